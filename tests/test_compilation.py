@@ -1,6 +1,7 @@
-"""The cache of compiled kernels, on a copy of the decorators with a tiny kernel beside them."""
+"""The cache of compiled kernels, on a copy of the decorators with tiny kernels beside them."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,49 +10,57 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sentrank.kernels import compiler
+import sentrank
 from sentrank.kernels.interning import renumber
 
+PACKAGE = Path(sentrank.__file__).parent
 KERNEL = """
 from sentrank.kernels.compiler import kernel
-from sentrank.kernels.part import offset
+{}
 
 @kernel()
 def add(number: int) -> int:
-    return number + offset()
+    return number + {}()
 """
 PART = """
 from sentrank.kernels.compiler import inline
+from sentrank.kernels.inner.constants import OFFSET
 
 @inline
 def offset():
-    return {}
+    return OFFSET
 """
+# numba's own cache would import scipy.linalg, so that tells whether the fast way was taken.
 PROGRAM = """
+import importlib, sys
 from numba.core import event
-from sentrank.kernels.whole import add
+exec(sys.argv[2])
 
 with event.install_recorder("numba:compile") as record:
-    print(add(1), "compiled" if record.buffer else "cached")
+    result = importlib.import_module(sys.argv[1]).add(1)
+load = "slow" if "scipy.linalg" in sys.modules else "cached"
+print(result, "compiled" if record.buffer else load)
 """
 
 
 @pytest.fixture
-def kernels(tmp_path):
-    folder = tmp_path / "sentrank/kernels"
-    folder.mkdir(parents=True)
-    folder.with_name("__init__.py").touch()
-    shutil.copy(compiler.__file__, folder)
-    (folder / "whole.py").write_text(KERNEL)
-    (folder / "part.py").write_text(PART.format(1))
-    return folder
+def root(tmp_path):
+    folder = tmp_path / "image/sentrank/kernels"
+    (folder / "inner").mkdir(parents=True)
+    for name in ("__init__", "errors", "threads"):
+        shutil.copy(PACKAGE / f"{name}.py", folder.parent)
+    for name in ("__init__", "compiler", "cache", "numba_internals"):
+        shutil.copy(PACKAGE / f"kernels/{name}.py", folder)
+    (folder / "whole.py").write_text(KERNEL.format("from .inner.part import offset", "offset"))
+    (folder / "inner/part.py").write_text(PART)
+    (folder / "inner/constants.py").write_text("OFFSET = 1")
+    return tmp_path / "image"
 
 
-def start(kernels: Path):
-    root = kernels.parent.parent
-    environment = {**os.environ, "XDG_CACHE_HOME": str(root / "home"), "HOME": str(root / "home")}
+def start(root, module="sentrank.kernels.whole", prelude="", **variables):
+    environment = {**os.environ, "XDG_CACHE_HOME": str(root / "home"), **variables}
     environment.pop("NUMBA_CACHE_DIR", None)
-    command = [sys.executable, "-B", "-c", PROGRAM]
+    command = [sys.executable, "-B", "-c", PROGRAM, module, prelude]
     return subprocess.Popen(command, cwd=root, env=environment, stdout=subprocess.PIPE, text=True)
 
 
@@ -59,26 +68,50 @@ def output(process):
     return process.communicate()[0].strip()
 
 
-def test_cold_starts_at_once_damage_and_upgrades(kernels):
-    assert [output(each)[0] for each in [start(kernels) for _ in range(3)]] == ["2"] * 3
-    assert output(start(kernels)) == "2 cached"
-    for pattern, content in (("*.nbi", b""), ("*.nbc", b"rubbish")):
-        (cached,) = kernels.glob(f"__pycache__/{pattern}")
+def test_cold_starts_at_once_and_damaged_files(root):
+    assert [output(each)[0] for each in [start(root) for _ in range(3)]] == ["2"] * 3
+    assert output(start(root)) == "2 cached"
+    (cached,) = root.rglob("*.kernel")
+    code = cached.read_bytes()
+    for content in (b"", code[:1000] + bytes(4096) + code[5096:]):
         cached.write_bytes(content)
-        assert output(start(kernels)) == "2 compiled"
-    assert output(start(kernels)) == "2 cached"
-    (kernels / "part.py").write_text(PART.format(5))
-    assert output(start(kernels)) == "6 compiled"
+        assert output(start(root)) == "2 compiled"
+    assert output(start(root)) == "2 cached"
 
 
-def test_a_read_only_install(kernels):
+@pytest.mark.parametrize(
+    ("module", "statement", "callee"),
+    [
+        ("sentrank.kernels.inner.whole", "from . import part", "part.offset"),
+        ("sentrank.outside", "import sentrank.kernels.inner.part as part", "part.offset"),
+        ("theirs", "from sentrank.kernels.inner.part import (\n    offset,\n)", "offset"),
+    ],
+)
+def test_a_change_in_any_file_that_a_kernel_imports_is_seen(root, module, statement, callee):
+    (root / f"{module.replace('.', '/')}.py").write_text(KERNEL.format(statement, callee))
+    assert output(start(root, module)) == "2 compiled"
+    (root / "sentrank/kernels/inner/constants.py").write_text("OFFSET = 5")
+    assert output(start(root, module)) == "6 compiled"
+
+
+def test_without_numbas_private_parts_its_own_cache_is_used(root):
+    gone = "from sentrank.kernels import numba_internals as n; n.can_dump = lambda: False"
+    assert [output(start(root, prelude=gone)) for _ in range(2)] == ["2 compiled", "2 slow"]
+
+
+def test_one_file_has_all_use_of_numbas_private_parts():
+    private = re.compile(r"numba\.(core|cpython|misc|np|_(?!_))|_nrt")
+    users = [path.name for path in PACKAGE.rglob("*.py") if private.search(path.read_text("utf-8"))]
+    assert users == ["numba_internals.py"]
+
+
+def test_a_read_only_install(root):
     # Permissions do not bind root, so plain files stand where the folders would go.
-    (kernels / "__pycache__").touch()
-    assert [output(start(kernels)) for _ in range(2)] == ["2 compiled", "2 cached"]
-    home = kernels.parent.parent / "home"
-    shutil.rmtree(home)
-    home.touch()
-    assert output(start(kernels)) == "2 compiled"
+    (root / "sentrank/kernels/__pycache__").touch()
+    assert [output(start(root)) for _ in range(2)] == ["2 compiled", "2 cached"]
+    shutil.rmtree(root / "home")
+    (root / "home").touch()
+    assert output(start(root)) == "2 compiled"
 
 
 @pytest.mark.parametrize("numbers", [np.zeros(4, np.int32), np.zeros(4, np.uint32)[::2]])

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 from sentrank.io.terminal import printable
@@ -45,22 +46,16 @@ class ProgressBar:
 @contextmanager
 def reporting(show_progress: bool = True) -> Iterator[ProgressBar | None]:
     """Say so if kernels have to be compiled, and give a progress bar if there is a terminal."""
-    from numba.core import event
+    from sentrank.kernels.compiler import listeners
 
-    class Announcer(event.Listener):
-        announced = False
-
-        def on_start(self, _: object) -> None:
-            if not self.announced:
-                self.announced = True
-                say("compiling kernels for this machine; each is compiled only once")
-
-        def on_end(self, _: object) -> None:
-            pass
+    @cache
+    def announce() -> None:
+        say("compiling kernels for this machine; each is compiled only once")
 
     bar = ProgressBar()
+    listeners.append(announce)
     try:
-        with event.install_listener("numba:compile", Announcer()):
-            yield bar if show_progress and sys.stderr.isatty() else None
+        yield bar if show_progress and sys.stderr.isatty() else None
     finally:
+        listeners.remove(announce)
         bar.close()

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
-from sentrank.kernels.compiler import inline, signed
+from sentrank.kernels.compiler import inline
+from sentrank.kernels.numba_internals import cgutils
 
 BLOCK = 64
 ONE = np.uint64(1)
@@ -18,10 +17,24 @@ _BYTE = ir.IntType(8)
 _WORD = ir.IntType(64)
 
 
-@inline
-def lowest_bit(mask: np.uint64) -> int:
+@intrinsic
+def lowest_bit(_: Any, mask: Any) -> Any:
     """The index of the lowest bit that is set, or 64."""
-    return signed(trailing_zeros(mask))
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic
+def leading_zeros(_: Any, mask: Any) -> Any:
+    """How many bits lie above the highest one that is set."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctlz(arguments[0], ir.IntType(1)(0))
+
+    return types.int64(types.uint64), generate
 
 
 @inline

@@ -1,19 +1,19 @@
 """The decorators that hold every compile setting, so that kernels are bare loops."""
 
-import hashlib
 import os
-import pkgutil
-import re
 import threading
 from collections.abc import Callable
-from functools import cache, wraps
+from contextlib import suppress
+from functools import update_wrapper
 from importlib import import_module
-from pathlib import Path
+from pkgutil import walk_packages
 from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
+
+from sentrank.kernels import cache, numba_internals
 
 Bools = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
@@ -28,12 +28,10 @@ signed = cast(Callable[[Any], int], np.int64)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SETTINGS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_STEP_SETTINGS = {**_SETTINGS, "_nrt": False, "no_cpython_wrapper": True}
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
-_SIBLING_IMPORT = re.compile(rb"^from sentrank\.kernels\.(\w+) import", re.MULTILINE)
 
-_preparations: list[Callable[[], object]] = []
-_loaded: list[Any] = []  # Machine code lives only as long as what it was loaded into.
+kernels: list["Kernel"] = []  # Those of the modules that are imported so far.
+listeners: list[Callable[[], None]] = []  # Each is called before anything is compiled.
 
 # Held while compiling and across a fork, so that no child inherits a half-finished compilation.
 _compiling = threading.RLock()
@@ -47,12 +45,12 @@ if hasattr(os, "register_at_fork"):
 
 def step(function: Function) -> Function:
     """Compile a part of a kernel. It counts no references, so it cannot allocate arrays."""
-    return _compile_on_use(function, forceinline=False)
+    return cast(Function, numba_internals.jit_part(function, **_SETTINGS))
 
 
 def inline(function: Function) -> Function:
     """Like `step`, for a part that is so small or so hot that a call would cost too much."""
-    return _compile_on_use(function, forceinline=True)
+    return cast(Function, numba_internals.jit_part(function, forceinline=True, **_SETTINGS))
 
 
 def kernel(*, writes: str = "") -> Callable[[Function], Function]:
@@ -61,93 +59,61 @@ def kernel(*, writes: str = "") -> Callable[[Function], Function]:
     Parameters are int, float, bool, contiguous one-dimensional arrays, or named tuples of those.
     Arrays are read-only, but for the parameters named in `writes`. The kernel releases the GIL.
     """
-
-    def decorate(function: Function) -> Function:
-        compiled: tuple[Callable[..., Any], list[Any]] | None = None
-
-        def prepare() -> tuple[Callable[..., Any], list[Any]]:
-            nonlocal compiled
-            with _compiling:
-                compiled = compiled or _compile(function, writes.split())
-            return compiled
-
-        @wraps(function)
-        def call(*arguments: Any) -> Any:
-            entry_point, layout = compiled or prepare()
-            _check(arguments, layout, function.__name__)
-            return entry_point(*arguments)
-
-        _preparations.append(prepare)
-        return cast(Function, call)
-
-    return decorate
+    return lambda function: cast(Function, Kernel(function, writes.split()))
 
 
 def compile_all() -> None:
     """Compile every kernel now, for a process that must never wait for one later."""
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
-        import_module(f"{__package__}.{module.name}")
-    for prepare in _preparations:
-        prepare()
+    for module in walk_packages(import_module(__package__).__path__, f"{__package__}."):
+        import_module(module.name)
+    for each in kernels:
+        each.prepare()
 
 
-def _compile_on_use(function: Function, forceinline: bool) -> Function:
-    dispatcher = numba.njit(forceinline=forceinline, **_STEP_SETTINGS)(function)
-    # Left alone, numba compiles the function again for every constant that is passed to it.
-    resolve = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda arguments, keywords: resolve(
-        tuple(map(numba.types.unliteral, arguments)), keywords
-    )
-    return cast(Function, dispatcher)
+class Kernel:
+    """A function that is loaded from the cache, or compiled, when it is first called."""
 
+    def __init__(self, function: Callable[..., Any], written: list[str]) -> None:
+        update_wrapper(self, function)
+        self.function, self._written = function, written
+        self._entry_point: Callable[..., Any] | None = None
+        self._layout: list[Any] = []
+        kernels.append(self)
 
-def _compile(function: Any, written: list[str]) -> tuple[Callable[..., Any], list[Any]]:
-    hints = {name: hint for name, hint in get_type_hints(function).items() if name != "return"}
-    signature = tuple(_numba_type(hint, name in written) for name, hint in hints.items())
-    # numba's cache is keyed by this name, and by itself watches neither callees in other files
-    # nor the bounds-check setting.
-    digest = _source_digest(Path(function.__code__.co_filename)).hex()[:12]
-    function.__qualname__ = f"{function.__name__}_{digest}_{int(bool(numba.config.BOUNDSCHECK))}"
-    settings = {**_SETTINGS, "nogil": True}
-    try:
-        dispatcher = numba.njit(cache=True, **settings)(function)
+    def __call__(self, *arguments: Any) -> Any:
+        entry_point = self._entry_point or self.prepare()
+        _check(arguments, self._layout, self.function.__name__)
+        return entry_point(*arguments)
+
+    def prepare(self) -> Callable[..., Any]:
+        """Load the kernel from the cache, or else compile it."""
+        with _compiling:
+            if self._entry_point is None:
+                hints = get_type_hints(self.function)
+                hints.pop("return", None)
+                self._layout = [_layout(hint) for hint in hints.values()]
+                self._entry_point = self._cached_or_compiled(hints)
+            return self._entry_point
+
+    def _cached_or_compiled(self, hints: dict[str, Any]) -> Any:
+        key = self.function.__qualname__ = cache.key_of(self.function)
+        signature = tuple(_numba_type(hint, name in self._written) for name, hint in hints.items())
+        dispatcher = numba.njit(nogil=True, **_SETTINGS)(self.function)
         try:
-            entry_point = _load(dispatcher, signature) or dispatcher.compile(signature)
-        except numba.core.errors.NumbaError:
-            raise
-        except Exception:  # A damaged cache file can raise anything while it is unpickled.
-            dispatcher.recompile()
-            entry_point = dispatcher.compile(signature)
-    except (RuntimeError, OSError):  # No folder is writable, or the disk is full.
-        entry_point = numba.njit(**settings)(function).compile(signature)
-    return entry_point, [_layout(hint) for hint in hints.values()]
-
-
-def _load(dispatcher: Any, signature: tuple[Any, ...]) -> Callable[..., Any] | None:
-    """Machine code from the cache, or None.
-
-    numba's own way there first imports its whole compiler and scipy.linalg, which takes half of a
-    short run. This way uses its internals, and falls back to that one if they have changed.
-    """
-    try:
-        from numba.core.compiler_lock import global_compiler_lock
-        from numba.core.runtime import rtsys
-
-        with global_compiler_lock:
-            rtsys.initialize(dispatcher.targetctx)
-            result = dispatcher._cache._load_overload(signature, dispatcher.targetctx)
-    except (ImportError, AttributeError, TypeError):
-        return None
-    _loaded.append(result)
-    return result and result.entry_point
-
-
-@cache
-def _source_digest(path: Path) -> bytes:
-    """A hash of a kernel file and of every kernel file that it imports."""
-    source = path.read_bytes()
-    imported = (path.with_name(f"{name.decode()}.py") for name in _SIBLING_IMPORT.findall(source))
-    return hashlib.sha256(source + b"".join(map(_source_digest, imported))).digest()
+            if (code := cache.read(key)) is not None:
+                return numba_internals.load(code)
+            for listener in listeners:
+                listener()
+            if numba_internals.can_dump():
+                entry_point = dispatcher.compile(signature)
+                cache.write(key, numba_internals.dump(dispatcher, signature))
+                return entry_point
+        except numba_internals.ChangedError:
+            pass
+        # numba's own cache watches one file only, but is keyed by the function's qualified name.
+        with suppress(RuntimeError):  # No folder is writable.
+            dispatcher.enable_caching()
+        return dispatcher.compile(signature)
 
 
 def _layout(hint: Any) -> Any:

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros
 
-from sentrank.kernels.blocks import ONE, count_bits, low_bits
+from sentrank.kernels.blocks import ONE, count_bits, leading_zeros, low_bits
 from sentrank.kernels.characters import KATAKANA, MARK, UNSPACED, kind_at, skip
 from sentrank.kernels.compiler import Bools, Bytes, Ids, Ints, Keys, inline, kernel, step
 from sentrank.kernels.frequency import clear_counts, count_terms
@@ -239,7 +238,7 @@ def trace_back(strips: Strips, summary: Ids, marked: Bools) -> int:
         stops = (matches | ~strips.columns[place]) & low_bits(rows)
         if stops == 0:
             return place + 1
-        row = STRIP - 1 - np.int64(leading_zeros(stops))
+        row = STRIP - 1 - leading_zeros(stops)
         is_match = matches >> np.uint64(row) & ONE != 0
         marked[row] |= is_match
         rows = row + 1 - is_match

@@ -105,10 +105,10 @@ def test_blend_takes_the_weights_given_at_start_up(tmp_path):
 
 def test_every_kernel_is_compiled_at_start_up():
     script = """from sentrank.kernels import compiler
-compiler._compile = lambda function, _: (print(function.__name__), [None])
+compiler.Kernel.prepare = lambda kernel: print(kernel.__name__)
 compiler.compile_all()"""
     compiled = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    sources = "".join(path.read_text() for path in Path(kernels.__file__).parent.glob("*.py"))
+    sources = "".join(path.read_text() for path in Path(kernels.__file__).parent.rglob("*.py"))
     assert sorted(compiled) == sorted(re.findall(r"^@kernel.*\ndef (\w+)", sources, re.MULTILINE))
 
 
