@@ -17,7 +17,7 @@ from sentrank.engine.weights import BUILT_IN, weights_json
 from sentrank.fitting.examples import FOLDS, read_examples
 from sentrank.fitting.ridge import Moments, solve, training_moments
 from sentrank.kernels.compiler import Floats
-from sentrank.kernels.features import FEATURES, TREE
+from sentrank.kernels.scoring.features import FEATURES, TREE
 from sentrank.settings import Settings
 
 TREES = {"pcc": "rs3", "aclsum": None, "gum": "rs4"}

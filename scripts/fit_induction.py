@@ -19,7 +19,7 @@ from scipy.stats import rankdata
 import sentrank
 from sentrank.engine import induction
 from sentrank.engine.batch import Batch, Context
-from sentrank.kernels.induction import CUES
+from sentrank.kernels.discourse.induction import CUES
 from sentrank.settings import Settings
 
 OPENERS = {

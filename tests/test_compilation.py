@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import sentrank
-from sentrank.kernels.interning import renumber
+from sentrank.kernels.text.interning import renumber
 
 PACKAGE = Path(sentrank.__file__).parent
 KERNEL = """

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from sentrank.engine.random_walk import TOLERANCE, converged_pagerank
 from sentrank.errors import BadDocumentsError, InputError
+from sentrank.kernels.arrays import Graph
 from sentrank.kernels.compiler import Floats, Ints
-from sentrank.kernels.layouts import Graph
-from sentrank.kernels.ranking import rank_scores
+from sentrank.kernels.scoring.ranking import rank_scores
 from sentrank.settings import whole_number
 from sentrank.threads import available_cores, ordered_map
 

@@ -23,9 +23,9 @@ from sentrank.engine.similarity import (
 )
 from sentrank.engine.string_table import StringTable
 from sentrank.errors import InputError
+from sentrank.kernels.arrays import Graph, Strings
 from sentrank.kernels.compiler import Ints
-from sentrank.kernels.layouts import Graph, Strings
-from sentrank.kernels.similarity import Similarity
+from sentrank.kernels.scoring.similarity import Similarity
 from sentrank.pipeline import STRUCTURE_COLUMNS, Run
 from sentrank.settings import Options, Settings
 

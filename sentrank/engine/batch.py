@@ -15,11 +15,11 @@ from sentrank.engine.method import Call
 from sentrank.engine.segmentation import sentences_of
 from sentrank.engine.string_table import StringTable
 from sentrank.engine.unicode import fold
+from sentrank.kernels.arrays import Sentences, Strings, Words
 from sentrank.kernels.compiler import Floats, Ints
-from sentrank.kernels.frequency import drop_stop_words
-from sentrank.kernels.layouts import Sentences, Strings, Words
 from sentrank.kernels.offsets import code_point_spans
-from sentrank.kernels.ranking import rank_scores
+from sentrank.kernels.scoring.frequency import drop_stop_words
+from sentrank.kernels.scoring.ranking import rank_scores
 from sentrank.schema import DOCUMENT_TYPES
 from sentrank.settings import Settings
 

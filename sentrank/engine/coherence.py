@@ -8,10 +8,10 @@ from sentrank.buffers import owners
 from sentrank.engine import induction, structure
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import About
+from sentrank.kernels.arrays import Graph
 from sentrank.kernels.compiler import Bools
-from sentrank.kernels.layouts import Graph
-from sentrank.kernels.trees import ROOT, tree_edges
-from sentrank.kernels.units import NONE, Edges, Placement, sentence_graph
+from sentrank.kernels.discourse.trees import ROOT, tree_edges
+from sentrank.kernels.discourse.units import NONE, Edges, Placement, sentence_graph
 
 Secondary = Annotated[bool, About("Whether secondary edges count.")]
 

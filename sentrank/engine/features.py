@@ -9,7 +9,7 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.interests import interests
 from sentrank.engine.unicode import character_kinds
 from sentrank.kernels.compiler import Floats, Ints
-from sentrank.kernels.features import (
+from sentrank.kernels.scoring.features import (
     HEADING,
     INTEREST,
     TREE,
@@ -18,7 +18,7 @@ from sentrank.kernels.features import (
     fill_features,
     weigh_features,
 )
-from sentrank.kernels.keywords import keyword_sums
+from sentrank.kernels.scoring.keywords import keyword_sums
 
 COLUMNS = ("units", "tree", "highlights", "query")
 LONGEST_TERM = 14  # Letters that count. Anything longer is an address or a code, not a rare word.
@@ -63,8 +63,8 @@ def _tree(batch: Batch) -> Floats | float:
         return 0.0
     from sentrank.engine import structure
     from sentrank.engine.coherence import placed_units
-    from sentrank.kernels.trees import marcu_scores
-    from sentrank.kernels.units import MAX, reduce_scores
+    from sentrank.kernels.discourse.trees import marcu_scores
+    from sentrank.kernels.discourse.units import MAX, reduce_scores
 
     trees = batch.shared(structure.trees)
     levels = marcu_scores(trees.forest, trees.order, np.empty(0, np.int64))

@@ -3,9 +3,9 @@
 import numpy as np
 
 from sentrank.engine.string_table import StringTable, enlarged
+from sentrank.kernels.arrays import Sentences, Strings, Words
 from sentrank.kernels.compiler import Floats, Ints
-from sentrank.kernels.frequency import document_frequencies
-from sentrank.kernels.layouts import Sentences, Strings, Words
+from sentrank.kernels.scoring.frequency import document_frequencies
 
 Counts = tuple[int, Strings, Ints]  # A number of documents, terms, and how many hold each term.
 

@@ -10,7 +10,7 @@ from sentrank.buffers import taken
 from sentrank.engine.languages import new_stemmer, stop_words
 from sentrank.engine.string_table import StringTable, enlarged
 from sentrank.engine.unicode import fold
-from sentrank.kernels.layouts import Strings
+from sentrank.kernels.arrays import Strings
 
 MOST_WORDS = 1 << 19  # Then a glossary starts afresh, so memory does not grow with the corpus.
 STEMMED_AT_ONCE = 1024

@@ -20,10 +20,10 @@ from sentrank.engine.refusals import refuse_items
 from sentrank.engine.string_table import StringTable
 from sentrank.engine.unicode import character_kinds
 from sentrank.errors import excerpt
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Floats, Ints
-from sentrank.kernels.layouts import Strings
 from sentrank.kernels.offsets import byte_positions
-from sentrank.kernels.search import find_passages
+from sentrank.kernels.text.search import find_passages
 
 MISSING = -1
 OWN = 0  # The reader of highlights that name none, or that name `settings.reader`.

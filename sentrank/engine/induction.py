@@ -16,15 +16,15 @@ from sentrank.engine import structure
 from sentrank.engine.batch import Batch
 from sentrank.engine.unicode import DATA, character_kinds
 from sentrank.kernels.compiler import Bools, Floats, Ints
-from sentrank.kernels.induction import (
+from sentrank.kernels.discourse.induction import (
     KEY_LETTERS,
     Model,
     edges_to_superiors,
     nearest_superiors,
     weigh_cues,
 )
-from sentrank.kernels.trees import ROOT, Forest, order_nodes
-from sentrank.kernels.units import NONE, Edges
+from sentrank.kernels.discourse.trees import ROOT, Forest, order_nodes
+from sentrank.kernels.discourse.units import NONE, Edges
 from sentrank.schema import DOCUMENT_TYPES
 
 PARAMETERS = DATA / "induction.json"

@@ -9,9 +9,9 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.highlights import MISSING, OWN, Highlights, highlights, passage_texts
 from sentrank.engine.refusals import refuse
 from sentrank.errors import excerpt
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Floats, Ids, Ints
-from sentrank.kernels.keywords import Interests, own_terms, resemblances
-from sentrank.kernels.layouts import Strings
+from sentrank.kernels.scoring.keywords import Interests, own_terms, resemblances
 from sentrank.schema import MAX_DOCUMENT_BYTES
 
 # A passage of k terms gives each of them its weight / √k, so one marked word counts in full.

@@ -14,8 +14,8 @@ from sentrank.buffers import encode, values_of
 from sentrank.engine.refusals import refuse
 from sentrank.engine.unicode import DATA
 from sentrank.errors import InputError, excerpt, hint
-from sentrank.kernels import cues
 from sentrank.kernels.compiler import Ints
+from sentrank.kernels.text import cues
 
 NO_LANGUAGE = "none"
 

@@ -12,10 +12,10 @@ from sentrank.engine.glossary import Glossary
 from sentrank.engine.languages import Languages
 from sentrank.engine.string_table import StringTable, enlarged
 from sentrank.engine.unicode import character_kinds
+from sentrank.kernels.arrays import Strings, Words
 from sentrank.kernels.compiler import Bytes, Ids, Ints
-from sentrank.kernels.interning import number_densely, renumber
-from sentrank.kernels.layouts import Strings, Words
-from sentrank.kernels.words import SLACK, find_words
+from sentrank.kernels.text.interning import number_densely, renumber
+from sentrank.kernels.text.words import SLACK, find_words
 
 MOST_SPELLINGS = 1 << 18  # For each thread. Past them its memo starts afresh.
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from sentrank.engine.method import About
 from sentrank.errors import BadDocumentsError
+from sentrank.kernels.arrays import Graph
 from sentrank.kernels.compiler import Bools, Floats
-from sentrank.kernels.layouts import Graph
-from sentrank.kernels.pagerank import pagerank_scores
+from sentrank.kernels.scoring.pagerank import pagerank_scores
 
 TOLERANCE = 1e-6  # Closer scores tie.
 

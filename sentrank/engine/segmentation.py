@@ -8,11 +8,11 @@ from sentrank.engine.languages import Languages, cues_of
 from sentrank.engine.refusals import refuse_items
 from sentrank.engine.unicode import character_kinds
 from sentrank.errors import excerpt
+from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.compiler import Bools
-from sentrank.kernels.layouts import Sentences, Strings
-from sentrank.kernels.lines import PARAGRAPH_LINES, Layouts, find_layouts
-from sentrank.kernels.search import find_sentences
-from sentrank.kernels.sentences import split_documents
+from sentrank.kernels.text.lines import PARAGRAPH_LINES, Layouts, find_layouts
+from sentrank.kernels.text.search import find_sentences
+from sentrank.kernels.text.sentences import split_documents
 
 _BYTES_PER_SENTENCE = 64  # A first guess; a batch with more sentences is split again.
 

@@ -14,7 +14,7 @@ from sentrank.engine.similarity import posted_vectors, postings, refuse_long_doc
 from sentrank.engine.unicode import character_kinds
 from sentrank.errors import InputError
 from sentrank.kernels.compiler import Floats, Ints
-from sentrank.kernels.selection import Candidates, choose_best, choose_diverse
+from sentrank.kernels.scoring.selection import Candidates, choose_best, choose_diverse
 from sentrank.settings import whole_number
 
 DEFAULT_SENTENCES = 3

@@ -6,16 +6,16 @@ from sentrank.buffers import owners, scratch
 from sentrank.engine.batch import Batch
 from sentrank.engine.random_walk import if_converged
 from sentrank.engine.refusals import refuse
+from sentrank.kernels.arrays import Graph
 from sentrank.kernels.compiler import Floats, Ints
-from sentrank.kernels.layouts import Graph
-from sentrank.kernels.postings import (
+from sentrank.kernels.scoring.postings import (
     Postings,
     TermMatrix,
     fill_postings,
     fill_term_matrix,
     fill_unit_vectors,
 )
-from sentrank.kernels.similarity import (
+from sentrank.kernels.scoring.similarity import (
     COSINE,
     OVERLAP,
     THRESHOLD,

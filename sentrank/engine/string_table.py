@@ -5,9 +5,9 @@ import os
 import numpy as np
 
 from sentrank.buffers import gather, scratch
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Bytes, Ids
-from sentrank.kernels.interning import Table, fill_slots, intern
-from sentrank.kernels.layouts import Strings
+from sentrank.kernels.text.interning import Table, fill_slots, intern
 
 _SLOTS_PER_STRING = 2
 _BYTES_PER_STRING = 12

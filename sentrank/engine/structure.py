@@ -10,11 +10,10 @@ from sentrank.buffers import lists_of, offsets_of, owners, present, values_of
 from sentrank.engine.refusals import refuse, refuse_items
 from sentrank.engine.unicode import character_kinds
 from sentrank.errors import counted
+from sentrank.kernels.arrays import Sentences
 from sentrank.kernels.compiler import Bools, Ids, Ints
-from sentrank.kernels.layouts import Sentences
-from sentrank.kernels.offsets import byte_positions
-from sentrank.kernels.trees import FAULTS, ROOT, Forest, order_nodes
-from sentrank.kernels.units import (
+from sentrank.kernels.discourse.trees import FAULTS, ROOT, Forest, order_nodes
+from sentrank.kernels.discourse.units import (
     LACKING,
     Edges,
     Placement,
@@ -23,6 +22,7 @@ from sentrank.kernels.units import (
     place_units,
     trim_spans,
 )
+from sentrank.kernels.offsets import byte_positions
 
 if TYPE_CHECKING:
     from sentrank.engine.batch import Batch

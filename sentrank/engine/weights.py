@@ -11,7 +11,7 @@ from sentrank import __version__
 from sentrank.engine.unicode import DATA
 from sentrank.errors import InputError, unknown
 from sentrank.kernels.compiler import Floats
-from sentrank.kernels.features import FEATURES
+from sentrank.kernels.scoring.features import FEATURES
 
 BUILT_IN = DATA / "blend.json"
 MODEL, VERSION = "blend", 1  # A change in what a feature means needs a new version.

@@ -22,8 +22,8 @@ from sentrank.engine.batch import Batch
 from sentrank.errors import BadDocumentsError, InputError, counted, excerpt
 from sentrank.io import layouts
 from sentrank.io.values import column_of
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Bools, Floats, Ints
-from sentrank.kernels.layouts import Strings
 from sentrank.schema import DOCUMENT_TYPES
 
 LARGEST_RATING = 1e290  # Sums of such numbers stay finite.

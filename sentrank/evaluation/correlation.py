@@ -6,7 +6,7 @@ import numpy as np
 
 from sentrank.buffers import offsets_of, owners
 from sentrank.kernels.compiler import Floats, Ints
-from sentrank.kernels.correlation import average_ranks, kendall_tau, pearson
+from sentrank.kernels.evaluation.correlation import average_ranks, kendall_tau, pearson
 
 
 class Correlation:

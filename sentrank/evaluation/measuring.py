@@ -12,8 +12,8 @@ from sentrank.evaluation.plan import Plan, Series
 from sentrank.evaluation.ratings import Ratings
 from sentrank.evaluation.references import References
 from sentrank.kernels.compiler import Bools, Floats, Ints
-from sentrank.kernels.correlation import average_ranks
-from sentrank.kernels.ranking import rank_scores
+from sentrank.kernels.evaluation.correlation import average_ranks
+from sentrank.kernels.scoring.ranking import rank_scores
 
 
 class Measured(NamedTuple):

@@ -9,12 +9,12 @@ from sentrank.buffers import decoded, encode, gather, offsets_of, scratch
 from sentrank.engine.string_table import StringTable
 from sentrank.engine.unicode import character_kinds, fold
 from sentrank.evaluation.porter import porter_stem
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.characters import APOSTROPHE, LINE_FEED, OTHER
 from sentrank.kernels.compiler import Bytes, Ids, Ints
-from sentrank.kernels.interning import renumber
-from sentrank.kernels.layouts import Strings
-from sentrank.kernels.rouge import Texts, find_tokens
-from sentrank.kernels.words import SLACK
+from sentrank.kernels.evaluation.rouge import Texts, find_tokens
+from sentrank.kernels.text.interning import renumber
+from sentrank.kernels.text.words import SLACK
 
 
 class Passages(NamedTuple):

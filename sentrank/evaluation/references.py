@@ -25,10 +25,10 @@ from sentrank.evaluation.plan import (
 )
 from sentrank.evaluation.ratings import group_means
 from sentrank.evaluation.rouge import Overlap, pair_lengths, rouge
+from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.compiler import Bools, Floats, Ids, Ints
-from sentrank.kernels.layouts import Sentences, Strings
-from sentrank.kernels.overlap import matched_shares, split_extracts, term_overlaps
-from sentrank.kernels.rouge import Pairs, Texts
+from sentrank.kernels.evaluation.overlap import matched_shares, split_extracts, term_overlaps
+from sentrank.kernels.evaluation.rouge import Pairs, Texts
 
 LARGEST_TABLE = 10**11  # Summary tokens times reference tokens, where work grows with that.
 

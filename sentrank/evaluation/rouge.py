@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels import rouge as kernels
 from sentrank.kernels.compiler import Floats, Ints
-from sentrank.kernels.rouge import STRIP, Pairs, Strips
+from sentrank.kernels.evaluation import rouge as kernels
+from sentrank.kernels.evaluation.rouge import STRIP, Pairs, Strips
 
 VARIANTS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from sentrank.evaluation.plan import Series
 from sentrank.kernels.compiler import Floats
-from sentrank.kernels.resampling import random_groups, resampled_sums
+from sentrank.kernels.evaluation.resampling import random_groups, resampled_sums
 from sentrank.threads import drain
 
 GROUPS = 2048

@@ -19,9 +19,9 @@ from sentrank.evaluation.ratings import group_means
 from sentrank.evaluation.references import References
 from sentrank.evaluation.rouge import rouge
 from sentrank.kernels.compiler import Bools, Floats
-from sentrank.kernels.correlation import average_ranks
-from sentrank.kernels.ranking import rank_scores
-from sentrank.kernels.rouge import Pairs
+from sentrank.kernels.evaluation.correlation import average_ranks
+from sentrank.kernels.evaluation.rouge import Pairs
+from sentrank.kernels.scoring.ranking import rank_scores
 from sentrank.notices import warn
 from sentrank.pipeline import Progress, Run
 from sentrank.settings import Settings

@@ -7,7 +7,7 @@ import numpy as np
 
 from sentrank.fitting.examples import FOLDS, Examples
 from sentrank.kernels.compiler import Floats
-from sentrank.kernels.features import WIDTH
+from sentrank.kernels.scoring.features import WIDTH
 
 _TIE = 0.03  # Draws a feature's weights for short and for long documents together.
 _LEAST_VARIANCE = 0.01  # So that a feature that the data lack keeps its prior weight.

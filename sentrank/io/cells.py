@@ -20,7 +20,7 @@ from sentrank.buffers import (
     values_of,
 )
 from sentrank.io import layouts
-from sentrank.kernels.quoting import quote_json
+from sentrank.kernels.formats.quoting import quote_json
 
 # What makes a spreadsheet take a cell for a formula, also after it has trimmed the cell.
 _FORMULA = r"^([\t\r]|\s*[=+\-@])"

@@ -8,8 +8,8 @@ import pyarrow as pa
 from pyarrow import types
 
 from sentrank.buffers import offsets_of, present, string_array
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Ints
-from sentrank.kernels.layouts import Strings
 
 _BINARY_TWINS = {
     pa.string(): pa.binary(),

@@ -14,8 +14,8 @@ from sentrank.buffers import encode, number_array, string_array, strings_of, val
 from sentrank.errors import InputError
 from sentrank.io.encodings import decode
 from sentrank.io.sources import Source, display_name, is_url, resolve_url
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Ints
-from sentrank.kernels.layouts import Strings
 from sentrank.schema import METADATA_KEY
 
 FREQUENCIES_VERSION = 1

@@ -17,7 +17,7 @@ import pyarrow as pa
 from sentrank.buffers import encode, number_array, string_array
 from sentrank.errors import excerpt
 from sentrank.io.reader import TOO_LARGE
-from sentrank.kernels.layouts import Strings
+from sentrank.kernels.arrays import Strings
 from sentrank.schema import EDGE, HIGHLIGHT, MAX_DOCUMENT_BYTES
 
 MAX_DEPTH = 32  # Of a kept value; Arrow recurses on it.

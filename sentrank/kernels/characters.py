@@ -1,9 +1,8 @@
 """Kinds of character, and stepping through valid UTF-8.
 
-`kinds` is always the table with one kind for each code point; `engine/unicode.py` loads it.
+`kinds` is always the table with one kind for each code point; `engine/text/unicode.py` loads it.
 """
 
-from sentrank.kernels.ascii import CARRIAGE_RETURN, LINE_FEED
 from sentrank.kernels.compiler import Bytes, inline
 
 # Kinds are tested by range, so their order matters.
@@ -14,8 +13,25 @@ STOP, FIRM_STOP = range(12, 14)  # A FIRM_STOP, such as "。", has no other use 
 PAUSE, DASH, BULLET, EMOJI, INVISIBLE, OTHER = range(14, 20)
 SPACE, LINE_BREAK = range(20, 22)
 
+# ASCII codes have names because, inside a kernel, `ord` would be a call at run time.
+LINE_FEED, CARRIAGE_RETURN, BLANK = b"\n\r "
+DOT, COMMA, COLON, SEMICOLON, QUESTION_MARK, EXCLAMATION_MARK, HASH, STAR = b".,:;?!#*"
+LEFT_PARENTHESIS, RIGHT_PARENTHESIS, LEFT_BRACKET, RIGHT_BRACKET = b"()[]"
+SINGLE_QUOTE, DOUBLE_QUOTE = b"'\""
+ZERO, NINE, CAPITAL_A, CAPITAL_I, CAPITAL_Z, SMALL_A, SMALL_Z = b"09AIZaz"
+
 CONTINUATION_BYTES = ((0x80, 0xBF),)
 PARAGRAPH_SEPARATOR = 0x2029
+
+
+@inline
+def is_capital(code: int) -> bool:
+    return CAPITAL_A <= code <= CAPITAL_Z
+
+
+@inline
+def is_small(code: int) -> bool:
+    return SMALL_A <= code <= SMALL_Z
 
 
 @inline

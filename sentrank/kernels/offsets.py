@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sentrank.kernels.blocks import BLOCK, bytes_within, copy_bytes, count_bits, low_bits
+from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.characters import CONTINUATION_BYTES
 from sentrank.kernels.compiler import Bytes, Ints, inline, kernel
-from sentrank.kernels.layouts import Sentences, Strings
+from sentrank.kernels.simd import BLOCK, bytes_within, copy_bytes, count_bits, low_bits
 
 
 @inline
@@ -80,3 +80,11 @@ def copy_spans(data: Bytes, starts: Ints, ends: Ints, target: Bytes, positions: 
     """Copy each span of `data` to its position in `target`."""
     for span in range(len(starts)):
         copy_bytes(target, positions[span], data, starts[span], ends[span] - starts[span])
+
+
+@inline
+def longest_group(offsets: Ints) -> int:
+    longest = 0
+    for group in range(len(offsets) - 1):
+        longest = max(longest, offsets[group + 1] - offsets[group])
+    return longest

@@ -13,7 +13,7 @@ from scipy.stats import spearmanr
 import sentrank
 from sentrank.engine import induction
 from sentrank.engine.batch import Batch, Context
-from sentrank.kernels.induction import CUES
+from sentrank.kernels.discourse.induction import CUES
 from sentrank.settings import Settings
 from tests.plain import discourse as plain
 from tests.plain import induction as plain_induction

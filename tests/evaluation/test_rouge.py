@@ -12,7 +12,7 @@ from sentrank.buffers import encode
 from sentrank.evaluation.passages import Tokenizer, lines_of
 from sentrank.evaluation.porter import porter_stem
 from sentrank.evaluation.rouge import VARIANTS, rouge
-from sentrank.kernels.rouge import Pairs
+from sentrank.kernels.evaluation.rouge import Pairs
 
 PIECES = ["a", "B", "b", "c", "don't", "cats", "cat", "3.5", "x_y", "'", " ", " ", "\n", "\r", "!"]
 texts = st.lists(st.sampled_from(PIECES), max_size=40).map(" ".join) | st.text(

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from sentrank import InputError
 from sentrank.errors import InputWarning
 from sentrank.io.formats import arrow, records
-from sentrank.kernels.records import csv_records, json_values
+from sentrank.kernels.formats.records import csv_records, json_values
 from tests.io.loading import clean, corpus_of, load, saved
 from tests.io.test_tables import CONFORMED, FULL
 from tests.plain import records as plain

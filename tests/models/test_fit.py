@@ -12,7 +12,7 @@ from sentrank.errors import InputWarning
 from sentrank.fitting import examples
 from sentrank.fitting.outcome import fit_weights
 from sentrank.fitting.ridge import solve, training_moments
-from sentrank.kernels.features import INTEREST, TREE
+from sentrank.kernels.scoring.features import INTEREST, TREE
 from sentrank.settings import Settings
 
 

@@ -8,7 +8,7 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.interests import interests, no_interests
 from sentrank.engine.method import About, method
 from sentrank.kernels.compiler import Floats
-from sentrank.kernels.keywords import keyword_sums
+from sentrank.kernels.scoring.keywords import keyword_sums
 
 SHORTEST = 8  # Words. A shorter sentence counts as this long, or fragments would be densest.
 

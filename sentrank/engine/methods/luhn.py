@@ -5,7 +5,7 @@ from typing import Annotated
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import About, method
 from sentrank.kernels.compiler import Floats
-from sentrank.kernels.frequency import luhn_scores
+from sentrank.kernels.scoring.frequency import luhn_scores
 
 
 @method()

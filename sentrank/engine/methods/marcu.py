@@ -10,8 +10,8 @@ from sentrank.engine.coherence import placed_units
 from sentrank.engine.induction import induced_trees
 from sentrank.engine.method import About, method
 from sentrank.kernels.compiler import Floats
-from sentrank.kernels.trees import binary_drops, marcu_scores
-from sentrank.kernels.units import MAX, MEAN, MIN, reduce_scores
+from sentrank.kernels.discourse.trees import binary_drops, marcu_scores
+from sentrank.kernels.discourse.units import MAX, MEAN, MIN, reduce_scores
 
 _REDUCERS = {"min": MIN, "mean": MEAN, "max": MAX}
 

@@ -6,7 +6,7 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.method import About, method
 from sentrank.engine.similarity import term_matrix, unit_vectors
 from sentrank.kernels.compiler import Floats
-from sentrank.kernels.postings import cosine_sums
+from sentrank.kernels.scoring.postings import cosine_sums
 
 
 @method(tolerance=1e-12)

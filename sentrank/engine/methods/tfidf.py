@@ -5,7 +5,7 @@ import numpy as np
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
 from sentrank.kernels.compiler import Floats
-from sentrank.kernels.frequency import document_frequencies, weighted_tf_sums
+from sentrank.kernels.scoring.frequency import document_frequencies, weighted_tf_sums
 
 
 @method(needs_frequencies=True)

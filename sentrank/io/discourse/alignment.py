@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from sentrank.buffers import lists_of, number_array, owners, present, strings_of
 from sentrank.errors import excerpt
-from sentrank.kernels.alignment import NOWHERE, Letters, align
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Ints
-from sentrank.kernels.layouts import Strings
+from sentrank.kernels.discourse.alignment import NOWHERE, Letters, align
 from sentrank.schema import UNIT
 
 _TYPOGRAPHY = dict.fromkeys("'`‘’‚“”„«»", '"') | dict.fromkeys("‐‑‒–—−", "-")

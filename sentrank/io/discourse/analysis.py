@@ -9,7 +9,7 @@ import numpy as np
 
 from sentrank.errors import InputError, excerpt
 from sentrank.kernels.compiler import Ids
-from sentrank.kernels.trees import FAULTS, ROOT, Forest, order_nodes, tree_edges
+from sentrank.kernels.discourse.trees import FAULTS, ROOT, Forest, order_nodes, tree_edges
 
 PARAGRAPH_MARK = "\n\n"
 Row = dict[str, Any]

@@ -4,7 +4,7 @@ import re
 
 from sentrank.errors import InputError, excerpt
 from sentrank.io.discourse.analysis import PARAGRAPH_MARK, Analysis, Node
-from sentrank.kernels.trees import ROOT
+from sentrank.kernels.discourse.trees import ROOT
 
 # Spans and leaf numbers are passed over: they can be wrong, and the brackets tell the same.
 _TOKEN = re.compile(

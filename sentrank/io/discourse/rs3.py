@@ -7,7 +7,7 @@ from xml.parsers import expat
 
 from sentrank.errors import InputError, excerpt
 from sentrank.io.discourse.analysis import PARAGRAPH_MARK, Analysis, Link, Node, find, number_names
-from sentrank.kernels.trees import ROOT
+from sentrank.kernels.discourse.trees import ROOT
 
 
 def read_rs3(source: str) -> Analysis:

@@ -18,7 +18,7 @@ from sentrank.io.columns import NoTextError, find_layout, fold
 from sentrank.io.formats.records import HEAD_BYTES, Frame, RecordReader, Records
 from sentrank.io.reader import Column, Request
 from sentrank.io.sources import Source
-from sentrank.kernels.records import csv_records
+from sentrank.kernels.formats.records import csv_records
 from sentrank.notices import warn
 from sentrank.schema import DOCUMENT_TYPES
 

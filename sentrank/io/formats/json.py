@@ -20,7 +20,7 @@ from sentrank.io.formats.objects import columns_of, keys_of
 from sentrank.io.formats.records import Frame, RecordReader, Records
 from sentrank.io.reader import Request
 from sentrank.io.sources import Source
-from sentrank.kernels.records import json_values
+from sentrank.kernels.formats.records import json_values
 from sentrank.schema import DOCUMENT_TYPES
 
 SURVEY_BYTES = 64 << 20  # How far to look for a text column, and for an id that is no integer.

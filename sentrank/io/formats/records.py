@@ -24,8 +24,8 @@ from sentrank.io.reader import (
     Span,
 )
 from sentrank.io.sources import Source
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Ints
-from sentrank.kernels.layouts import Strings
 
 HEAD_BYTES = 1 << 18
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.kernels.arrays import Words
 from sentrank.kernels.compiler import Floats, Ids, Ints, kernel
-from sentrank.kernels.layouts import Words
 
 
 class TermMatrix(NamedTuple):

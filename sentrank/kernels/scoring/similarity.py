@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.kernels.compiler import Bools, Floats, Ids, Ints, inline, kernel, signed, step
-from sentrank.kernels.frequency import longest_group
-from sentrank.kernels.postings import Postings, TermMatrix
+from sentrank.kernels.offsets import longest_group
+from sentrank.kernels.scoring.postings import Postings, TermMatrix
 
 OVERLAP, COSINE, THRESHOLD = range(3)  # How an edge gets its weight.
 ACCURACY = 4e-7  # Leaves room for the settling of ties within a total error of 1e-6.

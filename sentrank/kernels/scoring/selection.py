@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.ascii import is_capital
-from sentrank.kernels.characters import SPACE, decode
+from sentrank.kernels.arrays import Sentences
+from sentrank.kernels.characters import SPACE, decode, is_capital
 from sentrank.kernels.compiler import Bools, Bytes, Floats, Ints, Keys, inline, kernel, signed, step
-from sentrank.kernels.frequency import longest_group
-from sentrank.kernels.layouts import Sentences
-from sentrank.kernels.postings import Postings, TermMatrix
+from sentrank.kernels.offsets import longest_group
+from sentrank.kernels.scoring.postings import Postings, TermMatrix
 
 
 class Candidates(NamedTuple):

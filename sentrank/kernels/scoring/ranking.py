@@ -3,7 +3,7 @@
 import numpy as np
 
 from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel, step
-from sentrank.kernels.frequency import longest_group
+from sentrank.kernels.offsets import longest_group
 
 RUN = 64  # Up to this many scores, comparing all pairs in vector steps beats sorting.
 ROUNDING = 1e-13  # Scores closer than this, relatively, differ only in the order of their sums.

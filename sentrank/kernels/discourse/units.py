@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.kernels.arrays import Graph, Strings
 from sentrank.kernels.characters import trim
 from sentrank.kernels.compiler import Bools, Bytes, Floats, Ints, inline, kernel
-from sentrank.kernels.layouts import Graph, Strings
 from sentrank.kernels.offsets import count_code_points
 
 LACKING = -(2**63)  # The start and the end of a unit that the text lacks.

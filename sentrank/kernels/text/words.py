@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from sentrank.kernels.blocks import BLOCK, ONE, bytes_within, count_bits, low_bits, lowest_bit
 from sentrank.kernels.characters import (
     APOSTROPHE,
     INVISIBLE,
@@ -13,6 +12,7 @@ from sentrank.kernels.characters import (
     skip,
 )
 from sentrank.kernels.compiler import Bytes, Ids, Ints, inline, kernel
+from sentrank.kernels.simd import BLOCK, ONE, bytes_within, count_bits, low_bits, lowest_bit
 
 ASCII_WORD_BYTES = ((ord("0"), ord("9")), (ord("A"), ord("Z")), (ord("a"), ord("z")))
 IRREGULAR_BYTES = ((0x80, 0xFF), (ord("'"), ord("'")))

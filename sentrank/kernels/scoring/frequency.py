@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sentrank.kernels.blocks import ONE, lowest_bit
+from sentrank.kernels.arrays import STOP, Words
 from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel
-from sentrank.kernels.layouts import STOP, Words
+from sentrank.kernels.simd import ONE, lowest_bit
 
 
 @inline
@@ -103,11 +103,3 @@ def document_frequencies(offsets: Ints, words: Words) -> Ints:
             frequencies[term] += last_seen[term] != document
             last_seen[term] = document
     return frequencies
-
-
-@inline
-def longest_group(offsets: Ints) -> int:
-    longest = 0
-    for group in range(len(offsets) - 1):
-        longest = max(longest, offsets[group + 1] - offsets[group])
-    return longest

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.kernels.compiler import Bools, Floats, Ids, Ints, inline, kernel
-from sentrank.kernels.frequency import longest_group
+from sentrank.kernels.offsets import longest_group
 
 ROOT = -1  # The parent of a root.
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.kernels.arrays import Graph
 from sentrank.kernels.compiler import Bools, Floats, Ids, inline, kernel
-from sentrank.kernels.frequency import longest_group
-from sentrank.kernels.layouts import Graph
+from sentrank.kernels.offsets import longest_group
 
 ITERATION_ERROR, ROUNDING_ERROR = 3e-7, 1e-7  # The most that each may add to a score.
 EPSILON = 4e-16  # A score's relative rounding error, before 1 / (1 - alpha) magnifies it.

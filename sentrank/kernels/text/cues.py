@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.ascii import ZERO
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.characters import (
     APOSTROPHE,
     LINE_BREAK,
@@ -12,10 +12,10 @@ from sentrank.kernels.characters import (
     MARK,
     OPENER,
     SPACE,
+    ZERO,
     skip,
 )
 from sentrank.kernels.compiler import Bytes, Ids, Keys, inline, kernel, signed
-from sentrank.kernels.layouts import Strings
 
 TITLE = 1  # "Dr.", "e.g.": never ends a sentence.
 ABBREVIATION = 2  # "Inc.": ends one only before a STARTER.

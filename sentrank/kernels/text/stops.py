@@ -1,53 +1,51 @@
 """Whether a stop ends its sentence, and which marks after it still belong to that sentence."""
 
-from sentrank.kernels.ascii import (
-    BLANK,
-    CAPITAL_I,
-    COLON,
-    COMMA,
-    DOT,
-    DOUBLE_QUOTE,
-    EXCLAMATION_MARK,
-    LEFT_BRACKET,
-    LEFT_PARENTHESIS,
-    LINE_FEED,
-    NINE,
-    QUESTION_MARK,
-    RIGHT_BRACKET,
-    RIGHT_PARENTHESIS,
-    SINGLE_QUOTE,
-    ZERO,
-    is_capital,
-    is_small,
-)
 from sentrank.kernels.characters import (
     APOSTROPHE,
+    BLANK,
+    CAPITAL_I,
     CASELESS,
     CLOSER,
+    COLON,
+    COMMA,
     DASH,
     DIGIT,
+    DOT,
+    DOUBLE_QUOTE,
     EMOJI,
+    EXCLAMATION_MARK,
     FIRM_STOP,
     INVISIBLE,
     KATAKANA,
+    LEFT_BRACKET,
+    LEFT_PARENTHESIS,
     LINE_BREAK,
+    LINE_FEED,
     LOWER,
     MARK,
+    NINE,
     OPENER,
     PAUSE,
+    QUESTION_MARK,
     QUOTE,
+    RIGHT_BRACKET,
+    RIGHT_PARENTHESIS,
+    SINGLE_QUOTE,
     SPACE,
     STOP,
     UNSPACED,
     UPPER,
+    ZERO,
     decode,
+    is_capital,
+    is_small,
     kind_at,
     kind_before,
     skip,
     skip_back,
 )
 from sentrank.kernels.compiler import inline, step
-from sentrank.kernels.cues import (
+from sentrank.kernels.text.cues import (
     ABBREVIATION,
     FOLLOWER,
     LABEL,
@@ -63,7 +61,7 @@ from sentrank.kernels.cues import (
     next_word,
     writes_ordinals,
 )
-from sentrank.kernels.lines import marker_end
+from sentrank.kernels.text.lines import marker_end
 
 REACH = 400  # How many bytes are searched for the other half of a pair of quotes or brackets.
 ELLIPSIS, WIDE_DOT = ord("…"), ord("．")

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.kernels.arrays import STOP, Words
 from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel
-from sentrank.kernels.frequency import clear_counts, count_terms
-from sentrank.kernels.layouts import STOP, Words
+from sentrank.kernels.scoring.frequency import clear_counts, count_terms
 
 
 class Interests(NamedTuple):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.kernels.arrays import Sentences, Words
 from sentrank.kernels.characters import (
     CASELESS,
     DIGIT,
@@ -19,7 +20,6 @@ from sentrank.kernels.characters import (
     kind_before,
 )
 from sentrank.kernels.compiler import Bytes, Floats, Ids, Ints, inline, kernel, step
-from sentrank.kernels.layouts import Sentences, Words
 from sentrank.kernels.offsets import count_bytes_outside
 
 FEATURES = (

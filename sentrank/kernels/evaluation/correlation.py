@@ -3,8 +3,8 @@
 import numpy as np
 
 from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel
-from sentrank.kernels.frequency import longest_group
-from sentrank.kernels.ranking import sort_best_first
+from sentrank.kernels.offsets import longest_group
+from sentrank.kernels.scoring.ranking import sort_best_first
 
 
 @kernel()

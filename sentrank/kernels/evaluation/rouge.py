@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.blocks import ONE, count_bits, leading_zeros, low_bits
 from sentrank.kernels.characters import KATAKANA, MARK, UNSPACED, kind_at, skip
 from sentrank.kernels.compiler import Bools, Bytes, Ids, Ints, Keys, inline, kernel, step
-from sentrank.kernels.frequency import clear_counts, count_terms
-from sentrank.kernels.words import ascii_words, word_end
+from sentrank.kernels.scoring.frequency import clear_counts, count_terms
+from sentrank.kernels.simd import ONE, count_bits, leading_zeros, low_bits
+from sentrank.kernels.text.words import ascii_words, word_end
 
 STRIP = 64  # Reference tokens whose column of the LCS table fits in one word.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)

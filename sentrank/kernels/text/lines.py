@@ -4,37 +4,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.ascii import (
-    BLANK,
-    CAPITAL_A,
-    CAPITAL_I,
-    COLON,
-    DOT,
-    HASH,
-    LEFT_PARENTHESIS,
-    NINE,
-    RIGHT_PARENTHESIS,
-    STAR,
-    ZERO,
-    is_capital,
-    is_small,
-)
-from sentrank.kernels.blocks import BLOCK, bytes_within, lowest_bit, same_bytes
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.characters import (
     APOSTROPHE,
+    BLANK,
     BULLET,
+    CAPITAL_A,
+    CAPITAL_I,
     CLOSER,
+    COLON,
     DASH,
     DIGIT,
+    DOT,
     FIRM_STOP,
+    HASH,
     KATAKANA,
+    LEFT_PARENTHESIS,
     LINE_BREAK,
     LOWER,
     MARK,
+    NINE,
     PAUSE,
+    RIGHT_PARENTHESIS,
     SPACE,
+    STAR,
     STOP,
     UPPER,
+    ZERO,
+    is_capital,
+    is_small,
     kind_at,
     kind_before,
     skip,
@@ -42,7 +40,9 @@ from sentrank.kernels.characters import (
     skip_gap,
 )
 from sentrank.kernels.compiler import Bytes, Ints, inline, kernel, step
-from sentrank.kernels.cues import (
+from sentrank.kernels.offsets import count_code_points
+from sentrank.kernels.simd import BLOCK, bytes_within, lowest_bit, same_bytes
+from sentrank.kernels.text.cues import (
     DANGLER,
     LABEL,
     LONGEST_CUE,
@@ -53,8 +53,6 @@ from sentrank.kernels.cues import (
     flags_of,
     next_word,
 )
-from sentrank.kernels.layouts import Strings
-from sentrank.kernels.offsets import count_code_points
 
 # What a single line break is. A blank line always ends a paragraph.
 PARAGRAPH_LINES = 0  # The end of a paragraph.

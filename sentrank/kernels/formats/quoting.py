@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Bytes, Ints, inline, kernel
-from sentrank.kernels.layouts import Strings
 
 QUOTE, BACKSLASH = b'"\\'
 _HEX = np.frombuffer(b"0123456789abcdef", np.uint8)

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.kernels.arrays import STOP as STOP_WORD
+from sentrank.kernels.arrays import Sentences, Words
 from sentrank.kernels.characters import (
     APOSTROPHE,
     CLOSER,
@@ -20,9 +22,7 @@ from sentrank.kernels.characters import (
     skip_back,
 )
 from sentrank.kernels.compiler import Bools, Bytes, Floats, Ints, inline, kernel
-from sentrank.kernels.layouts import STOP as STOP_WORD
-from sentrank.kernels.layouts import Sentences, Words
-from sentrank.kernels.units import NONE
+from sentrank.kernels.discourse.units import NONE
 
 # In the order in which the steps below write them. One more follows for each class of openers.
 PLACE_CUES = (

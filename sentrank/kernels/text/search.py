@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sentrank.kernels.ascii import LINE_FEED
-from sentrank.kernels.blocks import same_bytes
+from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.characters import (
     LINE_BREAK,
+    LINE_FEED,
     MARK,
     SPACE,
     kind_at,
@@ -15,8 +15,8 @@ from sentrank.kernels.characters import (
     trim,
 )
 from sentrank.kernels.compiler import Bytes, Ints, inline, kernel, step
-from sentrank.kernels.layouts import Sentences, Strings
-from sentrank.kernels.lines import ends_paragraph
+from sentrank.kernels.simd import same_bytes
+from sentrank.kernels.text.lines import ends_paragraph
 
 MOST_ATTEMPTS = 32  # Occurrences that are looked at, so that time stays linear.
 _BASE = np.uint64(0x9E3779B97F4A7C15)

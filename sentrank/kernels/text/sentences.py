@@ -1,31 +1,29 @@
 """Splitting documents into paragraphs and sentences."""
 
-from sentrank.kernels.ascii import (
+from sentrank.kernels.arrays import Sentences, Strings
+from sentrank.kernels.characters import (
     DOT,
     EXCLAMATION_MARK,
+    FIRM_STOP,
+    LINE_BREAK,
     NINE,
     QUESTION_MARK,
     SEMICOLON,
+    SPACE,
+    STOP,
     ZERO,
     is_capital,
     is_small,
-)
-from sentrank.kernels.blocks import BLOCK, bytes_within, lowest_bit
-from sentrank.kernels.characters import (
-    FIRM_STOP,
-    LINE_BREAK,
-    SPACE,
-    STOP,
     kind_at,
     skip_back,
     skip_gap,
     trim,
 )
 from sentrank.kernels.compiler import Bytes, Ints, inline, kernel
-from sentrank.kernels.cues import Cues, Page
-from sentrank.kernels.layouts import Sentences, Strings
-from sentrank.kernels.lines import WRAPPED, Layouts, carries_on, ends_paragraph, ends_unwrapped
-from sentrank.kernels.stops import ends_sentence, is_plain_full_stop, marks_end
+from sentrank.kernels.simd import BLOCK, bytes_within, lowest_bit
+from sentrank.kernels.text.cues import Cues, Page
+from sentrank.kernels.text.lines import WRAPPED, Layouts, carries_on, ends_paragraph, ends_unwrapped
+from sentrank.kernels.text.stops import ends_sentence, is_plain_full_stop, marks_end
 
 # The first bytes of every stop and line break. Latin, Greek and Cyrillic letters are not among
 # them, and ";" is there for the Greek question mark.

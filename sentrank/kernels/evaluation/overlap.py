@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from sentrank.kernels.blocks import same_bytes
+from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.characters import LINE_BREAK, SPACE, skip
 from sentrank.kernels.compiler import Bytes, Floats, Ids, Ints, inline, kernel, step
-from sentrank.kernels.frequency import clear_counts, count_terms
-from sentrank.kernels.layouts import Sentences, Strings
-from sentrank.kernels.rouge import Pairs, line_span, text_span
+from sentrank.kernels.evaluation.rouge import Pairs, line_span, text_span
+from sentrank.kernels.scoring.frequency import clear_counts, count_terms
+from sentrank.kernels.simd import same_bytes
 
 NO_WORDS = 0  # The key of a sentence that has none.
 _ROUNDING = 1e-12

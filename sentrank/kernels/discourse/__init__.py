@@ -1,0 +1,1 @@
+"""Kernels over discourse units, trees and graphs."""

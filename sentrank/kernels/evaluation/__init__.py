@@ -1,0 +1,1 @@
+"""Kernels that compare summaries and rankings, and resample the results."""

@@ -1,0 +1,1 @@
+"""Kernels that read and write the text of CSV and JSON."""

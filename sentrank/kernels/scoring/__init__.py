@@ -1,0 +1,1 @@
+"""Kernels that score, rank and choose sentences."""

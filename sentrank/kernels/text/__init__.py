@@ -1,0 +1,1 @@
+"""Kernels that find sentences and words in text, and number the words."""
