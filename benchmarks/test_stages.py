@@ -13,7 +13,7 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.lexicon import Lexicon
 from sentrank.engine.method import parse_calls
 from sentrank.engine.tables import SentenceTable
-from sentrank.io.writers import write_batches
+from sentrank.io.formats.writers import write_batches
 from sentrank.kernels.scoring.ranking import rank_scores
 from sentrank.pipeline import Run, table_rows
 from sentrank.settings import Settings

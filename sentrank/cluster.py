@@ -19,9 +19,9 @@ from sentrank.engine.frequencies import Counts, Frequencies
 from sentrank.engine.method import Call
 from sentrank.errors import InputError, import_extra
 from sentrank.io.corpus import PIECE_BYTES, Piece
+from sentrank.io.files.sources import one_line
+from sentrank.io.reference_files import slices_of
 from sentrank.io.shares import Parcel, Share, shares_of
-from sentrank.io.sources import one_line
-from sentrank.io.stored import slices_of
 from sentrank.notices import collecting
 from sentrank.pipeline import Progress, Results, Run, Store, added_up, counting_work, process
 from sentrank.settings import Settings

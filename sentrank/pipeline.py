@@ -16,10 +16,10 @@ from sentrank.engine.method import Call
 from sentrank.engine.tables import OutputTable
 from sentrank.errors import BadDocumentsError, InputError
 from sentrank.io.corpus import Chunk, open_corpus
-from sentrank.io.documents import Documents
+from sentrank.io.files.sources import display_name
+from sentrank.io.reference_files import read_frequencies, read_weights, source_at
 from sentrank.io.shares import Parcel, shares_of
-from sentrank.io.sources import display_name
-from sentrank.io.stored import read_frequencies, read_weights, source_at
+from sentrank.io.validation.documents import Documents
 from sentrank.notices import warn
 from sentrank.schema import METADATA_KEY, SCHEMA_VERSION
 from sentrank.settings import Settings

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from sentrank.errors import counted
-from sentrank.io.documents import Documents
+from sentrank.io.validation.documents import Documents
 from sentrank.kernels.compiler import Ints
 from sentrank.notices import warn
 

@@ -12,9 +12,9 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.induction import structure_columns
 from sentrank.errors import InputError
 from sentrank.io.corpus import Locations
-from sentrank.io.results import read_results
-from sentrank.io.sources import blaming
-from sentrank.io.writers import write_batches
+from sentrank.io.files.sources import blaming
+from sentrank.io.formats.writers import write_batches
+from sentrank.io.result_files import read_results
 from sentrank.pipeline import Run
 from sentrank.schema import DOCUMENT_TYPES
 from sentrank.settings import AnyPath, Options, Settings

@@ -13,10 +13,10 @@ from sentrank.cli.options import settings_of
 from sentrank.engine.batch import Context
 from sentrank.engine.frequencies import Frequencies
 from sentrank.errors import InputError
-from sentrank.io.atomic import replacing
-from sentrank.io.listing import list_sources
-from sentrank.io.sources import Source, display_name, split_ending
-from sentrank.io.stored import frequency_settings, read_frequencies, write_frequencies
+from sentrank.io.files.atomic import replacing
+from sentrank.io.files.listing import list_sources
+from sentrank.io.files.sources import Source, display_name, split_ending
+from sentrank.io.reference_files import frequency_settings, read_frequencies, write_frequencies
 from sentrank.settings import Settings
 
 _OTHER_FORMATS = (".arrow", ".arrows", ".feather", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")

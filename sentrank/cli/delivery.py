@@ -12,8 +12,8 @@ from sentrank.engine.method import Call
 from sentrank.engine.tables import OutputTable
 from sentrank.errors import InputError
 from sentrank.io.corpus import Locations
-from sentrank.io.folder import names_folder
-from sentrank.io.writers import write_batches
+from sentrank.io.files.folder import names_folder
+from sentrank.io.formats.writers import write_batches
 from sentrank.pipeline import Run
 from sentrank.settings import Settings
 

@@ -10,8 +10,8 @@ from typing import Any
 import click
 import pyarrow as pa
 
+from sentrank.cli.messages import printable
 from sentrank.engine.tables import OutputTable, SentenceTable
-from sentrank.io.terminal import printable
 
 Row = dict[str, Any]
 

@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from sentrank.errors import InputError
-from sentrank.io.atomic import replacing
-from sentrank.io.sources import display_name
+from sentrank.io.files.atomic import replacing
+from sentrank.io.files.sources import display_name
 
 _TABLE_ENDINGS = (".parquet", ".arrow", ".jsonl", ".csv")
 

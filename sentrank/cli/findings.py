@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
+from sentrank.cli.messages import printable
 from sentrank.errors import counted
 from sentrank.evaluation.plan import MEASURES, RATING_MEASURES, Plan
 from sentrank.evaluation.ratings import SIGNIFICANCE
 from sentrank.evaluation.results import Results, Row
-from sentrank.io.terminal import printable
 
 _RATERS = "(raters' agreement)"
 _GAP = "  "

@@ -128,7 +128,7 @@ def settings_of(flags: Mapping[str, Any]) -> Settings:
     if "keep" in options:
         options["keep"] = [name.strip() for text in options["keep"] for name in text.split(",")]
     if "stopwords" in options:
-        from sentrank.io.stored import read_word_list
+        from sentrank.io.reference_files import read_word_list
 
         location = options["stopwords"]
         options["stopwords"] = [] if location.lower() == "none" else read_word_list(location)

@@ -7,7 +7,7 @@ from typing import Any
 from sentrank.errors import InputError, import_extra
 from sentrank.evaluation.plan import BASELINES
 from sentrank.evaluation.results import Row
-from sentrank.io.atomic import replacing
+from sentrank.io.files.atomic import replacing
 
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _STYLE: dict[Any, Any] = {

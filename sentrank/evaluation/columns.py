@@ -20,8 +20,8 @@ from sentrank.buffers import (
 )
 from sentrank.engine.batch import Batch
 from sentrank.errors import BadDocumentsError, InputError, counted, excerpt
-from sentrank.io import layouts
-from sentrank.io.values import column_of
+from sentrank.io import arrow_types
+from sentrank.io.validation.from_python import column_of
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Bools, Floats, Ints
 from sentrank.schema import DOCUMENT_TYPES
@@ -62,7 +62,7 @@ def read_scores(batch: Batch, name: str) -> tuple[Floats, Bools]:
 
 def check_summaries(field: pa.Field) -> None:
     """Refuse a column that `read_summaries` cannot read."""
-    if layouts.value_type(field.type) not in (*_TEXT, pa.null()):
+    if arrow_types.value_type(field.type) not in (*_TEXT, pa.null()):
         raise InputError(
             f"the column {excerpt(field.name)} holds {field.type}, but a summary is one string, "
             "with any line feeds between its sentences; a number for each sentence is a score"
@@ -148,7 +148,7 @@ def _holds_numbers(kind: pa.DataType) -> bool:
 def _strings(column: pa.Array) -> pa.Array:
     if column.null_count == len(column):
         return pa.nulls(len(column), pa.string())
-    return layouts.as_string(layouts.decoded(column))
+    return arrow_types.as_string(arrow_types.decoded(column))
 
 
 def _parsed(value: Any) -> Any:

@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from sentrank.errors import InputError, excerpt
-from sentrank.io.columns import listing
-from sentrank.io.conform import documents_of
-from sentrank.io.documents import Documents
-from sentrank.io.encodings import codec_name
+from sentrank.io.files.encodings import codec_name
+from sentrank.io.files.sources import Source
 from sentrank.io.formats.arrow import StreamReader
 from sentrank.io.formats.objects import object_reader
 from sentrank.io.reader import Block, Reader, Request, Span
-from sentrank.io.sources import Source
-from sentrank.io.values import common_type
+from sentrank.io.validation.column_names import listing
+from sentrank.io.validation.documents import Documents
+from sentrank.io.validation.from_arrow import documents_of
+from sentrank.io.validation.from_python import common_type
 from sentrank.schema import DOCUMENT_TYPES
 from sentrank.settings import Settings
 
@@ -160,7 +160,7 @@ def open_corpus(
     locations = _locations(documents)
     if locations is None:
         return Corpus([object_reader(documents, request)], [], request)
-    from sentrank.io.detection import open_files
+    from sentrank.io.formats.detection import open_files
 
     return Corpus(*open_files(locations, request), request)
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 import pyarrow as pa
 
 from sentrank.io.corpus import Chunk, Piece
-from sentrank.io.documents import Documents
 from sentrank.io.reader import Block, Rows
+from sentrank.io.validation.documents import Documents
 
 
 @dataclass(frozen=True)

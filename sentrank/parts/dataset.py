@@ -19,8 +19,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sentrank.errors import InputError
-from sentrank.io.folder import Folder
-from sentrank.io.writers import write_batches
+from sentrank.io.files.folder import Folder
+from sentrank.io.formats.writers import write_batches
 from sentrank.tally import Tally
 from sentrank.threads import ordered_map
 

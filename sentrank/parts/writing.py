@@ -9,9 +9,9 @@ import pyarrow as pa
 from sentrank.engine.frequencies import Frequencies
 from sentrank.engine.tables import OutputTable
 from sentrank.errors import InputError, counted
-from sentrank.io.atomic import replacing
+from sentrank.io.files.atomic import replacing
 from sentrank.io.reader import CHUNK_BYTES
-from sentrank.io.stored import write_frequencies
+from sentrank.io.reference_files import write_frequencies
 from sentrank.notices import warn
 from sentrank.parts.dataset import FREQUENCIES, Dataset
 from sentrank.parts.manifest import difference, manifest_of

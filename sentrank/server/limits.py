@@ -14,8 +14,8 @@ from sentrank.engine.method import Call
 from sentrank.errors import InputError
 from sentrank.evaluation.plan import Plan
 from sentrank.evaluation.statistics import GROUPS
-from sentrank.io.columns import fold
-from sentrank.io.layouts import row_sizes
+from sentrank.io.arrow_types import row_sizes
+from sentrank.io.validation.column_names import fold
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.pipeline import Run
 

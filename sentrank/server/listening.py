@@ -8,7 +8,7 @@ from ipaddress import ip_address
 import uvicorn
 
 from sentrank.errors import InputError
-from sentrank.io.sources import one_line
+from sentrank.io.files.sources import one_line
 from sentrank.server.app import BODY_SECONDS, create_app
 from sentrank.server.service import Service
 

@@ -17,7 +17,7 @@ from sentrank.engine.tables import OutputTable, SentenceTable, SummaryTable
 from sentrank.errors import InputError, counted
 from sentrank.evaluation.plan import Plan
 from sentrank.evaluation.sweep import parse_sweeps
-from sentrank.io.sources import display_name
+from sentrank.io.files.sources import display_name
 from sentrank.kernels.compiler import compile_all
 from sentrank.notices import collecting
 from sentrank.pipeline import Run, context_for

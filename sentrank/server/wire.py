@@ -9,9 +9,9 @@ import pyarrow as pa
 from pyarrow import types
 
 from sentrank.errors import InputError, excerpt
-from sentrank.io.cells import json_lines
-from sentrank.io.layouts import row_sizes
-from sentrank.io.sources import one_line
+from sentrank.io.arrow_types import row_sizes
+from sentrank.io.files.sources import one_line
+from sentrank.io.formats.json_text import json_lines
 from sentrank.server.limits import MOST_DOCUMENTS, at_most
 
 JSON = "application/json"

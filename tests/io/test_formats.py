@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from sentrank import InputError
 from sentrank.errors import InputWarning
-from sentrank.io.formats import arrow, records
+from sentrank.io.formats import arrow, text_tables
 from sentrank.kernels.formats.records import csv_records, json_values
 from tests.io.loading import clean, corpus_of, load, saved
 from tests.io.test_tables import CONFORMED, FULL
@@ -148,7 +148,7 @@ def test_deep_values_are_passed_over_or_kept_as_text(tmp_path):
 
 
 def test_an_endless_line_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(records, "MAX_RECORD_BYTES", 1 << 20)
+    monkeypatch.setattr(text_tables, "MAX_RECORD_BYTES", 1 << 20)
     with pytest.raises(InputError, match="line 1: larger than"):
         load(saved(tmp_path / "a.jsonl.gz", gzip.compress(b"a" * (1 << 20)) * 2000))
 

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 
 import sentrank
 from sentrank import InputError
-from sentrank.io.cells import json_lines
-from sentrank.io.terminal import printable
-from sentrank.io.writers import write_batches
+from sentrank.cli.messages import printable
+from sentrank.io.formats.json_text import json_lines
+from sentrank.io.formats.writers import write_batches
 from tests.io.loading import clean, saved
 from tests.io.test_tables import CONFORMED, FULL
 

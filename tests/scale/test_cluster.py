@@ -9,7 +9,7 @@ import pytest
 
 import sentrank
 from sentrank import InputError, cluster
-from sentrank.io import stored
+from sentrank.io import reference_files
 from sentrank.notices import collecting
 from tests.scale.support import COMMAND, command, documents, parts_in, save
 
@@ -30,7 +30,7 @@ def client():
 def small_shares(monkeypatch):
     monkeypatch.setattr(cluster, "_SMALLEST_SHARE", 1000)
     monkeypatch.setattr(cluster, "_FAN_IN", 2)
-    monkeypatch.setattr(stored, "_TERMS_AT_ONCE", 100)
+    monkeypatch.setattr(reference_files, "_TERMS_AT_ONCE", 100)
 
 
 @pytest.fixture(scope="module")

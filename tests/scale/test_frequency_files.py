@@ -8,7 +8,7 @@ import pytest
 
 import sentrank
 from sentrank import InputError
-from sentrank.io import stored
+from sentrank.io import reference_files
 from tests.scale.support import command, documents, save
 
 ROWS = documents(60)
@@ -33,7 +33,7 @@ def reference(corpus, tmp_path):
 
 
 def test_counts_the_documents_that_hold_each_term(corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr(stored, "_TERMS_AT_ONCE", 7)
+    monkeypatch.setattr(reference_files, "_TERMS_AT_ONCE", 7)
     command("idf", corpus, "-o", tmp_path / "f.parquet", "--batch-size", 9, *PLAIN)
     words = [set(row["text"].lower().replace(".", "").split()) for row in ROWS]
     assert content(tmp_path / "f.parquet") == (60, Counter(w for each in words for w in each))

@@ -59,7 +59,7 @@ def evaluate(**flags: Any) -> None:
     """
     from sentrank.cli.findings import show_findings
     from sentrank.cli.messages import reporting
-    from sentrank.io.writers import write_batches
+    from sentrank.io.formats.writers import write_batches
 
     plan, target = _plan(flags), flags["output"]
     readable = flags["pretty"] or (sys.stdout.isatty() and not (plan.per_document and not target))
@@ -92,8 +92,8 @@ def _plan(flags: Mapping[str, Any]) -> "Plan":
 def _check_targets(flags: Mapping[str, Any], output: str | None) -> None:
     """Nothing is written before the end of the run, which is too late to find a typing error."""
     from sentrank.evaluation.chart import chart_format
-    from sentrank.io.sources import is_url
-    from sentrank.io.writers import output_format
+    from sentrank.io.files.sources import is_url
+    from sentrank.io.formats.writers import output_format
 
     given = [
         (output, output_format),
@@ -113,8 +113,8 @@ def _check_targets(flags: Mapping[str, Any], output: str | None) -> None:
 
 def _evaluated(flags: Mapping[str, Any], plan: "Plan", progress: Any) -> "Evaluation":
     from sentrank.api.evaluating import Evaluation
-    from sentrank.io.columns import NoTextError
     from sentrank.io.corpus import Locations
+    from sentrank.io.validation.column_names import NoTextError
 
     try:
         documents, settings = Locations(flags["inputs"]), options.settings_of(flags)

@@ -11,7 +11,7 @@ from sentrank.io.discourse.dependencies import read_rsd, read_scidtb
 from sentrank.io.discourse.dis import read_dis
 from sentrank.io.discourse.graphbank import read_graphbank
 from sentrank.io.discourse.rs3 import read_rs3
-from sentrank.io.encodings import decode
+from sentrank.io.files.encodings import decode
 
 _READERS = {
     ".rs4": read_rs3,

@@ -1,1 +1,1 @@
-"""One reader for each kind of input."""
+"""A reader for each kind of input, and the writers."""

@@ -13,10 +13,10 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.errors import InputError, excerpt
-from sentrank.io import layouts
-from sentrank.io.columns import at, find_layout
+from sentrank.io import arrow_types
+from sentrank.io.files.sources import Source, blaming
 from sentrank.io.reader import CHUNK_BYTES, CHUNK_ROWS, Block, Reader, Request, Rows, Span, cuts
-from sentrank.io.sources import Source, blaming
+from sentrank.io.validation.column_names import at, find_layout
 from sentrank.schema import METADATA_KEY, SCHEMA_VERSION
 
 _MAPPED_FROM_BYTES = 64 << 20
@@ -79,7 +79,7 @@ class BatchReader(Reader):
             size = batch.nbytes if size is None else size
             for first in range(0, len(batch), CHUNK_ROWS):
                 window = batch.slice(first, CHUNK_ROWS)
-                sizes = np.sum([layouts.row_sizes(column) for column in window.columns], axis=0)
+                sizes = np.sum([arrow_types.row_sizes(column) for column in window.columns], axis=0)
                 for start, stop in cuts(sizes, self.request.max_rows):
                     before, after = (size * (first + row) // len(batch) for row in (start, stop))
                     part = window.slice(start, stop - start)
@@ -91,7 +91,7 @@ class BatchReader(Reader):
             with blaming(self.place, f"column {excerpt(name)} is corrupt"):
                 arrays = [part[name] for part in parts]
                 for array in arrays:
-                    layouts.check_structure(array)
+                    arrow_types.check_structure(array)
                 columns[name] = self._join(arrays)
         return Rows(
             {role: columns[name] for role, name in self.layout.roles.items()},
@@ -145,7 +145,7 @@ class StreamReader(BatchReader):
                 with blaming("", "corrupt Arrow data"):
                     batch = batch.select(schema.names)
                     for column in batch.columns:
-                        layouts.check_structure(column)
+                        arrow_types.check_structure(column)
                 writer.write_batch(batch)
         copy.flush()
         self._copy = copy
@@ -226,7 +226,7 @@ def _can_map(source: Source) -> bool:
 
 
 def _id_type(kind: pa.DataType) -> pa.DataType | None:
-    kind = layouts.value_type(kind)
+    kind = arrow_types.value_type(kind)
     if pa.types.is_null(kind):
         return None
     if pa.types.is_floating(kind):  # What pandas makes of integers with a gap.
@@ -235,8 +235,8 @@ def _id_type(kind: pa.DataType) -> pa.DataType | None:
 
 
 def _check_text_type(kind: pa.DataType, name: str, place: str) -> None:
-    kind = layouts.value_type(getattr(kind, "storage_type", kind))
+    kind = arrow_types.value_type(getattr(kind, "storage_type", kind))
     # A float column is what pandas makes of nothing but missing values.
-    if not (layouts.holds_bytes(kind) or pa.types.is_null(kind) or pa.types.is_floating(kind)):
-        hint = "name it 'sentences'" if layouts.holds_lists(kind) else "give --text-column"
+    if not (arrow_types.holds_bytes(kind) or pa.types.is_null(kind) or pa.types.is_floating(kind)):
+        hint = "name it 'sentences'" if arrow_types.holds_lists(kind) else "give --text-column"
         raise InputError(at(place, f"column {excerpt(name)} holds {kind}, not strings; {hint}"))

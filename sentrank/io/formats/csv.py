@@ -14,10 +14,10 @@ import pyarrow.csv
 
 from sentrank.buffers import number_array
 from sentrank.errors import InputError, counted
-from sentrank.io.columns import NoTextError, find_layout, fold
-from sentrank.io.formats.records import HEAD_BYTES, Frame, RecordReader, Records
+from sentrank.io.files.sources import Source
+from sentrank.io.formats.text_tables import HEAD_BYTES, Frame, RecordReader, Records
 from sentrank.io.reader import Column, Request
-from sentrank.io.sources import Source
+from sentrank.io.validation.column_names import NoTextError, find_layout, fold
 from sentrank.kernels.formats.records import csv_records
 from sentrank.notices import warn
 from sentrank.schema import DOCUMENT_TYPES

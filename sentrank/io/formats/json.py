@@ -14,12 +14,12 @@ import pyarrow as pa
 import pyarrow.json
 
 from sentrank.errors import InputError
-from sentrank.io import values
-from sentrank.io.columns import Layout, NoTextError, find_layout, fold
+from sentrank.io.files.sources import Source
 from sentrank.io.formats.objects import columns_of, keys_of
-from sentrank.io.formats.records import Frame, RecordReader, Records
+from sentrank.io.formats.text_tables import Frame, RecordReader, Records
 from sentrank.io.reader import Request
-from sentrank.io.sources import Source
+from sentrank.io.validation import from_python
+from sentrank.io.validation.column_names import Layout, NoTextError, find_layout, fold
 from sentrank.kernels.formats.records import json_values
 from sentrank.schema import DOCUMENT_TYPES
 
@@ -136,9 +136,11 @@ class JsonReader(RecordReader):
                 kinds.setdefault(key, pa.null())
                 if self.request.keep_rest or fold(key) in wanted:
                     cells = [item.get(key) for item in items]
-                    kinds[key] = values.common_type(kinds[key], values.kept_type_of(cells))
+                    kinds[key] = from_python.common_type(
+                        kinds[key], from_python.kept_type_of(cells)
+                    )
                     if fold(key) == fold(settings.id_column or "id"):
-                        id_kinds.setdefault(key, set()).add(values.id_type_of(cells))
+                        id_kinds.setdefault(key, set()).add(from_python.id_type_of(cells))
         self._settle(list(kinds))
         self.kept_types = {name: kinds[source] for name, source in self.layout.kept.items()}
         found = set().union(*id_kinds.values())
@@ -155,7 +157,7 @@ class JsonReader(RecordReader):
 
     def _add_ids(self, items: list[Any]) -> None:
         ids = columns_of(items, self.layout, {})[0]["id"]
-        self.id_type = values.id_type_of(ids) or self.id_type
+        self.id_type = from_python.id_type_of(ids) or self.id_type
 
     def _settle(self, keys: list[str]) -> None:
         """Fix the layout. A column that no row has had so far may still come."""

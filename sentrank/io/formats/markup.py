@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from sentrank.errors import InputError, import_extra
-from sentrank.io.encodings import decode
+from sentrank.io.files.encodings import decode
 
 MAX_HTML_DEPTH = 5000  # The standard's parser takes time in the square of the depth.
 MAX_MARKDOWN_DEPTH = 60

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.errors import InputError
-from sentrank.io import values
-from sentrank.io.columns import Layout, find_layout, fold
+from sentrank.io.files.sources import blaming
 from sentrank.io.formats.arrow import StreamReader, TableReader
 from sentrank.io.reader import Block, Column, Reader, Request, Rows, cuts
-from sentrank.io.sources import blaming
+from sentrank.io.validation import from_python
+from sentrank.io.validation.column_names import Layout, find_layout, fold
 
 _KINDS = "a string, a list of strings or dicts, a pathlib.Path or an Arrow table"
 
@@ -29,9 +29,9 @@ class ListReader(Reader):
             layout = find_layout(self.names, request, "")
             faults: dict[int, str] = {}
             self._rows = Rows(*columns_of(items, layout, faults), faults, _position)
-            self.id_type = values.id_type_of(self._rows.columns.get("id", ()))
+            self.id_type = from_python.id_type_of(self._rows.columns.get("id", ()))
             self.kept_types = {
-                name: values.kept_type_of(column) for name, column in self._rows.kept.items()
+                name: from_python.kept_type_of(column) for name, column in self._rows.kept.items()
             }
         self._sizes = np.zeros(len(items), np.int64)
         for name in self._rows.columns.keys() & {"text", "sentences"}:
@@ -102,8 +102,10 @@ def columns_of(
         if isinstance(item, str | bytes):
             item = {text: item}
         elif not isinstance(item, Mapping):
-            if not values.is_missing(item):
-                cause = f"a document must be a string or an object, not {values.describe(item)}"
+            if not from_python.is_missing(item):
+                cause = (
+                    f"a document must be a string or an object, not {from_python.describe(item)}"
+                )
                 faults.setdefault(row, cause)
             item = {}
         elif not all(name in item for name in sources):  # This row may spell them another way.
@@ -141,7 +143,7 @@ def _pandas_reader(frame: Any, request: Request) -> Reader:
 def _size(value: Any) -> int:
     if isinstance(value, str | bytes):
         return len(value)
-    return sum(len(s) for s in value if isinstance(s, str)) if values.is_list(value) else 0
+    return sum(len(s) for s in value if isinstance(s, str)) if from_python.is_list(value) else 0
 
 
 def _position(row: int) -> str:

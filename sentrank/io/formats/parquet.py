@@ -6,9 +6,9 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
+from sentrank.io.files.sources import Source
 from sentrank.io.formats.arrow import BatchReader, Sized
 from sentrank.io.reader import CHUNK_BYTES, Request, Span
-from sentrank.io.sources import Source
 
 _FIRST_ROWS, _MOST_ROWS = 8, 4096
 

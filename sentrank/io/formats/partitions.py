@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
-from sentrank.io.columns import fold
 from sentrank.io.reader import Block, Reader, Request, Rows, Span
+from sentrank.io.validation.column_names import fold
 
 _PAIR = re.compile(r"([^/=]+)=([^/]*)/")
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # Not 007, which would lose its zeros.

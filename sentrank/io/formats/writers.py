@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.errors import InputError
-from sentrank.io.atomic import replacing
-from sentrank.io.layouts import decoded, row_sizes
+from sentrank.io.arrow_types import decoded, row_sizes
+from sentrank.io.files.atomic import replacing
+from sentrank.io.files.sources import display_name, is_url, one_line, split_ending
 from sentrank.io.reader import CHUNK_ROWS, cuts
-from sentrank.io.sources import display_name, is_url, one_line, split_ending
 
 _FORMATS = {
     **{".parquet": "parquet", ".arrow": "arrow", ".feather": "arrow", ".arrows": "arrow stream"},
@@ -124,7 +124,7 @@ def _write_parquet(schema: pa.Schema, batches: Batches, file: Any) -> None:
 
 
 def _write_json(batches: Batches, file: Any, as_array: bool) -> None:
-    from sentrank.io.cells import json_lines
+    from sentrank.io.formats.json_text import json_lines
 
     opening = b"[\n"
     for batch in _small(batches):
@@ -142,7 +142,7 @@ def _write_csv(
     from pyarrow import csv
 
     from sentrank.buffers import encode, string_array
-    from sentrank.io.cells import csv_cells
+    from sentrank.io.formats.json_text import csv_cells
 
     names = csv_cells(string_array(encode(schema.names)), escape_formulas).to_pylist()
     header = (

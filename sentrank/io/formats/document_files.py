@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.errors import InputError
-from sentrank.io.encodings import decode
+from sentrank.io.files.encodings import decode
+from sentrank.io.files.sources import Source, split_ending
 from sentrank.io.formats import markup
 from sentrank.io.reader import (
     CHUNK_BYTES,
@@ -22,7 +23,6 @@ from sentrank.io.reader import (
     Span,
     cuts,
 )
-from sentrank.io.sources import Source, split_ending
 from sentrank.schema import MAX_DOCUMENT_BYTES
 
 _OPENING_COST = 4096  # What a file costs beside its bytes, so that tiny ones also make many chunks.

@@ -19,9 +19,10 @@ from sentrank.buffers import (
     strings_of,
     values_of,
 )
-from sentrank.io import layouts, values
-from sentrank.io.documents import Documents
+from sentrank.io import arrow_types
 from sentrank.io.reader import TOO_LARGE, Block, Column, Request
+from sentrank.io.validation import from_python
+from sentrank.io.validation.documents import Documents
 from sentrank.notices import warn
 from sentrank.schema import DOCUMENT_TYPES, HIGHLIGHT, MAX_DOCUMENT_BYTES
 
@@ -68,17 +69,17 @@ def _with_structures(documents: Documents, request: Request) -> Documents:
 
 def _column(given: Column, name: str, kind: pa.DataType, faults: dict[int, str]) -> pa.Array:
     if isinstance(given, list):
-        return values.column_of(given, name, kind, faults)
+        return from_python.column_of(given, name, kind, faults)
     given = _within_limit(given, name, faults)
     try:
         return _convert(given, name, kind)
     except (_UnusualTypeError, pa.ArrowException):
-        return values.column_of(_python_values(given, name, faults), name, kind, faults)
+        return from_python.column_of(_python_values(given, name, faults), name, kind, faults)
 
 
 def _within_limit(array: pa.Array, name: str, faults: dict[int, str]) -> pa.Array:
     """Make nulls of the rows that are too large, before anything copies them."""
-    sizes = layouts.row_sizes(array)
+    sizes = arrow_types.row_sizes(array)
     # The size of a list counts more than its text, which is checked again once it is joined.
     limit = MAX_DOCUMENT_BYTES * (4 if array.type.num_fields else 1)
     if not len(sizes) or sizes.max() <= limit:
@@ -106,22 +107,22 @@ def _convert(array: pa.Array, name: str, kind: pa.DataType) -> pa.Array:
     """Convert a whole array. Its structure is sound, but its text is yet to be checked."""
     if array.null_count == len(array):
         return pa.nulls(len(array), kind)
-    array = layouts.decoded(array)
+    array = arrow_types.decoded(array)
     given = array.type
     if types.is_list(kind):
         return _convert_lists(array, name, kind)
     if types.is_struct(kind):
         return _convert_structs(array, kind)
-    if kind == pa.string() and layouts.holds_bytes(given):
-        array = layouts.as_string(array)
-        layouts.check_utf8(array)
+    if kind == pa.string() and arrow_types.holds_bytes(given):
+        array = arrow_types.as_string(array)
+        arrow_types.check_utf8(array)
         return array
     if given == kind:
         if types.is_floating(given) and name == "ratings" and np.isnan(values_of(array)).any():
             raise _UnusualTypeError  # There NaN means unrated.
         return array
     if types.is_integer(given) and kind != pa.bool_():
-        if kind != pa.string() or name in values.LABELS:
+        if kind != pa.string() or name in from_python.LABELS:
             return array.cast(kind)
     elif given == pa.float32() and kind == pa.float64():
         return _convert(array.cast(kind), name, kind)
@@ -130,14 +131,14 @@ def _convert(array: pa.Array, name: str, kind: pa.DataType) -> pa.Array:
 
 def _convert_lists(array: pa.Array, name: str, kind: pa.DataType) -> pa.Array:
     given, item = array.type, kind.value_type
-    if layouts.holds_lists(given):
-        flat_ratings = types.is_list(item) and not layouts.holds_lists(given.value_type)
+    if arrow_types.holds_lists(given):
+        flat_ratings = types.is_list(item) and not arrow_types.holds_lists(given.value_type)
         if not flat_ratings:
             offsets, items = _items(array)
             return _nullable(list_array(offsets, _convert(items, name, item)), array)
         array = _convert_lists(array, name, item)
         single = np.diff(lists_of(array)[0]) > 0
-    elif name in ("references", "highlights") and layouts.holds_bytes(given):
+    elif name in ("references", "highlights") and arrow_types.holds_bytes(given):
         array = _convert(array, "", item)
         single = present(array)
     else:
@@ -153,7 +154,7 @@ def _items(array: pa.Array) -> tuple[Any, pa.Array]:
 
 
 def _convert_structs(array: pa.Array, kind: pa.DataType) -> pa.Array:
-    if kind == HIGHLIGHT and layouts.holds_bytes(array.type):
+    if kind == HIGHLIGHT and arrow_types.holds_bytes(array.type):
         given = {"text": array}
     elif types.is_struct(array.type) and set(array.type.names) & set(kind.names):
         given = dict(zip(array.type.names, array.flatten(), strict=True))
@@ -161,11 +162,11 @@ def _convert_structs(array: pa.Array, kind: pa.DataType) -> pa.Array:
         raise _UnusualTypeError
     absent = pa.nulls(len(array))
     fields = [_convert(given.get(field.name, absent), field.name, field.type) for field in kind]
-    return pa.Array.from_buffers(kind, len(array), [layouts.validity(array)], children=fields)
+    return pa.Array.from_buffers(kind, len(array), [arrow_types.validity(array)], children=fields)
 
 
 def _nullable(lists: pa.Array, like: pa.Array) -> pa.Array:
-    buffers = [layouts.validity(like), lists.buffers()[1]]
+    buffers = [arrow_types.validity(like), lists.buffers()[1]]
     return pa.Array.from_buffers(lists.type, len(lists), buffers, children=[lists.values])
 
 
@@ -213,13 +214,13 @@ def _units(given: Column, text: pa.Array, faults: dict[int, str]) -> pa.Array:
     """Units may be spans, or strings that are looked up in the text."""
     kind = DOCUMENT_TYPES["units"]
     if isinstance(given, list):
-        spelt = [values.is_list(row) and any(isinstance(u, str) for u in row) for row in given]
+        spelt = [from_python.is_list(row) and any(isinstance(u, str) for u in row) for row in given]
         if not any(spelt):
             return _column(given, "units", kind, faults)
         spans = [None if is_text else row for row, is_text in zip(given, spelt, strict=True)]
         strings = [row if is_text else None for row, is_text in zip(given, spelt, strict=True)]
-    elif layouts.holds_lists(given.type) and layouts.holds_bytes(
-        layouts.value_type(given.type.value_type)
+    elif arrow_types.holds_lists(given.type) and arrow_types.holds_bytes(
+        arrow_types.value_type(given.type.value_type)
     ):
         spans, strings = pa.nulls(len(given)), given
     else:
@@ -248,4 +249,4 @@ def _kept(given: Column | None, field: pa.Field, count: int, faults: dict[int, s
             bad, null = faults.keys() - before, pa.nulls(1, given.type)
             return pa.concat_arrays([null if i in bad else given[i : i + 1] for i in range(count)])
         given = converted
-    return values.kept_column_of(given, field.name, field.type, faults)
+    return from_python.kept_column_of(given, field.name, field.type, faults)

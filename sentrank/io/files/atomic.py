@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sentrank.errors import InputError
-from sentrank.io.sources import blaming, display_name, is_url, one_line, resolve_url
+from sentrank.io.files.sources import blaming, display_name, is_url, one_line, resolve_url
 
 
 @contextmanager

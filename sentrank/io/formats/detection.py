@@ -9,14 +9,14 @@ from pathlib import PurePath
 
 from sentrank.errors import InputError, counted
 from sentrank.io import discourse
-from sentrank.io.columns import USUAL_TEXT_NAMES, NoTextError, fold
-from sentrank.io.encodings import declared
+from sentrank.io.files.encodings import declared
+from sentrank.io.files.listing import list_sources
+from sentrank.io.files.sources import Source, display_name, split_ending
 from sentrank.io.formats import markup
 from sentrank.io.formats.arrow import IpcReader
-from sentrank.io.formats.single import DocumentFile, FilesReader
-from sentrank.io.listing import list_sources
+from sentrank.io.formats.document_files import DocumentFile, FilesReader
 from sentrank.io.reader import Reader, Request
-from sentrank.io.sources import Source, display_name, split_ending
+from sentrank.io.validation.column_names import USUAL_TEXT_NAMES, NoTextError, fold
 from sentrank.notices import warn
 
 _ENDINGS = {

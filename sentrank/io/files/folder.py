@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from sentrank.errors import InputError
-from sentrank.io.atomic import replacing
-from sentrank.io.sources import blaming, display_name, is_url, resolve_url
+from sentrank.io.files.atomic import replacing
+from sentrank.io.files.sources import blaming, display_name, is_url, resolve_url
 
 
 def names_folder(target: str) -> bool:

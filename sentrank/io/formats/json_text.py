@@ -19,7 +19,7 @@ from sentrank.buffers import (
     strings_of,
     values_of,
 )
-from sentrank.io import layouts
+from sentrank.io import arrow_types
 from sentrank.kernels.formats.quoting import quote_json
 
 # What makes a spreadsheet take a cell for a formula, also after it has trimmed the cell.
@@ -37,7 +37,7 @@ def csv_cells(array: pa.Array, escape_formulas: bool) -> pa.Array:
     array = _plain(array)
     if not (array.type.num_fields or _is_text(array.type)):
         return array
-    text = layouts.as_string(array) if _is_text(array.type) else _json(array)
+    text = arrow_types.as_string(array) if _is_text(array.type) else _json(array)
     if not escape_formulas:
         return text
     data, offsets = strings_of(text)
@@ -48,7 +48,7 @@ def csv_cells(array: pa.Array, escape_formulas: bool) -> pa.Array:
 
 def _plain(array: pa.Array) -> pa.Array:
     """Decode an array, and spell as strings the types that neither format has."""
-    array = layouts.decoded(array)
+    array = arrow_types.decoded(array)
     kind = array.type
     if _is_text(kind) or kind.num_fields or _is_literal(kind):
         return array.cast(pa.float32()) if types.is_float16(kind) else array
@@ -68,7 +68,7 @@ def _json(array: pa.Array) -> pa.Array:
     array = _plain(array)
     kind = array.type
     if _is_text(kind):
-        strings = strings_of(layouts.as_string(array))
+        strings = strings_of(arrow_types.as_string(array))
         target = scratch(6 * len(strings.data) + 2 * len(array), np.uint8)
         offsets = quote_json(strings, target)
         return _nulls_like(string_array(strings._replace(data=target, offsets=offsets)), array)
@@ -80,7 +80,7 @@ def _json(array: pa.Array) -> pa.Array:
         return _nulls_like(_objects(kind.names, array.flatten(), len(array), "}"), array)
     if types.is_map(kind):
         return _json(array.cast(pa.list_(pa.struct([kind.key_field, kind.item_field]))))
-    if layouts.holds_lists(kind):
+    if arrow_types.holds_lists(kind):
         offsets = offsets_of(values_of(array.value_lengths().cast(pa.int64())))
         items = pc.binary_join(list_array(offsets, _or_null(array.flatten())), _literal(","))
         return _nulls_like(_joined("[", items, "]"), array)
@@ -110,7 +110,7 @@ def _or_null(array: pa.Array) -> pa.Array:
 
 def _nulls_like(text: pa.Array, like: pa.Array) -> pa.Array:
     return pa.Array.from_buffers(
-        text.type, len(text), [layouts.validity(like), *text.buffers()[1:]]
+        text.type, len(text), [arrow_types.validity(like), *text.buffers()[1:]]
     )
 
 

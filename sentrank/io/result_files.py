@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from sentrank.errors import InputError
-from sentrank.io.detection import FORMATS, is_bookkeeping
+from sentrank.io.files.listing import is_pipe, list_sources
+from sentrank.io.files.sources import Source
 from sentrank.io.formats.arrow import check_version
-from sentrank.io.listing import is_pipe, list_sources
-from sentrank.io.sources import Source
+from sentrank.io.formats.detection import FORMATS, is_bookkeeping
 from sentrank.schema import METADATA_KEY
 
 

@@ -12,8 +12,8 @@ import pyarrow as pa
 from sentrank import __version__
 from sentrank.buffers import encode, number_array, string_array, strings_of, values_of
 from sentrank.errors import InputError
-from sentrank.io.encodings import decode
-from sentrank.io.sources import Source, display_name, is_url, resolve_url
+from sentrank.io.files.encodings import decode
+from sentrank.io.files.sources import Source, display_name, is_url, resolve_url
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Ints
 from sentrank.schema import METADATA_KEY

@@ -12,7 +12,8 @@ import pyarrow as pa
 
 from sentrank.buffers import offsets_of, string_array
 from sentrank.errors import InputError
-from sentrank.io import encodings
+from sentrank.io.files import encodings
+from sentrank.io.files.sources import Source
 from sentrank.io.reader import (
     CHUNK_BYTES,
     MAX_RECORD_BYTES,
@@ -23,7 +24,6 @@ from sentrank.io.reader import (
     Rows,
     Span,
 )
-from sentrank.io.sources import Source
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Ints
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sentrank.errors import InputError
-from sentrank.io.sources import Source, Spool, blaming, display_name, is_url, resolve_url
+from sentrank.io.files.sources import Source, Spool, blaming, display_name, is_url, resolve_url
 
 _WILDCARD = re.compile(r"[*?\[]")
 _DIGITS = re.compile(r"([0-9]+)")

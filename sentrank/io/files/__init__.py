@@ -1,0 +1,1 @@
+"""Where the bytes are: paths, folders, pipes and URLs, for reading and for writing."""

@@ -1,0 +1,1 @@
+"""Bringing the columns of any input to the types of the document table."""
