@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 
 from sentrank.buffers import strings_of
 from sentrank.engine.batch import Batch
-from sentrank.engine.lexicon import Lexicon
 from sentrank.engine.method import parse_calls
-from sentrank.engine.tables import SentenceTable
+from sentrank.engine.outputs import SentenceTable
+from sentrank.engine.text.lexicon import Lexicon
 from sentrank.io.formats.writers import write_batches
 from sentrank.kernels.scoring.ranking import rank_scores
 from sentrank.pipeline import Run, table_rows

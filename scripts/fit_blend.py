@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from sentrank.engine.selection import Budget
-from sentrank.engine.weights import BUILT_IN, weights_json
+from sentrank.engine.signals.blend_weights import BUILT_IN, weights_json
 from sentrank.fitting.examples import FOLDS, read_examples
 from sentrank.fitting.ridge import Moments, solve, training_moments
 from sentrank.kernels.compiler import Floats

@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 import sentrank
-from sentrank.engine import induction
 from sentrank.engine.batch import Batch, Context
+from sentrank.engine.discourse import induction
 from sentrank.kernels.discourse.induction import CUES
 from sentrank.settings import Settings
 

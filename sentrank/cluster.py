@@ -15,8 +15,8 @@ from typing import Any
 
 from sentrank import __version__
 from sentrank.engine.batch import Batch, Context
-from sentrank.engine.frequencies import Counts, Frequencies
 from sentrank.engine.method import Call
+from sentrank.engine.text.frequencies import Counts, Frequencies
 from sentrank.errors import InputError, import_extra
 from sentrank.io.corpus import PIECE_BYTES, Piece
 from sentrank.io.files.sources import one_line

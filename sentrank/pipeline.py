@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from sentrank import __version__
 from sentrank.engine.batch import Batch, Context
-from sentrank.engine.frequencies import Counts, Frequencies, count_frequencies
 from sentrank.engine.method import Call
-from sentrank.engine.tables import OutputTable
+from sentrank.engine.outputs import OutputTable
+from sentrank.engine.text.frequencies import Counts, Frequencies, count_frequencies
 from sentrank.errors import BadDocumentsError, InputError
 from sentrank.io.corpus import Chunk, open_corpus
 from sentrank.io.files.sources import display_name

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from sentrank.api.options import SCORING_OPTIONS, takes_options
 from sentrank.engine.batch import Batch
-from sentrank.engine.induction import structure_columns
+from sentrank.engine.discourse.induction import structure_columns
 from sentrank.errors import InputError
 from sentrank.io.corpus import Locations
 from sentrank.io.files.sources import blaming

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sentrank.engine.random_walk import TOLERANCE, converged_pagerank
+from sentrank.engine.signals.random_walk import TOLERANCE, converged_pagerank
 from sentrank.errors import BadDocumentsError, InputError
 from sentrank.kernels.arrays import Graph
 from sentrank.kernels.compiler import Floats, Ints

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from sentrank.api.options import takes_options
 from sentrank.engine.method import parse_calls, parse_one_call
+from sentrank.engine.outputs import OutputTable, SentenceTable, SummaryTable
 from sentrank.engine.selection import Budget
-from sentrank.engine.tables import OutputTable, SentenceTable, SummaryTable
 from sentrank.errors import InputError
 from sentrank.pipeline import Run
 from sentrank.settings import DEFAULT_METHOD, AnyPath, Options, Settings

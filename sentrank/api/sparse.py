@@ -12,16 +12,16 @@ from scipy import sparse
 from sentrank.api.options import SCORING_OPTIONS, takes_options
 from sentrank.buffers import decoded, offsets_of
 from sentrank.engine.batch import Batch
-from sentrank.engine.coherence import coherence_graph
+from sentrank.engine.discourse.coherence import coherence_graph
 from sentrank.engine.method import parse_one_call
-from sentrank.engine.similarity import (
+from sentrank.engine.signals.similarity import (
     cosine_graph,
     earlier_edges,
     overlap_graph,
     refuse_long_documents,
     term_matrix,
 )
-from sentrank.engine.string_table import StringTable
+from sentrank.engine.text.string_table import StringTable
 from sentrank.errors import InputError
 from sentrank.kernels.arrays import Graph, Strings
 from sentrank.kernels.compiler import Ints

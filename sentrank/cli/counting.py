@@ -11,7 +11,7 @@ from click.core import ParameterSource
 from sentrank.cli.delivery import running
 from sentrank.cli.options import settings_of
 from sentrank.engine.batch import Context
-from sentrank.engine.frequencies import Frequencies
+from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import InputError
 from sentrank.io.files.atomic import replacing
 from sentrank.io.files.listing import list_sources

@@ -9,7 +9,7 @@ from sentrank.cli.display import show
 from sentrank.cli.messages import reporting
 from sentrank.cli.options import settings_of
 from sentrank.engine.method import Call
-from sentrank.engine.tables import OutputTable
+from sentrank.engine.outputs import OutputTable
 from sentrank.errors import InputError
 from sentrank.io.corpus import Locations
 from sentrank.io.files.folder import names_folder

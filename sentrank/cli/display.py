@@ -11,7 +11,7 @@ import click
 import pyarrow as pa
 
 from sentrank.cli.messages import printable
-from sentrank.engine.tables import OutputTable, SentenceTable
+from sentrank.engine.outputs import OutputTable, SentenceTable
 
 Row = dict[str, Any]
 

@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.buffers import scratch, strings_of
-from sentrank.engine.frequencies import Frequencies
-from sentrank.engine.languages import Languages, language_code, languages_of
-from sentrank.engine.lexicon import Analysis, Lexicon
 from sentrank.engine.method import Call
-from sentrank.engine.segmentation import sentences_of
-from sentrank.engine.string_table import StringTable
-from sentrank.engine.unicode import fold
+from sentrank.engine.text.frequencies import Frequencies
+from sentrank.engine.text.languages import Languages, language_code, languages_of
+from sentrank.engine.text.lexicon import Analysis, Lexicon
+from sentrank.engine.text.segmentation import sentences_of
+from sentrank.engine.text.string_table import StringTable
+from sentrank.engine.text.unicode import fold
 from sentrank.kernels.arrays import Sentences, Strings, Words
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.offsets import code_point_spans
@@ -143,7 +143,7 @@ def _sentences(batch: Batch) -> Sentences:
     given, settings = batch.column("sentences"), batch.settings
     sentences = sentences_of(batch.text, given, batch.languages, settings.paragraphs)
     if settings.level == "unit":
-        from sentrank.engine.structure import unit_spans
+        from sentrank.engine.discourse.structure import unit_spans
 
         return unit_spans(batch, sentences)
     return sentences

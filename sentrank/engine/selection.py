@@ -10,8 +10,13 @@ import numpy as np
 from sentrank.buffers import offsets_of, owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call
-from sentrank.engine.similarity import posted_vectors, postings, refuse_long_documents, term_matrix
-from sentrank.engine.unicode import character_kinds
+from sentrank.engine.signals.similarity import (
+    posted_vectors,
+    postings,
+    refuse_long_documents,
+    term_matrix,
+)
+from sentrank.engine.text.unicode import character_kinds
 from sentrank.errors import InputError
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.scoring.selection import Candidates, choose_best, choose_diverse

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.buffers import decoded, encode, gather, offsets_of, scratch
-from sentrank.engine.string_table import StringTable
-from sentrank.engine.unicode import character_kinds, fold
+from sentrank.engine.text.string_table import StringTable
+from sentrank.engine.text.unicode import character_kinds, fold
 from sentrank.evaluation.porter import porter_stem
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.characters import APOSTROPHE, LINE_FEED, OTHER

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from sentrank.engine.glossary import LONGEST_WORD
+from sentrank.engine.text.stemming import LONGEST_WORD
 
 
 def _table(entries: str) -> dict[str, str]:

@@ -8,11 +8,11 @@ import numpy as np
 
 from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
-from sentrank.engine.lexicon import expected_words
-from sentrank.engine.segmentation import split_sentences
 from sentrank.engine.selection import select_by
-from sentrank.engine.string_table import StringTable
-from sentrank.engine.unicode import character_kinds
+from sentrank.engine.text.lexicon import expected_words
+from sentrank.engine.text.segmentation import split_sentences
+from sentrank.engine.text.string_table import StringTable
+from sentrank.engine.text.unicode import character_kinds
 from sentrank.errors import BadDocumentsError
 from sentrank.evaluation.columns import read_references
 from sentrank.evaluation.passages import Passages, Tokenizer, lines_of

@@ -8,8 +8,8 @@ import numpy as np
 
 from sentrank.buffers import offsets_of, owners, places
 from sentrank.engine.batch import Batch
-from sentrank.engine.features import COLUMNS, features
 from sentrank.engine.selection import Budget
+from sentrank.engine.signals.blend_features import COLUMNS, features
 from sentrank.errors import InputError
 from sentrank.evaluation.columns import read_ratings, read_references
 from sentrank.evaluation.correlation import Correlation

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sentrank.engine.weights import built_in_weights
+from sentrank.engine.signals.blend_weights import built_in_weights
 from sentrank.errors import counted
 from sentrank.evaluation.statistics import Totals, intervals
 from sentrank.fitting.examples import FOLDS, Examples

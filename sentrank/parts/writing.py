@@ -6,8 +6,8 @@ from itertools import groupby
 
 import pyarrow as pa
 
-from sentrank.engine.frequencies import Frequencies
-from sentrank.engine.tables import OutputTable
+from sentrank.engine.outputs import OutputTable
+from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import InputError, counted
 from sentrank.io.files.atomic import replacing
 from sentrank.io.reader import CHUNK_BYTES

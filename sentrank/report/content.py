@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.buffers import decoded, lists_of, owners
-from sentrank.engine import structure
 from sentrank.engine.batch import Batch
-from sentrank.engine.coherence import coherence_graph
-from sentrank.engine.highlights import MISSING, highlights, passage_texts
+from sentrank.engine.discourse import structure
+from sentrank.engine.discourse.coherence import coherence_graph
 from sentrank.engine.method import Call, parse_calls
 from sentrank.engine.selection import Budget, select
+from sentrank.engine.signals.highlights import MISSING, highlights, passage_texts
 from sentrank.kernels.compiler import Bools, Ints
 from sentrank.pipeline import STRUCTURE_COLUMNS, Progress, Run
 from sentrank.settings import DEFAULT_METHOD, Settings

@@ -12,8 +12,8 @@ import sentrank
 from sentrank.api.evaluating import Evaluation, run_for
 from sentrank.engine.batch import Context
 from sentrank.engine.method import Call, find_method, method_names, parse_calls, parse_one_call
+from sentrank.engine.outputs import OutputTable, SentenceTable, SummaryTable
 from sentrank.engine.selection import Budget
-from sentrank.engine.tables import OutputTable, SentenceTable, SummaryTable
 from sentrank.errors import InputError, counted
 from sentrank.evaluation.plan import Plan
 from sentrank.evaluation.sweep import parse_sweeps

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 import sentrank
-from sentrank.engine import induction
 from sentrank.engine.batch import Batch, Context
+from sentrank.engine.discourse import induction
 from sentrank.kernels.discourse.induction import CUES
 from sentrank.settings import Settings
 from tests.plain import discourse as plain

@@ -7,7 +7,7 @@ import pytest
 
 import sentrank
 from sentrank.engine.selection import Budget
-from sentrank.engine.weights import built_in_weights
+from sentrank.engine.signals.blend_weights import built_in_weights
 from sentrank.errors import InputWarning
 from sentrank.fitting import examples
 from sentrank.fitting.outcome import fit_weights

@@ -14,9 +14,9 @@ import pytest
 
 import sentrank
 from sentrank import InputError, kernels
-from sentrank.engine import similarity
 from sentrank.engine.method import method_names
-from sentrank.engine.weights import built_in_weights, weights_json
+from sentrank.engine.signals import similarity
+from sentrank.engine.signals.blend_weights import built_in_weights, weights_json
 from sentrank.settings import Settings
 from tests.scale.support import command, documents, save, serving, wait_until
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 import sentrank
 from sentrank.buffers import decoded, encode
-from sentrank.engine import glossary, lexicon
-from sentrank.engine.languages import NAMES, Languages
-from sentrank.engine.string_table import StringTable
-from sentrank.engine.unicode import character_kinds
+from sentrank.engine.text import lexicon, stemming
+from sentrank.engine.text.languages import NAMES, Languages
+from sentrank.engine.text.string_table import StringTable
+from sentrank.engine.text.unicode import character_kinds
 from sentrank.kernels.characters import SPACE
 from sentrank.kernels.offsets import byte_positions
 from tests.plain import words as plain
@@ -136,5 +136,5 @@ def test_a_full_memo_or_glossary_starts_afresh_with_no_change(monkeypatch, gloss
     documents = [f"Ships {n} sailed. The ship{n % 3} sails {n}." for n in range(20)]
     expected = sentrank.rank(documents, "luhn,tfidf")
     monkeypatch.setattr(lexicon, "MOST_SPELLINGS", 12)
-    monkeypatch.setattr(glossary, "MOST_WORDS", glossary_size)
+    monkeypatch.setattr(stemming, "MOST_WORDS", glossary_size)
     assert sentrank.rank(documents, "luhn,tfidf", batch_size=2) == expected

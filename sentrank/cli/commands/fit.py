@@ -30,7 +30,7 @@ def fit(**flags: Any) -> None:
     from sentrank.cli.files import output_file
     from sentrank.cli.messages import reporting
     from sentrank.engine.selection import Budget
-    from sentrank.engine.weights import weights_json
+    from sentrank.engine.signals.blend_weights import weights_json
     from sentrank.errors import counted
     from sentrank.fitting.examples import read_examples
     from sentrank.fitting.outcome import fit_weights

@@ -20,6 +20,6 @@ def rank(**flags: Any) -> None:
     """
     from sentrank.cli.delivery import deliver
     from sentrank.engine.method import parse_calls
-    from sentrank.engine.tables import SentenceTable
+    from sentrank.engine.outputs import SentenceTable
 
     deliver(SentenceTable(parse_calls(flags["methods"])), flags)

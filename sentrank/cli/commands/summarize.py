@@ -21,7 +21,7 @@ def summarize(**flags: Any) -> None:
     """
     from sentrank.cli.delivery import deliver
     from sentrank.engine.method import parse_one_call
+    from sentrank.engine.outputs import SummaryTable
     from sentrank.engine.selection import Budget
-    from sentrank.engine.tables import SummaryTable
 
     deliver(SummaryTable([parse_one_call(flags["methods"])], Budget.of(flags)), flags)

@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.interests import interests, no_interests
 from sentrank.engine.method import About, method
+from sentrank.engine.signals.interests import interests, no_interests
 from sentrank.kernels.compiler import Floats
 from sentrank.kernels.scoring.keywords import keyword_sums
 

@@ -1,9 +1,9 @@
 """A linear model over the signals of the other methods (ours)."""
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.features import COLUMNS, features
 from sentrank.engine.method import method
-from sentrank.engine.weights import built_in_weights, parse_weights
+from sentrank.engine.signals.blend_features import COLUMNS, features
+from sentrank.engine.signals.blend_weights import built_in_weights, parse_weights
 from sentrank.kernels.compiler import Floats
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.coherence import Secondary, coherence_graph
+from sentrank.engine.discourse.coherence import Secondary, coherence_graph
 from sentrank.engine.method import method
 from sentrank.kernels.compiler import Floats
 

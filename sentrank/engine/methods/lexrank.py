@@ -4,8 +4,8 @@ from typing import Annotated
 
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import About, method
-from sentrank.engine.random_walk import TOLERANCE, Alpha
-from sentrank.engine.similarity import centrality, cosine_graph, refuse_long_documents
+from sentrank.engine.signals.random_walk import TOLERANCE, Alpha
+from sentrank.engine.signals.similarity import centrality, cosine_graph, refuse_long_documents
 from sentrank.kernels.compiler import Floats
 
 

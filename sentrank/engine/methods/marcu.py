@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from sentrank.engine import structure
 from sentrank.engine.batch import Batch
-from sentrank.engine.coherence import placed_units
-from sentrank.engine.induction import induced_trees
+from sentrank.engine.discourse import structure
+from sentrank.engine.discourse.coherence import placed_units
+from sentrank.engine.discourse.induction import induced_trees
 from sentrank.engine.method import About, method
 from sentrank.kernels.compiler import Floats
 from sentrank.kernels.discourse.trees import binary_drops, marcu_scores

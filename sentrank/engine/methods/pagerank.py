@@ -1,9 +1,9 @@
 """Wolf and Gibson, "Paragraph-, word-, and coherence-based approaches to sentence ranking"."""
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.coherence import Secondary, coherence_graph
+from sentrank.engine.discourse.coherence import Secondary, coherence_graph
 from sentrank.engine.method import method
-from sentrank.engine.random_walk import TOLERANCE, Alpha, converged_pagerank
+from sentrank.engine.signals.random_walk import TOLERANCE, Alpha, converged_pagerank
 from sentrank.kernels.compiler import Floats
 
 

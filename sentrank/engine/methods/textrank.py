@@ -2,8 +2,8 @@
 
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
-from sentrank.engine.random_walk import TOLERANCE, Alpha
-from sentrank.engine.similarity import centrality, overlap_graph, refuse_long_documents
+from sentrank.engine.signals.random_walk import TOLERANCE, Alpha
+from sentrank.engine.signals.similarity import centrality, overlap_graph, refuse_long_documents
 from sentrank.kernels.compiler import Floats
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sentrank.engine.string_table import StringTable, enlarged
+from sentrank.engine.text.string_table import StringTable, enlarged
 from sentrank.kernels.arrays import Sentences, Strings, Words
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.scoring.frequency import document_frequencies

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from sentrank.buffers import lists_of, offsets_of, owners, present, values_of
 from sentrank.engine.refusals import refuse, refuse_items
-from sentrank.engine.unicode import character_kinds
+from sentrank.engine.text.unicode import character_kinds
 from sentrank.errors import counted
 from sentrank.kernels.arrays import Sentences
 from sentrank.kernels.compiler import Bools, Ids, Ints

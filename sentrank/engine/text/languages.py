@@ -12,7 +12,7 @@ import Stemmer
 
 from sentrank.buffers import encode, values_of
 from sentrank.engine.refusals import refuse
-from sentrank.engine.unicode import DATA
+from sentrank.engine.text.unicode import DATA
 from sentrank.errors import InputError, excerpt, hint
 from sentrank.kernels.compiler import Ints
 from sentrank.kernels.text import cues

@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 
 from sentrank.buffers import owners
-from sentrank.engine import induction, structure
 from sentrank.engine.batch import Batch
+from sentrank.engine.discourse import induction, structure
 from sentrank.engine.method import About
 from sentrank.kernels.arrays import Graph
 from sentrank.kernels.compiler import Bools

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.buffers import owners, scratch, taken
-from sentrank.engine.glossary import Glossary
-from sentrank.engine.languages import Languages
-from sentrank.engine.string_table import StringTable, enlarged
-from sentrank.engine.unicode import character_kinds
+from sentrank.engine.text.languages import Languages
+from sentrank.engine.text.stemming import Glossary
+from sentrank.engine.text.string_table import StringTable, enlarged
+from sentrank.engine.text.unicode import character_kinds
 from sentrank.kernels.arrays import Strings, Words
 from sentrank.kernels.compiler import Bytes, Ids, Ints
 from sentrank.kernels.text.interning import number_densely, renumber

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sentrank import __version__
-from sentrank.engine.unicode import DATA
+from sentrank.engine.text.unicode import DATA
 from sentrank.errors import InputError, unknown
 from sentrank.kernels.compiler import Floats
 from sentrank.kernels.scoring.features import FEATURES

@@ -17,8 +17,8 @@ from sentrank.buffers import (
 )
 from sentrank.engine.batch import Batch
 from sentrank.engine.refusals import refuse_items
-from sentrank.engine.string_table import StringTable
-from sentrank.engine.unicode import character_kinds
+from sentrank.engine.text.string_table import StringTable
+from sentrank.engine.text.unicode import character_kinds
 from sentrank.errors import excerpt
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Floats, Ints

@@ -6,8 +6,8 @@ import numpy as np
 
 from sentrank.buffers import offsets_of, owners, scratch
 from sentrank.engine.batch import Batch
-from sentrank.engine.interests import interests
-from sentrank.engine.unicode import character_kinds
+from sentrank.engine.signals.interests import interests
+from sentrank.engine.text.unicode import character_kinds
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.scoring.features import (
     HEADING,
@@ -61,8 +61,8 @@ def _tree(batch: Batch) -> Floats | float:
     """Marcu's score on a given tree, as a share of the document's best."""
     if not batch.has("units", "tree"):
         return 0.0
-    from sentrank.engine import structure
-    from sentrank.engine.coherence import placed_units
+    from sentrank.engine.discourse import structure
+    from sentrank.engine.discourse.coherence import placed_units
     from sentrank.kernels.discourse.trees import marcu_scores
     from sentrank.kernels.discourse.units import MAX, reduce_scores
 

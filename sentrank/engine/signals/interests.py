@@ -6,8 +6,8 @@ import numpy as np
 
 from sentrank.buffers import encode, gather, offsets_of, owners, strings_of
 from sentrank.engine.batch import Batch
-from sentrank.engine.highlights import MISSING, OWN, Highlights, highlights, passage_texts
 from sentrank.engine.refusals import refuse
+from sentrank.engine.signals.highlights import MISSING, OWN, Highlights, highlights, passage_texts
 from sentrank.errors import excerpt
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Floats, Ids, Ints

@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.buffers import lists_of, offsets_of, present, strings_of
-from sentrank.engine.languages import Languages, cues_of
 from sentrank.engine.refusals import refuse_items
-from sentrank.engine.unicode import character_kinds
+from sentrank.engine.text.languages import Languages, cues_of
+from sentrank.engine.text.unicode import character_kinds
 from sentrank.errors import excerpt
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.compiler import Bools

@@ -8,7 +8,7 @@ import numpy as np
 
 from sentrank.kernels.compiler import Bytes
 
-DATA = Path(__file__).with_name("data")
+DATA = Path(__file__).parents[1] / "data"
 
 _SPELLINGS = {"’": "'", "ʼ": "'", **dict.fromkeys("\xad\u200c\u200d\u2060", "")}
 

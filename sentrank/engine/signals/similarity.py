@@ -4,8 +4,8 @@ import numpy as np
 
 from sentrank.buffers import owners, scratch
 from sentrank.engine.batch import Batch
-from sentrank.engine.random_walk import if_converged
 from sentrank.engine.refusals import refuse
+from sentrank.engine.signals.random_walk import if_converged
 from sentrank.kernels.arrays import Graph
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.scoring.postings import (

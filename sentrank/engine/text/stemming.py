@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from sentrank.buffers import taken
-from sentrank.engine.languages import new_stemmer, stop_words
-from sentrank.engine.string_table import StringTable, enlarged
-from sentrank.engine.unicode import fold
+from sentrank.engine.text.languages import new_stemmer, stop_words
+from sentrank.engine.text.string_table import StringTable, enlarged
+from sentrank.engine.text.unicode import fold
 from sentrank.kernels.arrays import Strings
 
 MOST_WORDS = 1 << 19  # Then a glossary starts afresh, so memory does not grow with the corpus.

@@ -12,9 +12,9 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.buffers import list_array, offsets_of, owners, places
-from sentrank.engine import structure
 from sentrank.engine.batch import Batch
-from sentrank.engine.unicode import DATA, character_kinds
+from sentrank.engine.discourse import structure
+from sentrank.engine.text.unicode import DATA, character_kinds
 from sentrank.kernels.compiler import Bools, Floats, Ints
 from sentrank.kernels.discourse.induction import (
     KEY_LETTERS,

@@ -1,0 +1,1 @@
+"""Discourse units, trees and graphs, as given or as induced."""

@@ -1,0 +1,1 @@
+"""What several methods compute from a batch, and share."""
