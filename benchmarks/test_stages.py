@@ -15,7 +15,7 @@ from sentrank.engine.outputs import SentenceTable
 from sentrank.engine.text.lexicon import Lexicon
 from sentrank.io.formats.writers import write_batches
 from sentrank.kernels.scoring.ranking import rank_scores
-from sentrank.pipeline import Run, table_rows
+from sentrank.run.pipeline import Run, table_rows
 from sentrank.settings import Settings
 
 

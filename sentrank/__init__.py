@@ -9,8 +9,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "sentrank.errors",
     "evaluate": "sentrank.api.evaluating",
-    "matrices": "sentrank.api.sparse",
-    "pagerank": "sentrank.api.graphs",
+    "matrices": "sentrank.api.matrices",
+    "pagerank": "sentrank.api.pagerank",
     "rank": "sentrank.api.ranking",
     "rank_batches": "sentrank.api.ranking",
     "read": "sentrank.api.files",
@@ -33,9 +33,9 @@ __all__ = [
 if TYPE_CHECKING:
     from sentrank.api.evaluating import evaluate
     from sentrank.api.files import read, write
-    from sentrank.api.graphs import pagerank
+    from sentrank.api.matrices import matrices
+    from sentrank.api.pagerank import pagerank
     from sentrank.api.ranking import rank, rank_batches, summarize
-    from sentrank.api.sparse import matrices
     from sentrank.errors import InputError
 else:
 

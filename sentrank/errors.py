@@ -1,9 +1,15 @@
 """What goes wrong with users' input, and the wording that all messages share."""
 
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
+
+# `warnings.catch_warnings` is global, so it cannot collect the warnings of one thread.
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
 class InputError(ValueError):
@@ -20,6 +26,25 @@ class BadDocumentsError(InputError):
 
 class InputWarning(UserWarning):
     """The run goes on, but the user should know what was assumed or left out."""
+
+
+def warn(message: str) -> None:
+    """Issue an `InputWarning`, unless this thread is collecting them."""
+    if (messages := _collected.get()) is None:
+        warnings.warn(message, InputWarning, stacklevel=2)
+    else:
+        messages.append(message)
+
+
+@contextmanager
+def collecting() -> Iterator[list[str]]:
+    """Gather this thread's warnings in a list, to be sent to whoever asked for the work."""
+    messages: list[str] = []
+    token = _collected.set(messages)
+    try:
+        yield messages
+    finally:
+        _collected.reset(token)
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:

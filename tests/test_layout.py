@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-BASE = {"kernels", "schema", "settings", "errors", "notices", "buffers", "threads", "__version__"}
+BASE = {"kernels", "schema", "settings", "errors", "buffers", "threads", "__version__"}
 MAY_IMPORT = {
     "kernels": set(),
     "io": BASE,
@@ -41,7 +41,7 @@ def test_a_layer_imports_only_those_below_it(part):
         assert imported_parts(path) <= {part, *MAY_IMPORT[part]}, path
 
 
-@pytest.mark.parametrize("part", ["pipeline", "tally", "parts", "cluster", "fitting"])
+@pytest.mark.parametrize("part", ["run", "fitting"])
 def test_the_pipeline_imports_no_front_end(part):
     for path in files_of(part):
         assert not imported_parts(path) & FRONT_ENDS, path

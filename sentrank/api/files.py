@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 import pyarrow as pa
 
-from sentrank.api.options import SCORING_OPTIONS, takes_options
+from sentrank.api.signatures import SCORING_OPTIONS, takes_options
 from sentrank.engine.batch import Batch
 from sentrank.engine.discourse.induction import structure_columns
 from sentrank.errors import InputError
@@ -15,7 +15,7 @@ from sentrank.io.corpus import Locations
 from sentrank.io.files.sources import blaming
 from sentrank.io.formats.writers import write_batches
 from sentrank.io.result_files import read_results
-from sentrank.pipeline import Run
+from sentrank.run.pipeline import Run
 from sentrank.schema import DOCUMENT_TYPES
 from sentrank.settings import AnyPath, Options, Settings
 

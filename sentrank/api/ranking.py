@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import pyarrow as pa
 
-from sentrank.api.options import takes_options
+from sentrank.api.signatures import takes_options
 from sentrank.engine.method import parse_calls, parse_one_call
 from sentrank.engine.outputs import OutputTable, SentenceTable, SummaryTable
 from sentrank.engine.selection import Budget
 from sentrank.errors import InputError
-from sentrank.pipeline import Run
+from sentrank.run.pipeline import Run
 from sentrank.settings import DEFAULT_METHOD, AnyPath, Options, Settings
 
 if TYPE_CHECKING:
@@ -106,12 +106,12 @@ def _rows(
     if client is None:
         run = Run(documents, Settings.of(options), table.calls)
     else:
-        from sentrank.cluster import ClusterRun
+        from sentrank.run.cluster import ClusterRun
 
         run = ClusterRun(documents, Settings.of(options), table.calls, client)
     if parts is None:
         return run.output(table)
-    from sentrank.parts.writing import write_parts
+    from sentrank.run.parts import write_parts
 
     with run:
         return run.schema(table), write_parts(run, table, os.fspath(parts), resume).batches()

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
-from sentrank.cli.display import show
 from sentrank.cli.messages import reporting
 from sentrank.cli.options import settings_of
+from sentrank.cli.show_rows import show
 from sentrank.engine.method import Call
 from sentrank.engine.outputs import OutputTable
 from sentrank.errors import InputError
 from sentrank.io.corpus import Locations
 from sentrank.io.files.folder import names_folder
 from sentrank.io.formats.writers import write_batches
-from sentrank.pipeline import Run
+from sentrank.run.pipeline import Run
 from sentrank.settings import Settings
 
 
@@ -29,7 +29,7 @@ def deliver(table: OutputTable, flags: Mapping[str, Any]) -> None:
     settings, cluster = settings_of(flags), flags["cluster"]
     with running(flags["inputs"], settings, table.calls, cluster, not on_screen) as run:
         if names_folder(target):
-            from sentrank.parts.writing import write_parts
+            from sentrank.run.parts import write_parts
 
             write_parts(run, table, target, flags["resume"])
             return
@@ -55,7 +55,7 @@ def running(
         if cluster is None:
             run = Run(Locations(inputs), settings, calls, progress=progress)
         else:
-            from sentrank.cluster import ClusterRun, connect
+            from sentrank.run.cluster import ClusterRun, connect
 
             client = stack.enter_context(connect(cluster, settings.threads))
             run = ClusterRun(Locations(inputs), settings, calls, client, progress)

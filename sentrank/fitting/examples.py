@@ -10,7 +10,7 @@ from sentrank.buffers import offsets_of, owners, places
 from sentrank.engine.batch import Batch
 from sentrank.engine.selection import Budget
 from sentrank.engine.signals.blend_features import COLUMNS, features
-from sentrank.errors import InputError
+from sentrank.errors import InputError, warn
 from sentrank.evaluation.columns import read_ratings, read_references
 from sentrank.evaluation.correlation import Correlation
 from sentrank.evaluation.passages import Passages, Tokenizer, lines_of
@@ -22,8 +22,7 @@ from sentrank.kernels.compiler import Bools, Floats
 from sentrank.kernels.evaluation.correlation import average_ranks
 from sentrank.kernels.evaluation.rouge import Pairs
 from sentrank.kernels.scoring.ranking import rank_scores
-from sentrank.notices import warn
-from sentrank.pipeline import Progress, Run
+from sentrank.run.pipeline import Progress, Run
 from sentrank.settings import Settings
 
 Target = Literal["auto", "ratings", "references"]

@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sentrank.engine.signals.blend_weights import built_in_weights
-from sentrank.errors import counted
+from sentrank.errors import counted, warn
 from sentrank.evaluation.statistics import Totals, intervals
 from sentrank.fitting.examples import FOLDS, Examples
 from sentrank.fitting.ridge import solve, training_moments
 from sentrank.kernels.compiler import Floats
-from sentrank.notices import warn
 
 PRIOR_DOCUMENTS = 10  # The built-in weights count as much as this many of the user's documents.
 FEW_DOCUMENTS = 20  # With fewer, the interval of a gain is itself unreliable.

@@ -16,7 +16,7 @@ from sentrank.engine.method import Call, parse_calls
 from sentrank.engine.selection import Budget, select
 from sentrank.engine.signals.highlights import MISSING, highlights, passage_texts
 from sentrank.kernels.compiler import Bools, Ints
-from sentrank.pipeline import STRUCTURE_COLUMNS, Progress, Run
+from sentrank.run.pipeline import STRUCTURE_COLUMNS, Progress, Run
 from sentrank.settings import DEFAULT_METHOD, Settings
 
 _COLUMNS = ("highlights", "query", *STRUCTURE_COLUMNS)

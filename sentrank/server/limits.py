@@ -17,7 +17,7 @@ from sentrank.evaluation.statistics import GROUPS
 from sentrank.io.arrow_types import row_sizes
 from sentrank.io.validation.column_names import fold
 from sentrank.kernels.compiler import Floats, Ints
-from sentrank.pipeline import Run
+from sentrank.run.pipeline import Run
 
 MOST_DOCUMENTS = 50_000
 MOST_METHODS = MOST_COLUMNS = 32

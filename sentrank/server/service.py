@@ -9,18 +9,17 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 import sentrank
-from sentrank.api.evaluating import Evaluation, run_for
 from sentrank.engine.batch import Context
 from sentrank.engine.method import Call, find_method, method_names, parse_calls, parse_one_call
 from sentrank.engine.outputs import OutputTable, SentenceTable, SummaryTable
 from sentrank.engine.selection import Budget
-from sentrank.errors import InputError, counted
+from sentrank.errors import InputError, collecting, counted
 from sentrank.evaluation.plan import Plan
 from sentrank.evaluation.sweep import parse_sweeps
 from sentrank.io.files.sources import display_name
 from sentrank.kernels.compiler import compile_all
-from sentrank.notices import collecting
-from sentrank.pipeline import Run, context_for
+from sentrank.run.evaluation import Evaluation, run_for
+from sentrank.run.pipeline import Run, context_for
 from sentrank.server import wire
 from sentrank.server.keywords import AT_START, Keywords
 from sentrank.server.limits import LONGEST_KEYWORD, MOST_METHODS, Limits, TooLargeError, at_most

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sentrank import cli
-from sentrank.notices import collecting
+from sentrank.errors import collecting
 
 COMMAND = [sys.executable, "-m", "sentrank"]
 WORDS = [f"{a}{b}ing" for a in ("st", "br", "fl", "gr", "w") for b in ("orm", "ead", "ash", "ind")]

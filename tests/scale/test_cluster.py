@@ -8,9 +8,10 @@ import pyarrow.parquet as pq
 import pytest
 
 import sentrank
-from sentrank import InputError, cluster
+from sentrank import InputError
+from sentrank.errors import collecting
 from sentrank.io import reference_files
-from sentrank.notices import collecting
+from sentrank.run import cluster
 from tests.scale.support import COMMAND, command, documents, parts_in, save
 
 distributed = pytest.importorskip("distributed")

@@ -17,10 +17,10 @@ from hypothesis import strategies as st
 
 import sentrank
 from sentrank import InputError
+from sentrank.errors import collecting
 from sentrank.io.corpus import open_corpus
-from sentrank.io.shares import shares_of
-from sentrank.notices import collecting
-from sentrank.pipeline import Run
+from sentrank.run.pipeline import Run
+from sentrank.run.shares import shares_of
 from sentrank.settings import Settings
 from tests.scale.support import COMMAND, command, documents, parts_in, save, wait_until
 

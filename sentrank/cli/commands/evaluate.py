@@ -12,9 +12,9 @@ from sentrank.errors import InputError
 from sentrank.settings import DEFAULT_METHOD
 
 if TYPE_CHECKING:
-    from sentrank.api.evaluating import Evaluation
     from sentrank.evaluation.plan import Plan
     from sentrank.evaluation.results import Results
+    from sentrank.run.evaluation import Evaluation
 
 _PLANNED = "scores summaries ratings references measures match rouge_stem combine seed per_document"
 
@@ -57,8 +57,8 @@ def evaluate(**flags: Any) -> None:
     INPUT is a file, folder, glob or URL, or - for standard input. It needs a `ratings` or a
     `references` column.
     """
-    from sentrank.cli.findings import show_findings
     from sentrank.cli.messages import reporting
+    from sentrank.cli.show_evaluation import show_findings
     from sentrank.io.formats.writers import write_batches
 
     plan, target = _plan(flags), flags["output"]
@@ -112,9 +112,9 @@ def _check_targets(flags: Mapping[str, Any], output: str | None) -> None:
 
 
 def _evaluated(flags: Mapping[str, Any], plan: "Plan", progress: Any) -> "Evaluation":
-    from sentrank.api.evaluating import Evaluation
     from sentrank.io.corpus import Locations
     from sentrank.io.validation.column_names import NoTextError
+    from sentrank.run.evaluation import Evaluation
 
     try:
         documents, settings = Locations(flags["inputs"]), options.settings_of(flags)

@@ -19,6 +19,6 @@ def idf(**flags: Any) -> None:
     INPUT is a file, folder, glob or URL, or - for standard input. Files that this command wrote
     are merged, with each other and with the counts of the other inputs.
     """
-    from sentrank.cli.counting import save_frequencies
+    from sentrank.cli.idf_files import save_frequencies
 
     save_frequencies(flags)

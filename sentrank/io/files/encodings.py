@@ -3,8 +3,7 @@
 import codecs
 import re
 
-from sentrank.errors import InputError, excerpt
-from sentrank.notices import warn
+from sentrank.errors import InputError, excerpt, warn
 
 # UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
 _MARKS = [

@@ -13,13 +13,12 @@ import pyarrow as pa
 import pyarrow.csv
 
 from sentrank.buffers import number_array
-from sentrank.errors import InputError, counted
+from sentrank.errors import InputError, counted, warn
 from sentrank.io.files.sources import Source
 from sentrank.io.formats.text_tables import HEAD_BYTES, Frame, RecordReader, Records
 from sentrank.io.reader import Column, Request
 from sentrank.io.validation.column_names import NoTextError, find_layout, fold
 from sentrank.kernels.formats.records import csv_records
-from sentrank.notices import warn
 from sentrank.schema import DOCUMENT_TYPES
 
 _CELLS, _FILLED, _SOUND = range(3)  # The notes on a record; see `csv_records`.

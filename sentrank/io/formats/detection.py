@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from itertools import groupby
 from pathlib import PurePath
 
-from sentrank.errors import InputError, counted
+from sentrank.errors import InputError, counted, warn
 from sentrank.io import discourse
 from sentrank.io.files.encodings import declared
 from sentrank.io.files.listing import list_sources
@@ -17,7 +17,6 @@ from sentrank.io.formats.arrow import IpcReader
 from sentrank.io.formats.document_files import DocumentFile, FilesReader
 from sentrank.io.reader import Reader, Request
 from sentrank.io.validation.column_names import USUAL_TEXT_NAMES, NoTextError, fold
-from sentrank.notices import warn
 
 _ENDINGS = {
     "parquet": ".parquet .parq .pq",

@@ -19,11 +19,11 @@ from sentrank.buffers import (
     strings_of,
     values_of,
 )
+from sentrank.errors import warn
 from sentrank.io import arrow_types
 from sentrank.io.reader import TOO_LARGE, Block, Column, Request
 from sentrank.io.validation import from_python
 from sentrank.io.validation.documents import Documents
-from sentrank.notices import warn
 from sentrank.schema import DOCUMENT_TYPES, HIGHLIGHT, MAX_DOCUMENT_BYTES
 
 _STRINGS = pa.list_(pa.string())

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from sentrank.io.reference_files import source_at
-from sentrank.pipeline import Run
+from sentrank.run.pipeline import Run
 from sentrank.schema import METADATA_KEY
 
 MANIFEST_VERSION = 1

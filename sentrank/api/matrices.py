@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from sentrank.api.options import SCORING_OPTIONS, takes_options
+from sentrank.api.signatures import SCORING_OPTIONS, takes_options
 from sentrank.buffers import decoded, offsets_of
 from sentrank.engine.batch import Batch
 from sentrank.engine.discourse.coherence import coherence_graph
@@ -26,7 +26,7 @@ from sentrank.errors import InputError
 from sentrank.kernels.arrays import Graph, Strings
 from sentrank.kernels.compiler import Ints
 from sentrank.kernels.scoring.similarity import Similarity
-from sentrank.pipeline import STRUCTURE_COLUMNS, Run
+from sentrank.run.pipeline import STRUCTURE_COLUMNS, Run
 from sentrank.settings import Options, Settings
 
 

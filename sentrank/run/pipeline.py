@@ -14,16 +14,15 @@ from sentrank.engine.batch import Batch, Context
 from sentrank.engine.method import Call
 from sentrank.engine.outputs import OutputTable
 from sentrank.engine.text.frequencies import Counts, Frequencies, count_frequencies
-from sentrank.errors import BadDocumentsError, InputError
+from sentrank.errors import BadDocumentsError, InputError, warn
 from sentrank.io.corpus import Chunk, open_corpus
 from sentrank.io.files.sources import display_name
 from sentrank.io.reference_files import read_frequencies, read_weights, source_at
-from sentrank.io.shares import Parcel, shares_of
 from sentrank.io.validation.documents import Documents
-from sentrank.notices import warn
+from sentrank.run.shares import Parcel, shares_of
+from sentrank.run.tally import Tally, reported
 from sentrank.schema import METADATA_KEY, SCHEMA_VERSION
 from sentrank.settings import Settings
-from sentrank.tally import Tally, reported
 from sentrank.threads import available_cores, drain, ordered_map
 
 Item = TypeVar("Item")

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from sentrank.errors import counted
+from sentrank.errors import counted, warn
 from sentrank.io.validation.documents import Documents
 from sentrank.kernels.compiler import Ints
-from sentrank.notices import warn
 
 Result = TypeVar("Result")
 

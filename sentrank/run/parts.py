@@ -8,15 +8,14 @@ import pyarrow as pa
 
 from sentrank.engine.outputs import OutputTable
 from sentrank.engine.text.frequencies import Frequencies
-from sentrank.errors import InputError, counted
+from sentrank.errors import InputError, counted, warn
 from sentrank.io.files.atomic import replacing
 from sentrank.io.reader import CHUNK_BYTES
 from sentrank.io.reference_files import write_frequencies
-from sentrank.notices import warn
-from sentrank.parts.dataset import FREQUENCIES, Dataset
-from sentrank.parts.manifest import difference, manifest_of
-from sentrank.pipeline import Results, Run, frequencies_in, table_rows
-from sentrank.tally import Tally, reported, tallied
+from sentrank.run.manifest import difference, manifest_of
+from sentrank.run.parts_folder import FREQUENCIES, Dataset
+from sentrank.run.pipeline import Results, Run, frequencies_in, table_rows
+from sentrank.run.tally import Tally, reported, tallied
 
 # The input is cut into about this many parts, each within these numbers of batches.
 _PARTS, _FEWEST_BATCHES, _MOST_BATCHES = 32, 2, 64

@@ -17,15 +17,14 @@ from sentrank import __version__
 from sentrank.engine.batch import Batch, Context
 from sentrank.engine.method import Call
 from sentrank.engine.text.frequencies import Counts, Frequencies
-from sentrank.errors import InputError, import_extra
+from sentrank.errors import InputError, collecting, import_extra
 from sentrank.io.corpus import PIECE_BYTES, Piece
 from sentrank.io.files.sources import one_line
 from sentrank.io.reference_files import slices_of
-from sentrank.io.shares import Parcel, Share, shares_of
-from sentrank.notices import collecting
-from sentrank.pipeline import Progress, Results, Run, Store, added_up, counting_work, process
+from sentrank.run.pipeline import Progress, Results, Run, Store, added_up, counting_work, process
+from sentrank.run.shares import Parcel, Share, shares_of
+from sentrank.run.tally import Tally, reported, tallied
 from sentrank.settings import Settings
-from sentrank.tally import Tally, reported, tallied
 from sentrank.threads import available_cores, drain
 
 Future = Any  # Of Dask, which is an extra.

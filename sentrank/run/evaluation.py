@@ -1,0 +1,111 @@
+"""Carrying out the plan of an evaluation on a corpus."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from sentrank.engine.batch import Context
+from sentrank.errors import InputError, warn
+from sentrank.evaluation import tables
+from sentrank.evaluation.columns import check_summaries
+from sentrank.evaluation.measuring import measure
+from sentrank.evaluation.plan import MEASURES, Plan
+from sentrank.evaluation.results import Results
+from sentrank.run.pipeline import Progress, Run
+from sentrank.schema import METADATA_KEY
+from sentrank.settings import Settings
+
+_RECORDED = "scores summaries ratings references measures match rouge_stem combine seed"
+
+
+class Evaluation:
+    """A plan, carried out on a corpus."""
+
+    def __init__(
+        self,
+        documents: Any,
+        plan: Plan,
+        settings: Settings,
+        *,
+        context: Context | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        keep = tuple(dict.fromkeys(settings.keep or ()))
+        if keep and not plan.per_document:
+            raise InputError("keep needs per_document (--per-document): a mean has no one document")
+        for name in {"id", *tables.VALUES.names} & {*keep}:
+            raise InputError(f"cannot keep the column {name!r}: the output has one of that name")
+        self.results = Results(plan)
+        with run_for(documents, plan, settings, context, progress) as run:
+            for name in plan.summaries:
+                check_summaries(run.corpus.kept_schema.field(name))
+            for measured in run.map(partial(measure, plan, keep)):
+                self.results.add(measured)
+        _report_unmeasured(self.results)
+        kept = map(run.corpus.kept_schema.field, keep)
+        self._values = pa.schema([("id", run.corpus.id_type), *tables.VALUES, *kept])
+        details = {name: getattr(plan, name) for name in _RECORDED.split()} | vars(plan.budget)
+        details |= {"keep": settings.keep, "text_column": settings.text_column}  # As given.
+        self._record = json.loads(run.metadata("evaluation", **details)[METADATA_KEY])
+
+    def table(self) -> pa.Table:
+        """What `evaluate` returns."""
+        schema, batches = self.output()
+        return pa.Table.from_batches(batches, schema)
+
+    def output(self) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
+        """The same, as a stream."""
+        if self.results.plan.per_document:
+            schema = self._described(self._values, "document_evaluation")
+            return schema, tables.value_batches(self.results, schema)
+        schema = self._described(tables.MEANS, "evaluation", statistics=self.results.statistics)
+        return schema, iter([tables.batch_of(self.results.means, schema)])
+
+    def statistics(self) -> pa.RecordBatch:
+        """The raters' agreement, the results by rating column, and the tests."""
+        schema = self._described(tables.STATISTICS, "evaluation_statistics")
+        return tables.batch_of(self.results.statistics, schema)
+
+    def _described(self, schema: pa.Schema, name: str, **findings: Any) -> pa.Schema:
+        record = {**self._record, "table": name, "documents": self.results.documents, **findings}
+        return schema.with_metadata({METADATA_KEY: json.dumps(record)})
+
+
+def run_for(
+    documents: Any,
+    plan: Plan,
+    settings: Settings,
+    context: Context | None,
+    progress: Progress | None,
+) -> Run:
+    """A run that reads the plan's columns: those with usual names as such, the rest as kept."""
+    usual = [role for role, name in plan.labels if role == name]
+    named = [*(name for role, name in plan.labels if role != name), *plan.scores, *plan.summaries]
+    reading = replace(settings, keep=tuple(dict.fromkeys([*(settings.keep or ()), *named])))
+    if not plan.scores_sentences:  # Nothing needs the documents, but a corpus must have text.
+        reading = replace(reading, text_column=plan.summaries[0], structures=None)
+    return Run(documents, reading, plan.calls, usual, context=context, progress=progress)
+
+
+def _report_unmeasured(results: Results) -> None:
+    """Refuse a corpus that allows no measure, and warn of what was asked for but not measured."""
+    plan, series = results.plan, results.series()
+    if not results.documents:
+        return
+    rules = (
+        f"correlations need scores, and ratings in {' or '.join(map(repr, plan.ratings))}; "
+        "point_biserial also needs scores of two values; "
+        f"the other measures need references in {plan.references!r}"
+    )
+    if not series:
+        raise InputError(f"no document has what a measure needs: {rules}")
+    named = () if plan.measures == MEASURES else plan.measures
+    found = {name for each in series for name in (each.method, each.measure)}
+    missing = [name for name in (*plan.methods, *named) if name not in found]
+    missing += [name for name in plan.ratings if plan.ratings[1:] and not results.series(name)]
+    if missing:
+        warn(f"nothing was measured for {', '.join(missing)}: {rules}")
