@@ -12,7 +12,7 @@ import pytest
 
 import sentrank
 from benchmarks import corpora
-from tests.scale.support import serving
+from tests.support import serving
 
 MOST_REQUESTS, MOST_SECONDS = 4000, 10
 TEXTS = corpora.zipf_texts(250_000)  # Of 20 sentences each.

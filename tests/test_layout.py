@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[1]
 BASE = {"kernels", "schema", "settings", "errors", "buffers", "threads", "__version__"}
 MAY_IMPORT = {
     "kernels": set(),

@@ -59,7 +59,11 @@ def kernel(*, writes: str = "") -> Callable[[Function], Function]:
     Parameters are int, float, bool, contiguous one-dimensional arrays, or named tuples of those.
     Arrays are read-only, but for the parameters named in `writes`. The kernel releases the GIL.
     """
-    return lambda function: cast(Function, Kernel(function, writes.split()))
+
+    def decorate(function: Function) -> Function:
+        return cast(Function, Kernel(function, writes.split()))
+
+    return decorate
 
 
 def compile_all() -> None:

@@ -20,7 +20,7 @@ from tests.plain import induction as plain_induction
 
 pytestmark = pytest.mark.filterwarnings("ignore::sentrank.errors.InputWarning")
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 PARAMETERS = json.loads(induction.PARAMETERS.read_text())
 STOP_WORDS = ("the", "it", "but")
 METHODS = "marcu,marcu:binarize,indegree,pagerank"

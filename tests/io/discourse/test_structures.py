@@ -13,7 +13,7 @@ from sentrank.errors import InputError, InputWarning
 from sentrank.io.discourse import locate_units
 from tests.plain import discourse as plain
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 BODY = ["Storm winds closed the harbour", "on Tuesday.", "Ferries waited at the café all day."]
 TEXT = " ".join(BODY)
 

@@ -10,7 +10,7 @@ from pyarrow.fs import FileSelector, FileSystem
 
 import sentrank
 from sentrank import InputError
-from tests.scale.support import command, documents, save
+from tests.support import command, documents, save
 
 ROWS = documents(60)
 

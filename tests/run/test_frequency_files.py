@@ -9,7 +9,7 @@ import pytest
 import sentrank
 from sentrank import InputError
 from sentrank.io import reference_files
-from tests.scale.support import command, documents, save
+from tests.support import command, documents, save
 
 ROWS = documents(60)
 PLAIN = ("--no-stem", "--stopwords", "none")

@@ -18,7 +18,7 @@ from sentrank.cli.messages import printable
 from sentrank.io.formats.json_text import json_lines
 from sentrank.io.formats.writers import write_batches
 from tests.io.loading import clean, saved
-from tests.io.test_tables import CONFORMED, FULL
+from tests.io.validation.test_tables import CONFORMED, FULL
 
 ENDINGS = ["arrow", "arrows", "parquet", "jsonl", "json", "csv", "tsv", "jsonl.gz", "csv.zst"]
 TEXT = st.text() | st.text('"\\\n\x1b\x7f\x85\xa0\u2028\u202e\u2014a')

@@ -18,7 +18,7 @@ from sentrank.engine.method import method_names
 from sentrank.engine.signals import similarity
 from sentrank.engine.signals.blend_weights import built_in_weights, weights_json
 from sentrank.settings import Settings
-from tests.scale.support import command, documents, save, serving, wait_until
+from tests.support import command, documents, save, serving, wait_until
 
 httpx = pytest.importorskip("httpx")
 pytest.importorskip("fastapi")

@@ -12,7 +12,7 @@ from sentrank import InputError
 from sentrank.errors import collecting
 from sentrank.io import reference_files
 from sentrank.run import cluster
-from tests.scale.support import COMMAND, command, documents, parts_in, save
+from tests.support import COMMAND, command, documents, parts_in, save
 
 distributed = pytest.importorskip("distributed")
 

@@ -16,7 +16,7 @@ import sentrank
 from sentrank.engine.method import method_names
 
 COMMAND = [sys.executable, "-m", "sentrank"]
-EXAMPLES = Path(__file__).parent.parent / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 DOCUMENTS = EXAMPLES / "documents.jsonl"
 LINE = json.dumps({"text": "Storms shut the port. The port fears storms."}) + "\n"
 

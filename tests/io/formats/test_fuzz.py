@@ -10,7 +10,7 @@ import pytest
 import sentrank
 from sentrank import InputError
 from tests.io.loading import load, saved
-from tests.io.test_tables import CONFORMED
+from tests.io.validation.test_tables import CONFORMED
 
 ROUNDS = 2 * int(os.environ.get("SENTRANK_EXAMPLES", "60"))
 SCRAPS = [

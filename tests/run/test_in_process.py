@@ -13,7 +13,7 @@ from contextlib import suppress
 import pytest
 
 import sentrank
-from tests.scale.support import documents, save
+from tests.support import documents, save
 
 ROWS = documents(200)
 METHODS = "luhn,tfidf,textrank,pagerank"

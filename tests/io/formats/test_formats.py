@@ -17,7 +17,7 @@ from sentrank.errors import InputWarning
 from sentrank.io.formats import arrow, text_tables
 from sentrank.kernels.formats.records import csv_records, json_values
 from tests.io.loading import clean, corpus_of, load, saved
-from tests.io.test_tables import CONFORMED, FULL
+from tests.io.validation.test_tables import CONFORMED, FULL
 from tests.plain import records as plain
 
 ROWS = [{"id": "007", "text": 'Café, "shut".\nAgain.'}, {"id": "8", "text": "Größe"}]

@@ -14,7 +14,7 @@ from sentrank.engine.signals.blend_weights import BUILT_IN
 from tests.corpus import PLAIN, WORDS, quietly, terms_of
 from tests.plain import models as plain
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 EXAMPLES = ROOT / "examples"
 SHIPPED = json.loads(BUILT_IN.read_text())
 

@@ -22,7 +22,7 @@ from sentrank.io.corpus import open_corpus
 from sentrank.run.pipeline import Run
 from sentrank.run.shares import shares_of
 from sentrank.settings import Settings
-from tests.scale.support import COMMAND, command, documents, parts_in, save, wait_until
+from tests.support import COMMAND, command, documents, parts_in, save, wait_until
 
 ROWS = documents(60)
 METHODS = "luhn,tfidf"
