@@ -31,17 +31,17 @@ def save_frequencies(flags: Mapping[str, Any]) -> None:
     settings = settings_of(flags)
     if saved:
         settings = _like(saved[0], settings)
-    analysis, total = Context.of(settings).analysis, Frequencies()
+    term_settings, total = Context.of(settings).term_settings, Frequencies()
     with replacing(target) as file:
         for source in saved:
-            for counts in read_frequencies(source, analysis):
+            for counts in read_frequencies(source, term_settings):
                 total.add(*counts)
         if corpora:
             with running(corpora, settings, (), flags["cluster"]) as run:
                 counted = run.count(report=True)
             counted.add(*total.counts)
             total = counted
-        write_frequencies(total.counts, analysis, file)
+        write_frequencies(total.counts, term_settings, file)
 
 
 def _sorted_out(locations: Sequence[str]) -> tuple[list[str], list[Source]]:

@@ -11,7 +11,7 @@ from sentrank.buffers import scratch, strings_of
 from sentrank.engine.method import Call
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.engine.text.languages import Languages, language_code, languages_of
-from sentrank.engine.text.lexicon import Analysis, Lexicon
+from sentrank.engine.text.lexicon import Lexicon, Scan
 from sentrank.engine.text.segmentation import sentences_of
 from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import fold
@@ -41,7 +41,7 @@ class Context:
         return cls(settings, Lexicon(settings.stopwords, settings.stem))
 
     @property
-    def analysis(self) -> dict[str, Any]:
+    def term_settings(self) -> dict[str, Any]:
         """The settings that decide what a term is. Frequencies fit only runs that share them."""
         language, words = language_code(self.settings.language), self.settings.stopwords
         stopwords = None if words is None else sorted({fold(word.strip()) for word in words})
@@ -104,7 +104,7 @@ class Batch:
 
     @property
     def words(self) -> Words:
-        return self.shared(_analysis).words
+        return self.shared(_scan).words
 
     @property
     def terms(self) -> Words:
@@ -153,7 +153,7 @@ def _code_points(batch: Batch) -> tuple[Ints, Ints]:
     return code_point_spans(batch.text, batch.sentences)
 
 
-def _analysis(batch: Batch) -> Analysis:
+def _scan(batch: Batch) -> Scan:
     (offsets, starts, ends, _), (codes, indices) = batch.sentences, batch.languages
     languages = Languages(codes, np.repeat(indices, np.diff(offsets)))
     return batch.context.lexicon.analyse(batch.text.data, starts, ends, languages)
@@ -166,7 +166,7 @@ def _terms(batch: Batch) -> Words:
 
 
 def _vocabulary(batch: Batch) -> Strings:
-    return batch.shared(_analysis).vocabulary()
+    return batch.shared(_scan).vocabulary()
 
 
 def _term_numbers(batch: Batch) -> StringTable:

@@ -148,7 +148,7 @@ def _holds_numbers(kind: pa.DataType) -> bool:
 def _strings(column: pa.Array) -> pa.Array:
     if column.null_count == len(column):
         return pa.nulls(len(column), pa.string())
-    return arrow_types.as_string(arrow_types.decoded(column))
+    return arrow_types.as_string(arrow_types.expanded(column))
 
 
 def _parsed(value: Any) -> Any:

@@ -136,7 +136,7 @@ def as_string(array: pa.Array) -> pa.Array:
     return pa.Array.from_buffers(pa.string(), len(array), buffers)
 
 
-def decoded(array: pa.Array) -> pa.Array:
+def expanded(array: pa.Array) -> pa.Array:
     """Undo a dictionary or run-end encoding."""
     if types.is_run_end_encoded(array.type):
         import pyarrow.compute as pc

@@ -14,16 +14,13 @@ from sentrank.buffers import encode, number_array, string_array, strings_of, val
 from sentrank.errors import InputError
 from sentrank.io.files.encodings import decode
 from sentrank.io.files.sources import Source, display_name, is_url, resolve_url
-from sentrank.kernels.arrays import Strings
-from sentrank.kernels.compiler import Ints
+from sentrank.kernels.arrays import Counts, Strings
 from sentrank.schema import METADATA_KEY
 
 FREQUENCIES_VERSION = 1
 _FREQUENCIES = pa.schema([("term", pa.string()), ("document_frequency", pa.int64())])
 _TERMS_AT_ONCE = 1 << 17
 _LARGEST_WEIGHTS_FILE = 1 << 20
-
-Counts = tuple[int, Strings, Ints]  # A number of documents, terms, and how many hold each term.
 
 
 def slices_of(counts: Counts) -> Iterator[Counts]:
@@ -35,8 +32,8 @@ def slices_of(counts: Counts) -> Iterator[Counts]:
         yield documents * (first == 0), terms, frequencies[first : first + _TERMS_AT_ONCE]
 
 
-def write_frequencies(counts: Counts, analysis: Mapping[str, Any], file: Any) -> None:
-    """Write the counts of terms that were made with the settings `analysis`."""
+def write_frequencies(counts: Counts, term_settings: Mapping[str, Any], file: Any) -> None:
+    """Write the counts of terms that were made with the settings `term_settings`."""
     import pyarrow.parquet as pq
 
     record = {
@@ -44,7 +41,7 @@ def write_frequencies(counts: Counts, analysis: Mapping[str, Any], file: Any) ->
         "schema_version": FREQUENCIES_VERSION,
         "package_version": __version__,
         "documents": counts[0],
-        "settings": analysis,
+        "settings": term_settings,
     }
     schema = _FREQUENCIES.with_metadata({METADATA_KEY: json.dumps(record)})
     with pq.ParquetWriter(file, schema, use_dictionary=False) as writer:
@@ -63,8 +60,8 @@ def frequency_settings(source: Source) -> dict[str, Any] | None:
     return record and record["settings"]
 
 
-def read_frequencies(source: Source, analysis: Mapping[str, Any]) -> Iterator[Counts]:
-    """The counts in a frequency file, in parts. It must have been made with `analysis`."""
+def read_frequencies(source: Source, term_settings: Mapping[str, Any]) -> Iterator[Counts]:
+    """The counts in a frequency file, in parts. It must have been made with `term_settings`."""
     import pyarrow.parquet as pq
 
     with source.open_seekable("frequency file, which should be Parquet") as stream:
@@ -72,7 +69,7 @@ def read_frequencies(source: Source, analysis: Mapping[str, Any]) -> Iterator[Co
         record = _frequency_record(file.schema_arrow, source.name)
         if record is None:
             raise InputError(f"{source.name}: this is no frequency file; `sentrank idf` makes one")
-        for name, wanted in analysis.items():
+        for name, wanted in term_settings.items():
             if (made := record["settings"].get(name)) != wanted:
                 change = f"other {name}" if name == "stopwords" else f"{name}={made}, not {wanted}"
                 raise InputError(

@@ -18,6 +18,9 @@ class Strings(NamedTuple):
     offsets: Ints  # Groups bytes by string.
 
 
+Counts = tuple[int, Strings, Ints]  # A number of documents, terms, and how many hold each term.
+
+
 class Sentences(NamedTuple):
     """Where the sentences of a batch lie in its text, in order and without overlap."""
 

@@ -81,12 +81,12 @@ class Kernel:
         update_wrapper(self, function)
         self.function, self._written = function, written
         self._entry_point: Callable[..., Any] | None = None
-        self._layout: list[Any] = []
+        self._dtypes: list[Any] = []
         kernels.append(self)
 
     def __call__(self, *arguments: Any) -> Any:
         entry_point = self._entry_point or self.prepare()
-        _check(arguments, self._layout, self.function.__name__)
+        _check(arguments, self._dtypes, self.function.__name__)
         return entry_point(*arguments)
 
     def prepare(self) -> Callable[..., Any]:
@@ -95,7 +95,7 @@ class Kernel:
             if self._entry_point is None:
                 hints = get_type_hints(self.function)
                 hints.pop("return", None)
-                self._layout = [_layout(hint) for hint in hints.values()]
+                self._dtypes = [_dtypes(hint) for hint in hints.values()]
                 self._entry_point = self._cached_or_compiled(hints)
             return self._entry_point
 
@@ -120,12 +120,12 @@ class Kernel:
         return dispatcher.compile(signature)
 
 
-def _layout(hint: Any) -> Any:
-    """None for a scalar, the dtype of an array, or a list of the layouts of a tuple's fields."""
+def _dtypes(hint: Any) -> Any:
+    """None for a scalar, the dtype of an array, or a list of those of a tuple's fields."""
     if hint in _SCALARS:
         return None
     if hasattr(hint, "_fields"):
-        return [_layout(field) for field in get_type_hints(hint).values()]
+        return [_dtypes(field) for field in get_type_hints(hint).values()]
     element = get_args(hint)[-1]
     return np.dtype((get_args(element) or [element])[0])
 
@@ -136,12 +136,12 @@ def _numba_type(hint: Any, writable: bool) -> Any:
     if hasattr(hint, "_fields"):
         members = [_numba_type(field, writable) for field in get_type_hints(hint).values()]
         return numba.types.BaseTuple.from_types(members, hint)
-    return numba.types.Array(numba.from_dtype(_layout(hint)), 1, "C", readonly=not writable)
+    return numba.types.Array(numba.from_dtype(_dtypes(hint)), 1, "C", readonly=not writable)
 
 
-def _check(values: tuple[Any, ...], layout: list[Any], name: str) -> None:
+def _check(values: tuple[Any, ...], dtypes: list[Any], name: str) -> None:
     """Stand in for numba's dispatcher, which takes far longer to type a named tuple."""
-    for value, expected in zip(values, layout, strict=True):
+    for value, expected in zip(values, dtypes, strict=True):
         if expected is None:
             continue
         if type(expected) is list:

@@ -16,12 +16,13 @@ from typing import Any
 from sentrank import __version__
 from sentrank.engine.batch import Batch, Context
 from sentrank.engine.method import Call
-from sentrank.engine.text.frequencies import Counts, Frequencies
+from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import InputError, collecting, import_extra
 from sentrank.io.corpus import PIECE_BYTES, Piece
 from sentrank.io.files.sources import one_line
 from sentrank.io.reference_files import slices_of
-from sentrank.run.pipeline import Progress, Results, Run, Store, added_up, counting_work, process
+from sentrank.kernels.arrays import Counts
+from sentrank.run.pipeline import Progress, Run, Store, Tallied, added_up, counting_work, process
 from sentrank.run.shares import Parcel, Share, shares_of
 from sentrank.run.tally import Tally, reported, tallied
 from sentrank.settings import Settings
@@ -89,7 +90,7 @@ class ClusterRun(Run):
 
     def score(
         self, work: Callable[[Batch], Any], store: Store | None = None, done: Sequence[range] = ()
-    ) -> Results[Any]:
+    ) -> Tallied[Any]:
         context = self._shared_context()
         tasks = (
             self._submit(partial(_score_share, share, work, store or iter), context)
@@ -107,7 +108,7 @@ class ClusterRun(Run):
             for share in self._shares("counting terms", (), returned=False)
         )
 
-        def counted() -> Results[Future]:
+        def counted() -> Tallied[Future]:
             pairs = ((task, self._submit(itemgetter(1), task)) for task in tasks)
             for task, future_tally in self._ahead(pairs):
                 self._advance(tally := _result(future_tally))
@@ -192,7 +193,7 @@ def _merge(*parts: Frequencies) -> Frequencies:
 def _score_share(
     share: Share | Parcel, work: Callable[[Batch], Any], store: Store, context: Context
 ) -> list[tuple[Any, Tally]]:
-    def results(warnings: list[str]) -> Results[Any]:
+    def results(warnings: list[str]) -> Tallied[Any]:
         for chunk in share.chunks():
             result, tally, _, _ = process(chunk, context, work)
             tally.messages[:0] = warnings  # The readers' own, which would stay in a worker's log.
@@ -206,7 +207,7 @@ def _score_share(
 def _count_share(
     share: Share | Parcel, calls: Sequence[Call], context: Context
 ) -> tuple[Frequencies, Tally]:
-    def added(results: Results[Counts]) -> Results[Frequencies]:
+    def added(results: Tallied[Counts]) -> Tallied[Frequencies]:
         total = Tally()
         yield added_up(tallied(results, total)), total
 

@@ -14,7 +14,7 @@ from sentrank.io.reader import CHUNK_BYTES
 from sentrank.io.reference_files import write_frequencies
 from sentrank.run.manifest import difference, manifest_of
 from sentrank.run.parts_folder import FREQUENCIES, Dataset
-from sentrank.run.pipeline import Results, Run, frequencies_in, table_rows
+from sentrank.run.pipeline import Run, Tallied, frequencies_in, table_rows
 from sentrank.run.tally import Tally, reported, tallied
 
 # The input is cut into about this many parts, each within these numbers of batches.
@@ -76,13 +76,13 @@ def _frequencies(run: Run, dataset: Dataset) -> Frequencies:
     run.corpus.make_replayable()
     frequencies = run.count()
     with replacing(location) as file:
-        write_frequencies(frequencies.counts, run.context.analysis, file)
+        write_frequencies(frequencies.counts, run.context.term_settings, file)
     return frequencies
 
 
 def _store(
-    dataset: Dataset, schema: pa.Schema, length: int, results: Results[pa.RecordBatch]
-) -> Results[int]:
+    dataset: Dataset, schema: pa.Schema, length: int, results: Tallied[pa.RecordBatch]
+) -> Tallied[int]:
     """Write parts of up to `length` adjoining batches, and give the first row of each."""
     first_row = batches = 0
     end = -1

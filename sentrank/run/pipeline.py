@@ -13,12 +13,13 @@ from sentrank import __version__
 from sentrank.engine.batch import Batch, Context
 from sentrank.engine.method import Call
 from sentrank.engine.outputs import OutputTable
-from sentrank.engine.text.frequencies import Counts, Frequencies, count_frequencies
+from sentrank.engine.text.frequencies import Frequencies, count_frequencies
 from sentrank.errors import BadDocumentsError, InputError, warn
 from sentrank.io.corpus import Chunk, open_corpus
 from sentrank.io.files.sources import display_name
 from sentrank.io.reference_files import read_frequencies, read_weights, source_at
 from sentrank.io.validation.documents import Documents
+from sentrank.kernels.arrays import Counts
 from sentrank.run.shares import Parcel, shares_of
 from sentrank.run.tally import Tally, reported
 from sentrank.schema import METADATA_KEY, SCHEMA_VERSION
@@ -27,8 +28,8 @@ from sentrank.threads import available_cores, drain, ordered_map
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Results = Iterator[tuple[Result, Tally]]
-Store = Callable[[Results[Any]], Results[Any]]
+Tallied = Iterator[tuple[Result, Tally]]
+Store = Callable[[Tallied[Any]], Tallied[Any]]
 
 STRUCTURE_COLUMNS = ("units", "tree", "edges")
 _MEMORY_FOR_SECOND_PASS = 384 << 20
@@ -98,7 +99,7 @@ def added_up(parts: Iterable[Counts]) -> Frequencies:
 
 def frequencies_in(location: str, context: Context) -> Frequencies:
     """The content of a frequency file, which must suit the context."""
-    return added_up(read_frequencies(source_at(location), context.analysis))
+    return added_up(read_frequencies(source_at(location), context.term_settings))
 
 
 def context_for(settings: Settings) -> Context:
@@ -188,7 +189,7 @@ class Run:
 
     def score(
         self, work: Callable[[Batch], Any], store: Store | None = None, done: Sequence[range] = ()
-    ) -> Results[Any]:
+    ) -> Tallied[Any]:
         """One pass over all rows but those `done`, once any frequencies are known.
 
         `store` takes the results in the process that made them, and gives what is left to report.

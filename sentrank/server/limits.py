@@ -15,7 +15,7 @@ from sentrank.errors import InputError
 from sentrank.evaluation.plan import Plan
 from sentrank.evaluation.statistics import GROUPS
 from sentrank.io.arrow_types import row_sizes
-from sentrank.io.validation.column_names import fold
+from sentrank.io.validation.column_names import plain_name
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.run.pipeline import Run
 
@@ -123,9 +123,9 @@ def _items(batch: Batch, column: str) -> Ints:
 
 def _cells(documents: list[Any], columns: Sequence[str]) -> int:
     """Objects become structs, which have a cell for every key that any of them has."""
-    names, keys = set(map(fold, columns)), set[str]()
+    names, keys = set(map(plain_name, columns)), set[str]()
     rows = (document for document in documents if isinstance(document, dict))
-    values = [value for row in rows for key, value in row.items() if fold(key) in names]
+    values = [value for row in rows for key, value in row.items() if plain_name(key) in names]
     for value in values:  # It grows on the way.
         if isinstance(value, dict):
             keys.update(value)

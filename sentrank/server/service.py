@@ -128,7 +128,9 @@ class Service:
         context, reference = Context.of(settings), self._reference
         context.weights = reference.weights
         if reference.frequencies and any(call.method.needs_frequencies for call in calls):
-            if changed := [k for k, v in context.analysis.items() if v != reference.analysis[k]]:
+            if changed := [
+                k for k, v in context.term_settings.items() if v != reference.term_settings[k]
+            ]:
                 raise InputError(
                     f"this server's reference frequencies were counted with other settings, "
                     f"so tfidf cannot change {' or '.join(changed)}"

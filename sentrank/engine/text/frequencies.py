@@ -3,11 +3,9 @@
 import numpy as np
 
 from sentrank.engine.text.string_table import StringTable, enlarged
-from sentrank.kernels.arrays import Sentences, Strings, Words
+from sentrank.kernels.arrays import Counts, Sentences, Strings, Words
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.scoring.frequency import document_frequencies
-
-Counts = tuple[int, Strings, Ints]  # A number of documents, terms, and how many hold each term.
 
 
 def count_frequencies(sentences: Sentences, words: Words, vocabulary: Strings) -> Counts:

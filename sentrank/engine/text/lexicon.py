@@ -20,7 +20,7 @@ from sentrank.kernels.text.words import SLACK, find_words
 MOST_SPELLINGS = 1 << 18  # For each thread. Past them its memo starts afresh.
 
 
-class Analysis(NamedTuple):
+class Scan(NamedTuple):
     """Words, whose terms are numbered in order of first appearance."""
 
     words: Words
@@ -55,7 +55,7 @@ class Lexicon:
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Lexicon, (self._stopwords, self._stem)
 
-    def analyse(self, data: Bytes, starts: Ints, ends: Ints, languages: Languages) -> Analysis:
+    def analyse(self, data: Bytes, starts: Ints, ends: Ints, languages: Languages) -> Scan:
         """The words of spans, each of which has a language."""
         offsets, bounds = word_bounds(data, starts, ends)
         try:
@@ -80,7 +80,7 @@ class Lexicon:
         vocabulary = partial(taken, memo.terms.strings, used)
         if not memo.is_full:
             self._idle_memos.append(memo)
-        return Analysis(Words(offsets, numbers, len(used)), vocabulary)
+        return Scan(Words(offsets, numbers, len(used)), vocabulary)
 
     def words(
         self, data: Bytes, starts: Ints, ends: Ints, languages: Languages, vocabulary: StringTable

@@ -10,7 +10,7 @@ from sentrank.engine.text.unicode import character_kinds
 from sentrank.errors import excerpt
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.compiler import Bools
-from sentrank.kernels.text.lines import PARAGRAPH_LINES, Layouts, find_layouts
+from sentrank.kernels.text.lines import PARAGRAPH_LINES, LineStyles, find_line_styles
 from sentrank.kernels.text.search import find_sentences
 from sentrank.kernels.text.sentences import split_documents
 
@@ -23,7 +23,7 @@ def sentences_of(
     """Take the `given` sentences where a row has them, and split the other documents."""
     if given.null_count == len(given):
         return split_sentences(text, languages, paragraphs)
-    found = _find_given(text, given, _layouts(text, languages, paragraphs))
+    found = _find_given(text, given, _line_styles(text, languages, paragraphs))
     if given.null_count == 0:
         return found
     return _choose(present(given), found, split_sentences(text, languages, paragraphs))
@@ -31,28 +31,28 @@ def sentences_of(
 
 def split_sentences(text: Strings, languages: Languages, paragraphs: str = "auto") -> Sentences:
     """Split every string, so that each character but white space lies in one sentence."""
-    layouts = _layouts(text, languages, paragraphs)
+    lines = _line_styles(text, languages, paragraphs)
     tables = character_kinds(), cues_of(languages.codes), languages.indices
     room = len(text.offsets) + len(text.data) // _BYTES_PER_SENTENCE + 16
     while True:
         offsets, columns = np.zeros(len(text.offsets), np.int64), np.empty((3, room), np.int64)
-        count = split_documents(text, *tables, layouts, Sentences(offsets, *columns))
+        count = split_documents(text, *tables, lines, Sentences(offsets, *columns))
         if count <= room:
             return Sentences(offsets, *columns[:, :count])
         room = count
 
 
-def _layouts(text: Strings, languages: Languages, paragraphs: str) -> Layouts:
+def _line_styles(text: Strings, languages: Languages, paragraphs: str) -> LineStyles:
     if paragraphs == "line":
         styles = np.full(len(languages.indices), PARAGRAPH_LINES)
-        return Layouts(styles, np.zeros_like(styles))
+        return LineStyles(styles, np.zeros_like(styles))
     cues = cues_of(languages.codes)
-    return find_layouts(text, character_kinds(), cues, languages.indices, paragraphs == "auto")
+    return find_line_styles(text, character_kinds(), cues, languages.indices, paragraphs == "auto")
 
 
-def _find_given(text: Strings, given: pa.Array, layouts: Layouts) -> Sentences:
+def _find_given(text: Strings, given: pa.Array, lines: LineStyles) -> Sentences:
     offsets, items = lists_of(given)
-    found = find_sentences(text, character_kinds(), strings_of(items), offsets, layouts.styles)
+    found = find_sentences(text, character_kinds(), strings_of(items), offsets, lines.styles)
 
     def reason(row: int, sentence: int) -> str:
         after = " after the one before it" if sentence > offsets[row] else ""

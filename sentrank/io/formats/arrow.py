@@ -16,7 +16,7 @@ from sentrank.errors import InputError, excerpt
 from sentrank.io import arrow_types
 from sentrank.io.files.sources import Source, blaming
 from sentrank.io.reader import CHUNK_BYTES, CHUNK_ROWS, Block, Reader, Request, Rows, Span, cuts
-from sentrank.io.validation.column_names import at, find_layout
+from sentrank.io.validation.column_names import at, match_columns
 from sentrank.schema import METADATA_KEY, SCHEMA_VERSION
 
 _MAPPED_FROM_BYTES = 64 << 20
@@ -35,17 +35,17 @@ class BatchReader(Reader):
     def __init__(self, schema: pa.Schema, request: Request, place: str) -> None:
         check_version(schema, place)
         self.request, self.place, self.names = request, place, schema.names
-        self.layout = find_layout(self.names, request, place)
+        self.columns = match_columns(self.names, request, place)
         kinds = {field.name: field.type for field in schema}
-        self.kept_types = {name: kinds[source] for name, source in self.layout.kept.items()}
-        if "id" in self.layout.roles:
-            self.id_type = _id_type(kinds[self.layout.roles["id"]])
-        if (text := self.layout.roles.get("text")) is not None:
+        self.kept_types = {name: kinds[source] for name, source in self.columns.kept.items()}
+        if "id" in self.columns.roles:
+            self.id_type = _id_type(kinds[self.columns.roles["id"]])
+        if (text := self.columns.roles.get("text")) is not None:
             _check_text_type(kinds[text], text, place)
 
     @abstractmethod
     def batches(self, bounds: tuple[int, ...] | None) -> Iterator[Sized]:
-        """At least the columns of the layout. Bounds are (first part, last part + 1, first row)."""
+        """At least the chosen columns. Bounds are (first part, last part + 1, first row)."""
 
     def blocks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Block]:
         row = bounds[2] if bounds else 0
@@ -71,7 +71,7 @@ class BatchReader(Reader):
 
     def _slices(self, batches: Iterable[Sized]) -> Iterator[tuple[pa.RecordBatch, int, int]]:
         """Slices of at most a chunk, each with its decoded bytes and its share of the input."""
-        sources = self.layout.sources
+        sources = self.columns.sources
         for batch, size in batches:
             with blaming(self.place, "corrupt Arrow data"):
                 batch = batch.select(sources)
@@ -87,15 +87,15 @@ class BatchReader(Reader):
 
     def _rows(self, parts: list[pa.RecordBatch], first_row: int) -> Rows:
         columns = {}
-        for name in self.layout.sources:
+        for name in self.columns.sources:
             with blaming(self.place, f"column {excerpt(name)} is corrupt"):
                 arrays = [part[name] for part in parts]
                 for array in arrays:
                     arrow_types.check_structure(array)
                 columns[name] = self._join(arrays)
         return Rows(
-            {role: columns[name] for role, name in self.layout.roles.items()},
-            {name: columns[source] for name, source in self.layout.kept.items()},
+            {role: columns[name] for role, name in self.columns.roles.items()},
+            {name: columns[source] for name, source in self.columns.kept.items()},
             {},
             lambda row: f"{self.place}, row {first_row + row}" if self.place else "",
         )
@@ -109,7 +109,7 @@ class TableReader(BatchReader):
 
     def __init__(self, table: pa.Table, request: Request) -> None:
         super().__init__(table.schema, request, "")
-        self._table = table.select(self.layout.sources)
+        self._table = table.select(self.columns.sources)
         with blaming("", "corrupt Arrow data"):
             self._table.validate()
         self.size = self._table.nbytes
@@ -139,7 +139,7 @@ class StreamReader(BatchReader):
         if self._copy is not None:
             return
         copy = tempfile.NamedTemporaryFile()  # noqa: SIM115
-        schema = pa.schema([self._stream.schema.field(name) for name in self.layout.sources])
+        schema = pa.schema([self._stream.schema.field(name) for name in self.columns.sources])
         with pa.ipc.new_stream(copy, schema) as writer:
             for batch, _ in self.batches(None):
                 with blaming("", "corrupt Arrow data"):
@@ -189,7 +189,7 @@ class IpcReader(BatchReader):
         with self._open() as stream:
             pages = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if self._mapped else None
             # Asked for only some fields, Arrow would copy them out of a mapped file.
-            wanted = [] if pages else sorted(map(self.names.index, self.layout.sources))
+            wanted = [] if pages else sorted(map(self.names.index, self.columns.sources))
             options = pa.ipc.IpcReadOptions(included_fields=wanted, use_threads=False)
             stream = pa.BufferReader(pages) if pages else stream
             if self._is_file:

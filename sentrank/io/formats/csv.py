@@ -17,7 +17,7 @@ from sentrank.errors import InputError, counted, warn
 from sentrank.io.files.sources import Source
 from sentrank.io.formats.text_tables import HEAD_BYTES, Frame, RecordReader, Records
 from sentrank.io.reader import Column, Request
-from sentrank.io.validation.column_names import NoTextError, find_layout, fold
+from sentrank.io.validation.column_names import NoTextError, match_columns, plain_name
 from sentrank.kernels.formats.records import csv_records
 from sentrank.schema import DOCUMENT_TYPES
 
@@ -46,9 +46,9 @@ class CsvReader(RecordReader):
             self.start, self.first_line = self.start + hint.end(), 2
             delimiters, head = hint[1].decode(), head[hint.end() :]
         self._delimiter, records, row, self.names = self._find_header(head, delimiters)
-        self.layout = find_layout(self.names, request, source.name)
-        self.kept_types = dict.fromkeys(self.layout.kept, pa.string())
-        self.id_type = pa.string() if "id" in self.layout.roles else None
+        self.columns = match_columns(self.names, request, source.name)
+        self.kept_types = dict.fromkeys(self.columns.kept, pa.string())
+        self.id_type = pa.string() if "id" in self.columns.roles else None
         if row:
             warn(f"{source.name}: passed over {counted(row, 'row')} above the header")
         if len(records):
@@ -69,7 +69,7 @@ class CsvReader(RecordReader):
         # Arrow reads rows of one shape at a time; nearly always they all have the header's.
         shapes = 2 * cells + (sound & self._quoting)
         shapes[list(faults)] = 0
-        positions = [self.names.index(name) for name in self.layout.sources]
+        positions = [self.names.index(name) for name in self.columns.sources]
         groups = [np.flatnonzero(shapes == shape) for shape in np.unique(shapes)]
         tables = [
             _cells(records[rows], self._delimiter, int(shapes[rows[0]]), positions)
@@ -79,12 +79,12 @@ class CsvReader(RecordReader):
         if len(groups) > 1:
             table = table.take(number_array(np.concatenate(groups).argsort()))
         (batch,) = table.combine_chunks().to_batches()
-        found = dict(zip(self.layout.sources, batch.columns, strict=True))
-        columns = {role: _typed(role, found[name]) for role, name in self.layout.roles.items()}
-        return columns, {name: found[source] for name, source in self.layout.kept.items()}
+        found = dict(zip(self.columns.sources, batch.columns, strict=True))
+        columns = {role: _typed(role, found[name]) for role, name in self.columns.roles.items()}
+        return columns, {name: found[source] for name, source in self.columns.kept.items()}
 
     def _check_shapes(self, cells: Any, filled: Any, sound: Any, faults: dict[int, str]) -> None:
-        width, roles = len(self.names), self.layout.roles
+        width, roles = len(self.names), self.columns.roles
         needed = self.names.index(roles.get("text") or roles["sentences"]) + 1
         for row in np.flatnonzero((cells < width) | (filled > width) | (sound == 0)).tolist():
             if not sound[row] and self._delimiter != "\t":
@@ -128,14 +128,14 @@ class CsvReader(RecordReader):
             cells = next(csv.reader([line], delimiter=delimiter, quoting=quoting))
             names = [cell.strip() for cell in cells[:filled]]
             unmistakable = {"id", "text"} if widest > 1 else {"text"}
-            if filled > widest or unmistakable <= set(map(fold, names)):
+            if filled > widest or unmistakable <= set(map(plain_name, names)):
                 names = [name or f"column_{number}" for number, name in enumerate(names, 1)]
                 yield _Header(delimiter, records, row, names)
             widest = max(widest, filled)
 
     def _names_text(self, names: list[str]) -> bool:
         try:
-            find_layout(names, self.request, "")
+            match_columns(names, self.request, "")
         except InputError as error:
             return not isinstance(error, NoTextError)
         return True

@@ -16,7 +16,7 @@ from sentrank.io.formats import markup
 from sentrank.io.formats.arrow import IpcReader
 from sentrank.io.formats.document_files import DocumentFile, FilesReader
 from sentrank.io.reader import Reader, Request
-from sentrank.io.validation.column_names import USUAL_TEXT_NAMES, NoTextError, fold
+from sentrank.io.validation.column_names import USUAL_TEXT_NAMES, NoTextError, plain_name
 
 _ENDINGS = {
     "parquet": ".parquet .parq .pq",
@@ -163,8 +163,8 @@ def _format_by_content(source: Source, request: Request) -> str:
     second = rest.lstrip().partition("\n")[0]
     if second and '"' not in second and len(_SEPARATOR.split(second)) < len(cells):
         return "text"  # A title such as "Text, Image and Sound".
-    names = set(map(fold, cells))
-    text_names = {fold(request.settings.text_column or "text"), "sentences"}
+    names = set(map(plain_name, cells))
+    text_names = {plain_name(request.settings.text_column or "text"), "sentences"}
     text_names |= set(USUAL_TEXT_NAMES) if "id" in names else set()
     terse = all(len(cell.split()) <= 3 for cell in cells)
     header = terse and (len(cells) > 1 or request.settings.text_column)

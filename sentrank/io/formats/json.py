@@ -19,7 +19,7 @@ from sentrank.io.formats.objects import columns_of, keys_of
 from sentrank.io.formats.text_tables import Frame, RecordReader, Records
 from sentrank.io.reader import Request
 from sentrank.io.validation import from_python
-from sentrank.io.validation.column_names import Layout, NoTextError, find_layout, fold
+from sentrank.io.validation.column_names import ColumnNames, NoTextError, match_columns, plain_name
 from sentrank.kernels.formats.records import json_values
 from sentrank.schema import DOCUMENT_TYPES
 
@@ -55,7 +55,7 @@ class JsonReader(RecordReader):
         if not faults and (columns := self._parse_alike(records)) is not None:
             return columns
         items = _decode(records, faults, self.splittable)
-        roles, kept = columns_of(items, self.layout, faults)
+        roles, kept = columns_of(items, self.columns, faults)
         return {name: cells for name, cells in roles.items() if _any_given(cells)}, kept
 
     def _lines(self, data: bytes, final: bool) -> Frame:
@@ -74,7 +74,7 @@ class JsonReader(RecordReader):
         if (np.frombuffer(records.data, np.uint8)[records.starts] != ord("{")).any():
             return None
         first = _decode(records[:1], {}, True)[0] or {}
-        roles, kept = self.layout
+        roles, kept = self.columns
         kinds = {source: self.kept_types[name] for name, source in kept.items()}
         for role, name in roles.items():
             kind = (self.id_type or pa.int64()) if role == "id" else _type(role, first.get(name))
@@ -116,7 +116,7 @@ class JsonReader(RecordReader):
         self._settle(list(keys))
 
     def _survey_ids(self, items: list[Any], records: Records, runs: Iterator[Records]) -> None:
-        key = re.escape(json.dumps(self.layout.roles["id"], ensure_ascii=False).encode())
+        key = re.escape(json.dumps(self.columns.roles["id"], ensure_ascii=False).encode())
         no_integer = re.compile(key + rb"\s*+:\s*+(?!-?\d{1,18}\s*[,}]|null)")
         self._add_ids(items)
         while self.id_type != pa.string() and records:
@@ -127,22 +127,22 @@ class JsonReader(RecordReader):
     def _survey_all(self) -> None:
         """A kept column needs one type from the start, and any row may change it."""
         settings = self.request.settings
-        wanted = {fold(name) for name in (*(settings.keep or ()), settings.id_column or "id")}
+        wanted = {plain_name(name) for name in (*(settings.keep or ()), settings.id_column or "id")}
         kinds: dict[str, pa.DataType] = {}
         id_kinds: dict[str, set[pa.DataType | None]] = {}
         for records, _, _ in self.read():
             items = [item for item in self._sample(records) if isinstance(item, dict)]
             for key in keys_of(items):
                 kinds.setdefault(key, pa.null())
-                if self.request.keep_rest or fold(key) in wanted:
+                if self.request.keep_rest or plain_name(key) in wanted:
                     cells = [item.get(key) for item in items]
                     kinds[key] = from_python.common_type(
                         kinds[key], from_python.kept_type_of(cells)
                     )
-                    if fold(key) == fold(settings.id_column or "id"):
+                    if plain_name(key) == plain_name(settings.id_column or "id"):
                         id_kinds.setdefault(key, set()).add(from_python.id_type_of(cells))
         self._settle(list(kinds))
-        self.kept_types = {name: kinds[source] for name, source in self.layout.kept.items()}
+        self.kept_types = {name: kinds[source] for name, source in self.columns.kept.items()}
         found = set().union(*id_kinds.values())
         self.id_type = next((kind for kind in (pa.string(), pa.int64()) if kind in found), None)
 
@@ -156,17 +156,17 @@ class JsonReader(RecordReader):
         return _decode(self.repaired(records, {}), {}, True)
 
     def _add_ids(self, items: list[Any]) -> None:
-        ids = columns_of(items, self.layout, {})[0]["id"]
+        ids = columns_of(items, self.columns, {})[0]["id"]
         self.id_type = from_python.id_type_of(ids) or self.id_type
 
     def _settle(self, keys: list[str]) -> None:
-        """Fix the layout. A column that no row has had so far may still come."""
+        """Choose the columns. A column that no row has had so far may still come."""
         settings = self.request.settings
         # Without keys, the documents are bare strings or there are none.
         self.names = keys or [settings.text_column or "text", *filter(None, [settings.id_column])]
-        roles, kept = find_layout(self.names, self.request, self.source.name)
+        roles, kept = match_columns(self.names, self.request, self.source.name)
         later = {role: role for role in ("id", *self.request.columns) if role not in roles.values()}
-        self.layout = Layout(later | roles, kept)
+        self.columns = ColumnNames(later | roles, kept)
 
 
 class _Values:

@@ -48,7 +48,7 @@ def csv_cells(array: pa.Array, escape_formulas: bool) -> pa.Array:
 
 def _plain(array: pa.Array) -> pa.Array:
     """Decode an array, and spell as strings the types that neither format has."""
-    array = arrow_types.decoded(array)
+    array = arrow_types.expanded(array)
     kind = array.type
     if _is_text(kind) or kind.num_fields or _is_literal(kind):
         return array.cast(pa.float32()) if types.is_float16(kind) else array

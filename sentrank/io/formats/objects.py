@@ -12,7 +12,7 @@ from sentrank.io.files.sources import blaming
 from sentrank.io.formats.arrow import StreamReader, TableReader
 from sentrank.io.reader import Block, Column, Reader, Request, Rows, cuts
 from sentrank.io.validation import from_python
-from sentrank.io.validation.column_names import Layout, find_layout, fold
+from sentrank.io.validation.column_names import ColumnNames, match_columns, plain_name
 
 _KINDS = "a string, a list of strings or dicts, a pathlib.Path or an Arrow table"
 
@@ -26,9 +26,9 @@ class ListReader(Reader):
             self.names, self._rows = ["text"], Rows({"text": list(items)}, {}, {}, _position)
         else:
             self.names = keys_of(items) or ["text"]
-            layout = find_layout(self.names, request, "")
+            chosen = match_columns(self.names, request, "")
             faults: dict[int, str] = {}
-            self._rows = Rows(*columns_of(items, layout, faults), faults, _position)
+            self._rows = Rows(*columns_of(items, chosen, faults), faults, _position)
             self.id_type = from_python.id_type_of(self._rows.columns.get("id", ()))
             self.kept_types = {
                 name: from_python.kept_type_of(column) for name, column in self._rows.kept.items()
@@ -91,11 +91,11 @@ def keys_of(items: Iterable[Any]) -> list[str]:
 
 
 def columns_of(
-    items: Sequence[Any], layout: Layout, faults: dict[int, str]
+    items: Sequence[Any], chosen: ColumnNames, faults: dict[int, str]
 ) -> tuple[dict[str, Column], dict[str, Column]]:
-    """Turn rows into the columns and the kept columns of a layout."""
-    sources, text = layout.sources, layout.roles.get("text", "text")
-    by_fold = {fold(name): name for name in sources}
+    """Turn rows into the columns and the kept columns that were chosen."""
+    sources, text = chosen.sources, chosen.roles.get("text", "text")
+    by_plain_name = {plain_name(name): name for name in sources}
     spellings: dict[Any, str | None] = {name: name for name in sources}
     rows = []
     for row, item in enumerate(items):
@@ -110,12 +110,14 @@ def columns_of(
             item = {}
         elif not all(name in item for name in sources):  # This row may spell them another way.
             for key in item.keys() - spellings.keys():
-                spellings[key] = by_fold.get(fold(key)) if isinstance(key, str) else None
+                spellings[key] = (
+                    by_plain_name.get(plain_name(key)) if isinstance(key, str) else None
+                )
             item = {spellings[key]: value for key, value in item.items()} | dict(item)
         rows.append(item)
     columns = {name: [row.get(name) for row in rows] for name in {*sources, text}}
-    roles = {role: columns[name] for role, name in ({"text": text} | layout.roles).items()}
-    return roles, {name: columns[source] for name, source in layout.kept.items()}
+    roles = {role: columns[name] for role, name in ({"text": text} | chosen.roles).items()}
+    return roles, {name: columns[source] for name, source in chosen.kept.items()}
 
 
 def _pandas_reader(frame: Any, request: Request) -> Reader:
@@ -128,7 +130,7 @@ def _pandas_reader(frame: Any, request: Request) -> Reader:
     for name in frame.index.names:
         if isinstance(name, str) and name not in frame.columns:
             series.append((name, frame.index.get_level_values(name)))
-    sources = find_layout([name for name, _ in series], request, "").sources
+    sources = match_columns([name for name, _ in series], request, "").sources
     used = {name: column for name, column in series if name in sources}
     try:
         arrays = {name: pa.array(column, from_pandas=True) for name, column in used.items()}

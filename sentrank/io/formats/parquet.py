@@ -31,7 +31,7 @@ class ParquetReader(BatchReader):
                 size, total = self._stored_size(group), group.num_rows
                 most = min(_MOST_ROWS, CHUNK_BYTES * total // max(group.total_byte_size, 1))
                 rows = max(min(rows, most), 1)
-                for batch in file.iter_batches(rows, [index], self.layout.sources, False):
+                for batch in file.iter_batches(rows, [index], self.columns.sources, False):
                     yield Sized(batch, size * len(batch) // total)
                     # Dictionaries hide the decoded size from the metadata, so go by what came.
                     fitting = CHUNK_BYTES * len(batch) // (batch.get_total_buffer_size() + 1)

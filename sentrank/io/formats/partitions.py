@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from sentrank.io.reader import Block, Reader, Request, Rows, Span
-from sentrank.io.validation.column_names import fold
+from sentrank.io.validation.column_names import plain_name
 
 _PAIR = re.compile(r"([^/=]+)=([^/]*)/")
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # Not 007, which would lose its zeros.
@@ -24,18 +24,24 @@ class PartitionReader(Reader):
     """A table with more columns, each of one value. The table's own columns come first."""
 
     def __init__(self, table: Reader, values: dict[str, str | None], request: Request) -> None:
-        own = set(map(fold, table.names))
-        added = {key: value for key, value in values.items() if fold(key) not in own}
-        by_fold = {fold(key): value for key, value in added.items()}
+        own = set(map(plain_name, table.names))
+        added = {key: value for key, value in values.items() if plain_name(key) not in own}
+        by_plain_name = {plain_name(key): value for key, value in added.items()}
         self._table, self.size, self.names = table, table.size, [*table.names, *added]
-        roles = {"id": fold(request.settings.id_column or "id"), "language": "language"}
+        roles = {"id": plain_name(request.settings.id_column or "id"), "language": "language"}
         roles["query"] = "query"
-        self._roles = {role: by_fold[name] for role, name in roles.items() if name in by_fold}
+        self._roles = {
+            role: by_plain_name[name] for role, name in roles.items() if name in by_plain_name
+        }
         self.id_type = pa.string() if "id" in self._roles else table.id_type
         keep = request.settings.keep or ()
         if request.keep_rest:
-            keep = tuple(key for key in added if fold(key) not in roles.values())
-        self._kept = {name: _typed(by_fold[fold(name)]) for name in keep if fold(name) in by_fold}
+            keep = tuple(key for key in added if plain_name(key) not in roles.values())
+        self._kept = {
+            name: _typed(by_plain_name[plain_name(name)])
+            for name in keep
+            if plain_name(name) in by_plain_name
+        }
         kinds = {str: pa.string(), int: pa.int64(), type(None): pa.null()}
         self.kept_types = table.kept_types | {
             name: kinds[type(value)] for name, value in self._kept.items()

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.errors import InputError
-from sentrank.io.arrow_types import decoded, row_sizes
+from sentrank.io.arrow_types import expanded, row_sizes
 from sentrank.io.files.atomic import replacing
 from sentrank.io.files.sources import display_name, is_url, one_line, split_ending
 from sentrank.io.reader import CHUNK_ROWS, cuts
@@ -94,7 +94,7 @@ def _decoding(
         return schema, batches
 
     def decode(columns: list[pa.Array]) -> list[pa.Array]:
-        return [decoded(each) if flag else each for each, flag in zip(columns, coded, strict=True)]
+        return [expanded(each) if flag else each for each, flag in zip(columns, coded, strict=True)]
 
     empty = decode([pa.nulls(0, kind) for kind in schema.types])
     fields = [field.with_type(each.type) for field, each in zip(schema, empty, strict=True)]

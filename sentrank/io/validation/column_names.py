@@ -20,7 +20,7 @@ class NoTextError(InputError):
     """A table has no column of text."""
 
 
-class Layout(NamedTuple):
+class ColumnNames(NamedTuple):
     """The columns to read. Keys are our names for them, and values the table's."""
 
     roles: dict[str, str]
@@ -31,23 +31,23 @@ class Layout(NamedTuple):
         return list(dict.fromkeys([*self.roles.values(), *self.kept.values()]))
 
 
-def fold(name: str) -> str:
+def plain_name(name: str) -> str:
     """A column's name without the case and separators that people vary."""
     return _SEPARATORS.sub("", name).casefold()
 
 
-def find_layout(names: Sequence[str], request: Request, place: str) -> Layout:
+def match_columns(names: Sequence[str], request: Request, place: str) -> ColumnNames:
     """Match a table's column names to the request."""
     settings = request.settings
-    by_fold: dict[str, list[str]] = {}
+    by_plain_name: dict[str, list[str]] = {}
     for name in names:
-        by_fold.setdefault(fold(name), []).append(name)
+        by_plain_name.setdefault(plain_name(name), []).append(name)
 
     def fail(cause: str, kind: type[InputError] = InputError) -> InputError:
         return kind(at(place, f"{cause}; {listing(names)}"))
 
     def find(wanted: str) -> str | None:
-        matches = by_fold.get(fold(wanted), [])
+        matches = by_plain_name.get(plain_name(wanted), [])
         matches = [name for name in matches if name == wanted] or matches
         if len(matches) > 1:
             raise fail(f"more than one column is named {excerpt(wanted)}")
@@ -63,7 +63,7 @@ def find_layout(names: Sequence[str], request: Request, place: str) -> Layout:
         if found is not None and (role in chosen or found not in roles.values()):
             roles[role] = found
     if "text" not in roles and "sentences" not in roles:
-        usual = [name for name in names if fold(name) in USUAL_TEXT_NAMES]
+        usual = [name for name in names if plain_name(name) in USUAL_TEXT_NAMES]
         if not usual:
             raise fail("no text column, so name one with --text-column", NoTextError)
         if len(usual) > 1:
@@ -76,7 +76,7 @@ def find_layout(names: Sequence[str], request: Request, place: str) -> Layout:
         kept = {f"original_{name}" if name in taken else name: find(name) for name in rest}
     else:
         kept = {name: find(name) for name in settings.keep or ()}
-    return Layout(roles, {name: found for name, found in kept.items() if found is not None})
+    return ColumnNames(roles, {name: found for name, found in kept.items() if found is not None})
 
 
 def listing(names: Iterable[str], limit: int = 40) -> str:

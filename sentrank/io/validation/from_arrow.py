@@ -107,7 +107,7 @@ def _convert(array: pa.Array, name: str, kind: pa.DataType) -> pa.Array:
     """Convert a whole array. Its structure is sound, but its text is yet to be checked."""
     if array.null_count == len(array):
         return pa.nulls(len(array), kind)
-    array = arrow_types.decoded(array)
+    array = arrow_types.expanded(array)
     given = array.type
     if types.is_list(kind):
         return _convert_lists(array, name, kind)

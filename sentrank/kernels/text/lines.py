@@ -69,7 +69,7 @@ ROMAN_DIGITS = tuple(b"ivx")
 BREAK_BYTES = ((0x0A, 0x0D), (0xC2, 0xC2), (0xE2, 0xE2))  # With the leads of U+0085 and U+2028.
 
 
-class Layouts(NamedTuple):
+class LineStyles(NamedTuple):
     """One entry for each document."""
 
     styles: Ints  # One of the four above.
@@ -77,19 +77,19 @@ class Layouts(NamedTuple):
 
 
 @kernel()
-def find_layouts(
+def find_line_styles(
     text: Strings, kinds: Bytes, cues: Cues, languages: Ints, lines_end_paragraphs: bool
-) -> Layouts:
+) -> LineStyles:
     """Decide for each document whether its lines were wrapped."""
-    layouts = Layouts(np.empty(len(languages), np.int64), np.empty(len(languages), np.int64))
+    lines = LineStyles(np.empty(len(languages), np.int64), np.empty(len(languages), np.int64))
     for document in range(len(languages)):
         start, end = text.offsets[document], text.offsets[document + 1]
         page = Page(text.data, kinds, start, end, cues, languages[document])
         style, width = judge_lines(page)
         if not lines_end_paragraphs:
             style = WRAPPED if style >= WRAPPED else SENTENCE_LINES
-        layouts.styles[document], layouts.widths[document] = style, width
-    return layouts
+        lines.styles[document], lines.widths[document] = style, width
+    return lines
 
 
 @inline

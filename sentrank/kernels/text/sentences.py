@@ -22,7 +22,13 @@ from sentrank.kernels.characters import (
 from sentrank.kernels.compiler import Bytes, Ints, inline, kernel
 from sentrank.kernels.simd import BLOCK, bytes_within, lowest_bit
 from sentrank.kernels.text.cues import Cues, Page
-from sentrank.kernels.text.lines import WRAPPED, Layouts, carries_on, ends_paragraph, ends_unwrapped
+from sentrank.kernels.text.lines import (
+    WRAPPED,
+    LineStyles,
+    carries_on,
+    ends_paragraph,
+    ends_unwrapped,
+)
 from sentrank.kernels.text.stops import ends_sentence, is_plain_full_stop, marks_end
 
 # The first bytes of every stop and line break. Latin, Greek and Cyrillic letters are not among
@@ -42,14 +48,14 @@ GREEK_LEADS = (0xCE, 0xCF)
 
 @kernel(writes="found")
 def split_documents(
-    text: Strings, kinds: Bytes, cues: Cues, languages: Ints, layouts: Layouts, found: Sentences
+    text: Strings, kinds: Bytes, cues: Cues, languages: Ints, lines: LineStyles, found: Sentences
 ) -> int:
     """Fill `found` with the sentences that there is room for, and return how many exist."""
     count = 0
     for document in range(len(languages)):
         start, end = trim(text.data, kinds, text.offsets[document], text.offsets[document + 1])
         page = Page(text.data, kinds, start, end, cues, languages[document])
-        count = split_page(page, layouts.styles[document], layouts.widths[document], found, count)
+        count = split_page(page, lines.styles[document], lines.widths[document], found, count)
         found.offsets[document + 1] = count
     return count
 
