@@ -63,6 +63,12 @@ def lists_of(array: pa.Array) -> tuple[Ints, pa.Array]:
     return bounds - bounds[0], array.values.slice(bounds[0], bounds[-1] - bounds[0])
 
 
+def fields_of(array: pa.Array) -> tuple[Ints, dict[str, pa.Array]]:
+    """The offsets of a validated array of lists of structs, and the items' fields by name."""
+    offsets, items = lists_of(array)
+    return offsets, dict(zip(items.type.names, items.flatten(), strict=True))
+
+
 def offsets_of(lengths: NDArray[Any]) -> Ints:
     """The offsets of groups of these lengths."""
     offsets = np.zeros(len(lengths) + 1, np.int64)

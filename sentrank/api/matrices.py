@@ -14,11 +14,11 @@ from sentrank.buffers import decoded, offsets_of
 from sentrank.engine.batch import Batch
 from sentrank.engine.discourse.coherence import coherence_graph
 from sentrank.engine.method import parse_one_call
+from sentrank.engine.refusals import refuse_long_documents
 from sentrank.engine.signals.similarity import (
     cosine_graph,
     earlier_edges,
     overlap_graph,
-    refuse_long_documents,
     term_matrix,
 )
 from sentrank.engine.text.string_table import StringTable
@@ -63,7 +63,7 @@ def matrices(documents: Any, *, graph: str | None = "auto", **options: Unpack[Op
     >>> matrices("Ships sail. A ship sank.").terms.toarray().tolist()
     [[1, 1, 0], [1, 0, 1]]
     """
-    if graph not in ("auto", None) and parse_one_call(graph).name not in _GRAPHS:
+    if graph not in ("auto", None) and parse_one_call(graph).method.name not in _GRAPHS:
         raise InputError(f"{graph} has no graph; choose from auto, {', '.join(_GRAPHS)}")
     with Run(documents, Settings.of(options), columns=STRUCTURE_COLUMNS) as run:
         parts = list(run.map(partial(_part, graph)))
@@ -102,7 +102,7 @@ def _part(graph: str | None, batch: Batch) -> _Part:
     adjacency = None
     if graph is not None:
         call = parse_one_call(graph)
-        adjacency = _GRAPHS[call.name](batch, dict(call.options))
+        adjacency = _GRAPHS[call.method.name](batch, dict(call.options))
     sentences = np.diff(batch.sentences.offsets)
     return _Part(batch.documents["id"], sentences, batch.vocabulary, terms, graph, adjacency)
 
@@ -112,7 +112,7 @@ def _square(graph: Graph) -> sparse.csr_array:
 
 
 def _symmetric(batch: Batch, graph: Similarity) -> sparse.csr_array:
-    refuse_long_documents(batch, "a similarity graph")
+    refuse_long_documents(batch.sentences.offsets, "a similarity graph")
     half = _square(earlier_edges(batch.sentences.offsets, graph))
     return half + half.T
 

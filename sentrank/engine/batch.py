@@ -1,6 +1,6 @@
 """A batch of documents as flat arrays. Each is computed when first needed, and only once."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Call, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -8,14 +8,15 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.buffers import scratch, strings_of
-from sentrank.engine.method import Call
+from sentrank.engine.method import Call, Method
+from sentrank.engine.refusals import refuse_long_documents
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.engine.text.languages import Languages, language_code, languages_of
 from sentrank.engine.text.lexicon import Lexicon, Scan
 from sentrank.engine.text.segmentation import sentences_of
 from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import fold
-from sentrank.kernels.arrays import Sentences, Strings, Words
+from sentrank.kernels.arrays import Sentences, Spans, Strings, Words
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.offsets import code_point_spans
 from sentrank.kernels.scoring.frequency import drop_stop_words
@@ -98,6 +99,11 @@ class Batch:
         return self.shared(_sentences)
 
     @property
+    def units(self) -> Spans:
+        """The discourse units that the documents came with."""
+        return self.shared(_units)
+
+    @property
     def code_points(self) -> tuple[Ints, Ints]:
         """Where each sentence starts and ends, in code points from the start of its document."""
         return self.shared(_code_points)
@@ -128,11 +134,11 @@ class Batch:
 
     def scores(self, call: Call) -> Floats:
         """One for each sentence. Those that tie are equal."""
-        return self.shared(_ranking, call.name, call.options)[0]
+        return self.shared(_ranking, call.method, call.options)[0]
 
     def ranks(self, call: Call) -> Ints:
         """From 1 in each document; a tie goes to the earlier sentence."""
-        return self.shared(_ranking, call.name, call.options)[1]
+        return self.shared(_ranking, call.method, call.options)[1]
 
 
 def _languages(batch: Batch) -> Languages:
@@ -143,10 +149,16 @@ def _sentences(batch: Batch) -> Sentences:
     given, settings = batch.column("sentences"), batch.settings
     sentences = sentences_of(batch.text, given, batch.languages, settings.paragraphs)
     if settings.level == "unit":
-        from sentrank.engine.discourse.structure import unit_spans
+        from sentrank.engine.discourse.units import unit_spans
 
-        return unit_spans(batch, sentences)
+        return unit_spans(batch.text, batch.units, sentences)
     return sentences
+
+
+def _units(batch: Batch) -> Spans:
+    from sentrank.engine.discourse.units import given_units
+
+    return given_units(batch.text, batch.column("units"))
 
 
 def _code_points(batch: Batch) -> tuple[Ints, Ints]:
@@ -175,10 +187,13 @@ def _term_numbers(batch: Batch) -> StringTable:
     return table
 
 
-def _ranking(batch: Batch, name: str, options: tuple[tuple[str, Any], ...]) -> tuple[Floats, Ints]:
-    method = Call(name, name, options).method
+def _ranking(
+    batch: Batch, method: Method, options: tuple[tuple[str, Any], ...]
+) -> tuple[Floats, Ints]:
     offsets = batch.sentences.offsets
+    if method.pairwise:
+        refuse_long_documents(offsets, method.name)
     scores = np.array(method.function(batch, **dict(options)), np.float64)
     if scores.shape != (offsets[-1],) or not np.isfinite(scores).all():
-        raise RuntimeError(f"{name} did not give one finite score to each sentence")
+        raise RuntimeError(f"{method.name} did not give one finite score to each sentence")
     return scores, rank_scores(offsets, scores, method.tolerance)

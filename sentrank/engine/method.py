@@ -58,14 +58,26 @@ class Option(NamedTuple):
         return value if in_range else None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Method:
     """A function from a batch to one score a sentence, with what the pipeline must know of it."""
 
     function: Callable[..., Floats]
-    reads: tuple[str, ...]
-    tolerance: float
-    needs_frequencies: bool
+    reads: Sequence[str] = ()  # The optional columns that it uses.
+    tolerance: float = 0.0  # Closer scores tie.
+    needs_frequencies: bool = False  # Whether document frequencies have to be counted first.
+    pairwise: bool = False  # Whether its work grows with the square of a document's sentences.
+    select: Callable[..., Any] | None = None  # From a batch, a budget and options to a `Selection`.
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """One of the package's own methods reaches a worker by its name."""
+        if self.function.__module__.startswith(methods.__name__):
+            return find_method, (self.name,)
+        return super().__reduce_ex__(protocol)
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
 
     @property
     def description(self) -> str:
@@ -77,27 +89,17 @@ class Method:
         return _options(self.function)
 
 
-def method(
-    *, reads: Sequence[str] = (), tolerance: float = 0.0, needs_frequencies: bool = False
-) -> Callable[[Callable[..., Floats]], Method]:
-    """Declare a method, in a file of the same name under `methods/`.
-
-    `reads` names the optional columns that it uses. Scores closer than `tolerance` tie.
-    `needs_frequencies` makes the pipeline count document frequencies first.
-    """
-    return lambda function: Method(function, tuple(reads), tolerance, needs_frequencies)
+def method(**traits: Any) -> Callable[[Callable[..., Floats]], Method]:
+    """Declare a method with any fields of `Method`, in a file of its name under `methods/`."""
+    return lambda function: Method(function, **traits)
 
 
 class Call(NamedTuple):
     """A method with values for its options."""
 
     label: str  # As it was typed: the name of its column.
-    name: str
+    method: Method
     options: tuple[tuple[str, Any], ...]
-
-    @property
-    def method(self) -> Method:
-        return find_method(self.name)
 
 
 @cache
@@ -147,7 +149,7 @@ def parse_call(label: str) -> Call:
         values[option.name] = option.parse(text if equals or option.kind is not bool else "true")
         if values[option.name] is None:
             raise InputError(f"{name}: {key} must be {option.accepts}, not {excerpt(text)}")
-    return Call(label, name, tuple(values.items()))
+    return Call(label, find_method(name), tuple(values.items()))
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +22,27 @@ from sentrank.engine.selection import Budget, select
 from sentrank.schema import SENTENCE_FIELDS, SUMMARY_FIELDS
 
 
+class OutputTable(Protocol):
+    """What a run needs to know of a table in order to stream it, or to write it as parts."""
+
+    name: ClassVar[str]
+
+    @property
+    def calls(self) -> Sequence[Call]:
+        """The methods that it uses."""
+
+    @property
+    def fields(self) -> list[pa.Field]:
+        """The columns between the id and the kept ones."""
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What the output records of it."""
+
+    def columns(self, batch: Batch) -> list[pa.Array]:
+        """A batch's rows: the id, the `fields` and the kept columns."""
+
+
 @dataclass(frozen=True)
 class SentenceTable:
     """A row for each sentence, with a score and a rank for each method."""
@@ -31,7 +52,6 @@ class SentenceTable:
 
     @property
     def fields(self) -> list[pa.Field]:
-        """The columns between the id and the kept ones."""
         scores = (((c.label, pa.float64()), (f"{c.label}_rank", pa.int64())) for c in self.calls)
         return SENTENCE_FIELDS + [pa.field(*field) for pair in scores for field in pair]
 
@@ -64,7 +84,6 @@ class SummaryTable:
 
     @property
     def fields(self) -> list[pa.Field]:
-        """The columns between the id and the kept ones."""
         return SUMMARY_FIELDS
 
     @property
@@ -84,6 +103,3 @@ class SummaryTable:
             list_array(offsets, number_array(indices)),
             *batch.kept.values(),
         ]
-
-
-OutputTable = SentenceTable | SummaryTable

@@ -7,6 +7,8 @@ import numpy as np
 from sentrank.errors import BadDocumentsError
 from sentrank.kernels.compiler import Bools, Ints
 
+MOST_SENTENCES = 50_000  # For work that grows with the number of pairs.
+
 
 def refuse(bad: Bools, reason: Callable[[int], str]) -> None:
     """Refuse the documents that are bad, if any are."""
@@ -20,3 +22,15 @@ def refuse_items(offsets: Ints, bad: Bools, reason: Callable[[int, int], str]) -
         items = np.flatnonzero(bad)
         firsts = np.searchsorted(items, offsets)
         refuse(np.diff(firsts) > 0, lambda row: reason(row, int(items[firsts[row]])))
+
+
+def refuse_long_documents(offsets: Ints, what: str) -> None:
+    """Guard work that takes quadratic time."""
+    counts = np.diff(offsets)
+    refuse(
+        counts > MOST_SENTENCES,
+        lambda row: (
+            f"it has {counts[row]:,} sentences, and {what} compares pairs of at most "
+            f"{MOST_SENTENCES:,}; blend, luhn, tfidf, wordfreq, pacsum and annotation have no limit"
+        ),
+    )

@@ -10,12 +10,8 @@ import numpy as np
 from sentrank.buffers import offsets_of, owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call
-from sentrank.engine.signals.similarity import (
-    posted_vectors,
-    postings,
-    refuse_long_documents,
-    term_matrix,
-)
+from sentrank.engine.refusals import refuse_long_documents
+from sentrank.engine.signals.similarity import posted_vectors, postings, term_matrix
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.errors import InputError
 from sentrank.kernels.compiler import Floats, Ints
@@ -63,7 +59,10 @@ class Selection(NamedTuple):
 
 
 def select(batch: Batch, call: Call, budget: Budget) -> Selection:
-    """Each document's summary by a method."""
+    """Each document's summary by a method: in its own way if it has one, else by its scores."""
+    if call.method.select is not None:
+        selection: Selection = call.method.select(batch, budget, **dict(call.options))
+        return selection
     return select_by(batch, batch.scores(call), batch.ranks(call), budget)
 
 
@@ -72,7 +71,7 @@ def select_by(batch: Batch, scores: Floats, ranks: Ints, budget: Budget) -> Sele
     sentences = batch.sentences
     candidates = Candidates(batch.text.data, character_kinds(), sentences, *_costs(batch, budget))
     if budget.diversity:
-        refuse_long_documents(batch, "diversity")
+        refuse_long_documents(sentences.offsets, "diversity")
         vectors = batch.shared(term_matrix), batch.shared(postings), batch.shared(posted_vectors)
         chosen = choose_diverse(candidates, scores, budget.diversity, *vectors)
     else:

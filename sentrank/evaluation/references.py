@@ -8,7 +8,7 @@ import numpy as np
 
 from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
-from sentrank.engine.selection import select_by
+from sentrank.engine.selection import Selection, select_by
 from sentrank.engine.text.lexicon import expected_words
 from sentrank.engine.text.segmentation import split_sentences
 from sentrank.engine.text.string_table import StringTable
@@ -62,8 +62,13 @@ class References:
 
     def measure_scores(self, scores: Floats, ranks: Ints, given: Bools) -> Values:
         """Measure the summaries that finite scores make, in the documents that are `given`."""
-        own = self._batch.sentences
-        offsets, chosen = select_by(self._batch, scores, ranks, self._plan.budget)
+        return self.measure_extracts(
+            select_by(self._batch, scores, ranks, self._plan.budget), given
+        )
+
+    def measure_extracts(self, selection: Selection, given: Bools) -> Values:
+        """Measure summaries that are made of the documents' own sentences."""
+        own, (offsets, chosen) = self._batch.sentences, selection
         summaries = Passages(self._batch.text.data, offsets, own.starts[chosen], own.ends[chosen])
         return self._measure(summaries, lambda: (summaries, self._as_extracts), given)
 

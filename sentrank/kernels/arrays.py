@@ -45,3 +45,11 @@ class Graph(NamedTuple):
     rows: Ints  # Groups edges by source.
     targets: Ids  # Node numbers through the batch.
     weights: Floats  # Finite and not negative.
+
+
+class Spans(NamedTuple):
+    """Code points from the start of each document."""
+
+    offsets: Ints  # Groups spans by document.
+    starts: Ints
+    ends: Ints

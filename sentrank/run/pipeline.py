@@ -151,7 +151,9 @@ class Run:
         settings = {k: v for k, v in vars(self.settings).items() if k not in _NOT_RECORDED}
         # A URL may hold credentials.
         settings |= {k: display_name(settings[k]) for k in ("idf", "weights") if settings[k]}
-        methods = {call.label: {"method": call.name, **dict(call.options)} for call in self.calls}
+        methods = {
+            call.label: {"method": call.method.name, **dict(call.options)} for call in self.calls
+        }
         record = {
             "table": table,
             "schema_version": SCHEMA_VERSION,

@@ -22,7 +22,6 @@ from sentrank.run.pipeline import Run
 MOST_DOCUMENTS = 50_000
 MOST_METHODS = MOST_COLUMNS = 32
 LONGEST_KEYWORD = 4096  # Characters, in a value such as that of `methods`.
-PAIRWISE_METHODS = ("lexrank", "textrank")
 
 _ANSWER_GROWTH = 16  # An answer may be this many times the largest body.
 _ROW_BYTES, _CELL_BYTES = 100, 40  # In JSON, beside any text.
@@ -88,7 +87,7 @@ def _cost(calls: Sequence[Call], diverse: bool, plan: Plan | None, batch: Batch)
 
 
 def _scoring_pairs(batch: Batch, call: Call, sentences: Floats, lengths: Floats) -> float:
-    pairs = sentences @ lengths / 2 * (call.name in PAIRWISE_METHODS)
+    pairs = sentences @ lengths / 2 * call.method.pairwise
     if "edges" in call.method.reads:
         pairs += _items(batch, "edges").sum() + sentences.sum()
     if "highlights" in call.method.reads:

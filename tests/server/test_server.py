@@ -15,7 +15,6 @@ import pytest
 import sentrank
 from sentrank import InputError, kernels
 from sentrank.engine.method import method_names
-from sentrank.engine.signals import similarity
 from sentrank.engine.signals.blend_weights import built_in_weights, weights_json
 from sentrank.settings import Settings
 from tests.support import command, documents, save, serving, wait_until
@@ -254,18 +253,6 @@ def test_work_is_limited(server, route, body, limit):
 def test_long_documents_are_no_work_for_other_methods(server):
     assert len(ask(server, "rank", documents=LONG, methods="luhn,pacsum")[1]["rows"]) == 2000
     assert ask(server, "rank", documents=SHORT, methods="textrank")[0] == 200
-
-
-def test_the_limit_knows_every_method_that_compares_pairs(monkeypatch):
-    from sentrank.server.limits import PAIRWISE_METHODS
-
-    monkeypatch.setattr(similarity, "MOST_SENTENCES", 1)
-    for name in method_names():
-        try:
-            sentrank.rank([{"text": SHORT, "query": "rain"}] * 2, name, induce=True)
-            assert name not in PAIRWISE_METHODS
-        except InputError:
-            assert name in PAIRWISE_METHODS
 
 
 def test_a_small_arrow_body_cannot_unpack_to_a_large_one(server):

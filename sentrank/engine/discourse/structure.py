@@ -1,31 +1,22 @@
-"""A batch's `units`, `tree` and `edges` columns, checked and laid out for kernels."""
+"""A batch's `tree` and `edges` columns, checked and laid out for kernels."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from sentrank.buffers import lists_of, offsets_of, owners, present, values_of
+from sentrank.buffers import fields_of, owners, present, values_of
+from sentrank.engine.batch import Batch
 from sentrank.engine.refusals import refuse, refuse_items
-from sentrank.engine.text.unicode import character_kinds
 from sentrank.errors import counted
-from sentrank.kernels.arrays import Sentences
-from sentrank.kernels.compiler import Bools, Ids, Ints
+from sentrank.kernels.arrays import Spans
+from sentrank.kernels.compiler import Bools, Ids
 from sentrank.kernels.discourse.trees import FAULTS, ROOT, Forest, order_nodes
 from sentrank.kernels.discourse.units import (
-    LACKING,
     Edges,
     Placement,
-    Spans,
-    misplaced_units,
     place_units,
-    trim_spans,
 )
-from sentrank.kernels.offsets import byte_positions
-
-if TYPE_CHECKING:
-    from sentrank.engine.batch import Batch
 
 
 class Trees(NamedTuple):
@@ -42,40 +33,13 @@ class GivenEdges(NamedTuple):
     secondary: Bools
 
 
-def unit_spans(batch: "Batch", sentences: Sentences) -> Sentences:
-    """The units that the text has, to be scored in place of its `sentences`."""
-    units = batch.shared(_units)
-    located = units.starts != LACKING
-    rows = owners(units.offsets)[located]
-    offsets = offsets_of(np.bincount(rows, minlength=batch.size))
-    starts, ends = trim_spans(
-        batch.text.data,
-        character_kinds(),
-        byte_positions(batch.text, offsets, units.starts[located]),
-        byte_positions(batch.text, offsets, units.ends[located]),
-    )
-    rows, starts, ends = (array[starts < ends] for array in (rows, starts, ends))
-    latest = np.searchsorted(sentences.starts, starts, "right")  # Counted from 1.
-    paragraphs = np.append(0, sentences.paragraphs)[latest] * (latest > sentences.offsets[rows])
-
-    sentence_rows = owners(sentences.offsets)
-    default = (np.diff(units.offsets) == 0)[sentence_rows]
-    rows = np.append(rows, sentence_rows[default])
-    order = np.argsort(rows, kind="stable")
-    pairs = zip((starts, ends, paragraphs), sentences[1:], strict=True)
-    return Sentences(
-        offsets_of(np.bincount(rows, minlength=batch.size)),
-        *(np.append(own, other[default])[order] for own, other in pairs),
-    )
-
-
-def placement(batch: "Batch") -> Placement:
+def placement(batch: Batch) -> Placement:
     sentences = Spans(batch.sentences.offsets, *batch.code_points)
-    return place_units(batch.shared(_units), sentences)
+    return place_units(batch.units, sentences)
 
 
-def trees(batch: "Batch") -> Trees:
-    offsets, fields = _fields(batch, "tree")
+def trees(batch: Batch) -> Trees:
+    offsets, fields = fields_of(batch.column("tree"))
     parentheticals = values_of(fields["parenthetical"], False)
     forest = Forest(
         offsets,
@@ -94,8 +58,8 @@ def trees(batch: "Batch") -> Trees:
     return Trees(nodes > 0, forest, order)
 
 
-def given_edges(batch: "Batch") -> GivenEdges:
-    offsets, fields = _fields(batch, "edges")
+def given_edges(batch: Batch) -> GivenEdges:
+    offsets, fields = fields_of(batch.column("edges"))
     rows, units = owners(offsets), batch.shared(placement).offsets
     counts = np.diff(units)
     ends = {name: values_of(fields[name], -1) for name in ("source", "target")}
@@ -127,7 +91,7 @@ def given_edges(batch: "Batch") -> GivenEdges:
     return GivenEdges(given, edges, values_of(fields["secondary"], False))
 
 
-def rows_to_induce(batch: "Batch", given: Bools, what: str) -> Bools:
+def rows_to_induce(batch: Batch, given: Bools, what: str) -> Bools:
     """The documents that have sentences but no structure, which is an error without `induce`."""
     missing: Bools = ~given & (np.diff(batch.sentences.offsets) > 0)
     if not batch.settings.induce:
@@ -139,22 +103,3 @@ def rows_to_induce(batch: "Batch", given: Bools, what: str) -> Bools:
             ),
         )
     return missing
-
-
-def _units(batch: "Batch") -> Spans:
-    offsets, fields = _fields(batch, "units")
-    units = Spans(offsets, values_of(fields["start"], LACKING), values_of(fields["end"], LACKING))
-    refuse_items(
-        offsets,
-        misplaced_units(batch.text, units),
-        lambda row, unit: (
-            f"unit {unit - offsets[row]} runs from {fields['start'][unit]} to "
-            f"{fields['end'][unit]}, but units must lie in the text, in order and without overlap"
-        ),
-    )
-    return units
-
-
-def _fields(batch: "Batch", column: str) -> tuple[Ints, dict[str, pa.Array]]:
-    offsets, items = lists_of(batch.column(column))
-    return offsets, dict(zip(items.type.names, items.flatten(), strict=True))

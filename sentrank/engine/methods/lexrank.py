@@ -5,11 +5,11 @@ from typing import Annotated
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import About, method
 from sentrank.engine.signals.random_walk import TOLERANCE, Alpha
-from sentrank.engine.signals.similarity import centrality, cosine_graph, refuse_long_documents
+from sentrank.engine.signals.similarity import centrality, cosine_graph
 from sentrank.kernels.compiler import Floats
 
 
-@method(tolerance=TOLERANCE)
+@method(tolerance=TOLERANCE, pairwise=True)
 def lexrank(
     batch: Batch,
     *,
@@ -18,6 +18,5 @@ def lexrank(
     alpha: Alpha = 0.85,
 ) -> Floats:
     """PageRank on edges between sentences whose term vectors are alike."""
-    refuse_long_documents(batch, "lexrank")
     graph = cosine_graph(batch, None if continuous else threshold)
     return centrality(batch.sentences.offsets, graph, alpha)

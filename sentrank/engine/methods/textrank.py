@@ -3,12 +3,11 @@
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
 from sentrank.engine.signals.random_walk import TOLERANCE, Alpha
-from sentrank.engine.signals.similarity import centrality, overlap_graph, refuse_long_documents
+from sentrank.engine.signals.similarity import centrality, overlap_graph
 from sentrank.kernels.compiler import Floats
 
 
-@method(tolerance=TOLERANCE)
+@method(tolerance=TOLERANCE, pairwise=True)
 def textrank(batch: Batch, *, alpha: Alpha = 0.85) -> Floats:
     """PageRank on edges of shared terms / max(ln a + ln b, 1), for sentence lengths a and b."""
-    refuse_long_documents(batch, "textrank")
     return centrality(batch.sentences.offsets, batch.shared(overlap_graph), alpha)

@@ -7,8 +7,8 @@ import numpy as np
 from sentrank.buffers import (
     decoded,
     encode,
+    fields_of,
     gather,
-    lists_of,
     owners,
     present,
     strings_of,
@@ -44,8 +44,7 @@ class Highlights(NamedTuple):
 
 
 def highlights(batch: Batch) -> Highlights:
-    offsets, items = lists_of(batch.column("highlights"))
-    fields = dict(zip(items.type.names, items.flatten(), strict=True))
+    offsets, fields = fields_of(batch.column("highlights"))
     starts = byte_positions(batch.text, offsets, values_of(fields["start"], MISSING))
     ends = byte_positions(batch.text, offsets, values_of(fields["end"], MISSING))
     has_span, weights = present(fields["start"]), values_of(fields["weight"], 1.0)

@@ -4,7 +4,6 @@ import numpy as np
 
 from sentrank.buffers import owners, scratch
 from sentrank.engine.batch import Batch
-from sentrank.engine.refusals import refuse
 from sentrank.engine.signals.random_walk import if_converged
 from sentrank.kernels.arrays import Graph
 from sentrank.kernels.compiler import Floats, Ints
@@ -25,7 +24,6 @@ from sentrank.kernels.scoring.similarity import (
     similarity_pagerank,
 )
 
-MOST_SENTENCES = 50_000  # For work that grows with the number of pairs.
 STORED_EDGES = 40_000_000  # 12 bytes each, for each thread.
 
 
@@ -78,18 +76,6 @@ def cosine_graph(batch: Batch, threshold: float | None) -> Similarity:
         return Similarity(*parts, COSINE, batch.shared(posted_vectors), 0.0)
     # A cosine that equals the threshold must not pass it by a rounding error.
     return Similarity(*parts, THRESHOLD, batch.shared(posted_vectors), threshold * (1 + 1e-12))
-
-
-def refuse_long_documents(batch: Batch, what: str) -> None:
-    """Guard work that takes quadratic time."""
-    counts = np.diff(batch.sentences.offsets)
-    refuse(
-        counts > MOST_SENTENCES,
-        lambda row: (
-            f"it has {counts[row]:,} sentences, and {what} compares pairs of at most "
-            f"{MOST_SENTENCES:,}; blend, luhn, tfidf, wordfreq, pacsum and annotation have no limit"
-        ),
-    )
 
 
 def centrality(offsets: Ints, graph: Similarity, alpha: float) -> Floats:

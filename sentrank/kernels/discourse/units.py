@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.arrays import Graph, Strings
+from sentrank.kernels.arrays import Graph, Spans, Strings
 from sentrank.kernels.characters import trim
 from sentrank.kernels.compiler import Bools, Bytes, Floats, Ints, inline, kernel
 from sentrank.kernels.offsets import count_code_points
@@ -12,14 +12,6 @@ from sentrank.kernels.offsets import count_code_points
 LACKING = -(2**63)  # The start and the end of a unit that the text lacks.
 NONE = -1
 MIN, MEAN, MAX = range(3)
-
-
-class Spans(NamedTuple):
-    """Code points from the start of each document."""
-
-    offsets: Ints  # Groups spans by document.
-    starts: Ints
-    ends: Ints
 
 
 class Placement(NamedTuple):

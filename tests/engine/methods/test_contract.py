@@ -8,6 +8,7 @@ import pytest
 
 import sentrank
 from benchmarks.corpora import zipf_texts
+from sentrank.engine import refusals
 from sentrank.engine.method import find_method, method_names
 from tests.corpus import quietly
 from tests.plain.scores import ranks
@@ -58,6 +59,12 @@ def test_no_sentences_give_an_empty_table_with_its_columns(method, texts):
     table = rank(pa.table({"text": pa.array(texts, pa.string())}), method)
     assert table.num_rows == 0
     assert table.schema == rank(ODD, method).schema
+
+
+def test_only_a_pairwise_method_limits_the_sentences(method, monkeypatch):
+    monkeypatch.setattr(refusals, "MOST_SENTENCES", 2)
+    scored = rank(ODD, method, on_error="skip")["id"].to_pylist()
+    assert (3 not in scored) == find_method(method).pairwise == (method in ("lexrank", "textrank"))
 
 
 def test_it_describes_itself(method):
