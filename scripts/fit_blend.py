@@ -12,13 +12,12 @@ from pathlib import Path
 
 import numpy as np
 
-from sentrank.engine.selection import Budget
 from sentrank.engine.signals.blend_weights import BUILT_IN, weights_json
 from sentrank.fitting.examples import FOLDS, read_examples
 from sentrank.fitting.ridge import Moments, solve, training_moments
 from sentrank.kernels.compiler import Floats
 from sentrank.kernels.scoring.features import FEATURES, TREE
-from sentrank.settings import Settings
+from sentrank.settings import Budget, Settings
 
 TREES = {"pcc": "rs3", "aclsum": None, "gum": "rs4"}
 PENALTY = 0.2

@@ -20,7 +20,7 @@ _POOLED_ITEMS = 1 << 14
 
 
 def scratch(length: int, dtype: type[np.generic]) -> NDArray[Any]:
-    """Like `np.empty`, but from Arrow's pool, which reuses large blocks without page faults."""
+    """An empty array from Arrow's pool, which reuses large blocks without page faults."""
     if length < _POOLED_ITEMS:
         return np.empty(length, dtype)
     return np.frombuffer(pa.allocate_buffer(int(length) * np.dtype(dtype).itemsize), dtype)
@@ -94,7 +94,7 @@ def encode(texts: Iterable[str]) -> Strings:
 
 
 def decoded(strings: Strings) -> list[str]:
-    """The reverse of `encode`."""
+    """The Python strings that a kernel's strings hold."""
     data, bounds = strings.data.tobytes(), strings.offsets.tolist()
     return [data[start:end].decode() for start, end in pairwise(bounds)]
 
@@ -127,7 +127,7 @@ def repeated(array: pa.Array, rows: Ints) -> pa.Array:
 
 
 def _without_views(kind: pa.DataType) -> pa.DataType:
-    """The strings of polars have no `take`."""
+    """Replace the view types of polars, which have no `take`, with plain ones."""
     if pa.types.is_large_list(kind):
         return pa.large_list(kind.value_field.with_type(_without_views(kind.value_type)))
     if pa.types.is_struct(kind):

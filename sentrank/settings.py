@@ -1,137 +1,168 @@
-"""The options that every corpus-level function and command takes, and their validation."""
+"""The one declaration of each option that functions, commands and the server take."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
-from numbers import Integral
-from typing import Any, Literal, TypedDict, get_args, get_origin
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated, Any, Literal, TypedDict
 
-from sentrank.errors import InputError, unknown
+from sentrank.errors import InputError
+from sentrank.options import About, Values
 
 DEFAULT_METHOD = "blend"
+DEFAULT_SENTENCES = 3
 
 AnyPath = str | os.PathLike[str]
+Names = str | Sequence[str] | None
+
+_input, _language, _scoring, _length, _evaluation, _output, _scale = [
+    partial(About, topic=topic)
+    for topic in ("Input", "Language", "Scoring", "Length", "Evaluation", "Output", "Large runs")
+]
 
 
-class Options(TypedDict, total=False):
-    """Keyword arguments as callers may spell them; `Settings` has the defaults."""
-
-    language: str | None
-    stopwords: Sequence[str] | None
-    stem: bool
-    paragraphs: Literal["auto", "line", "blank"]
-    level: Literal["sentence", "unit"]
-    idf: AnyPath | None
-    weights: AnyPath | None
-    structures: AnyPath | None
-    induce: bool
-    highlights: str | Sequence[str] | None
-    query: str | None
-    reader: str | None
-    text_column: str | None
-    id_column: str | None
-    keep: str | Sequence[str] | None
-    encoding: str | None
-    on_error: Literal["stop", "skip"]
-    threads: int | None
-    batch_size: int | None
+class TextOptions(TypedDict, total=False):
+    language: Annotated[
+        str | None,
+        _language("An ISO 639-1 code, an English name, or none.", default="en", metavar="NAME"),
+    ]
+    stopwords: Annotated[
+        Sequence[str] | None,
+        _language("Words to use in place of the language's own list.", metavar="FILE|none"),
+    ]
+    stem: Annotated[bool, _language("Reduce words to their Snowball stems.", default=True)]
+    paragraphs: Annotated[
+        Literal["auto", "line", "blank"],
+        _language("What ends a paragraph: each line, or a blank one.", default="auto"),
+    ]
 
 
-@dataclass(frozen=True)
-class Settings:
-    """
-    language: ISO 639-1 code or English name, or None for no stemming and no stop words.
-        A `language` column overrides it.
-    stopwords: None for the language's own list, or a list of words ([] for none).
-    stem: Whether words are reduced to their Snowball stems.
-    paragraphs: What ends a paragraph: each "line", a "blank" line, or "auto" to decide for
-        each document.
-    level: Whether each "sentence" or each discourse "unit" is scored.
-    idf: A file from `sentrank idf`, as the reference corpus of `tfidf`.
-    weights: A file from `sentrank fit`, in place of the built-in weights of `blend`.
-    structures: A folder with a discourse file `<id>.<ending>` for each document.
-    induce: Whether a document with no discourse structure gets one built from its text.
-    highlights: Passages that a reader marked, for every document.
-    query: Words of interest, for every document that has no `query` of its own.
-    reader: Whose summary to make, where highlights name their readers.
-    text_column: The column that holds the text, if it has no usual name.
-    id_column: The column that holds the id, if it is not `id`.
-    keep: Other columns to carry through to the output.
-    encoding: The encoding of text files, if it is not to be detected.
-    on_error: Whether to "stop" at a bad document, or "skip" it with a warning.
-    threads: How many batches are scored at once; all cores by default.
-    batch_size: The most documents in a batch. It never changes a result.
-    """
-
-    language: str | None = "en"
-    stopwords: tuple[str, ...] | None = None
-    stem: bool = True
-    paragraphs: Literal["auto", "line", "blank"] = "auto"
-    level: Literal["sentence", "unit"] = "sentence"
-    idf: str | None = None
-    weights: str | None = None
-    structures: str | None = None
-    induce: bool = False
-    highlights: tuple[str, ...] | None = None
-    query: str | None = None
-    reader: str | None = None
-    text_column: str | None = None
-    id_column: str | None = None
-    keep: tuple[str, ...] | None = None
-    encoding: str | None = None
-    on_error: Literal["stop", "skip"] = "stop"
-    threads: int | None = None
-    batch_size: int | None = None
-
-    @classmethod
-    def of(cls, options: Mapping[str, Any]) -> "Settings":
-        """Check a caller's keyword arguments and bring them to one spelling."""
-        return cls(**{name: _checked(name, value) for name, value in options.items()})
+class InputOptions(TextOptions, total=False):
+    text_column: Annotated[str | None, _input("The column with the text.", metavar="NAME")]
+    id_column: Annotated[str | None, _input("The column with the id.", metavar="NAME")]
+    encoding: Annotated[
+        str | None,
+        _input("The encoding of text files, if it is not to be detected.", metavar="NAME"),
+    ]
+    on_error: Annotated[
+        Literal["stop", "skip"],
+        _input("Stop at a bad document, or skip it with a warning.", default="stop"),
+    ]
+    threads: Annotated[
+        int | None, _scale("How many cores to use; all by default.", 1, recorded=False)
+    ]
+    batch_size: Annotated[int | None, _scale("The most documents in a batch.", 1, recorded=False)]
 
 
-_TYPES: dict[str, Any] = {field.name: field.type for field in fields(Settings)}
-_PATHS = ("idf", "weights", "structures")
+class StructureOptions(InputOptions, total=False):
+    structures: Annotated[
+        AnyPath | None, _input("A folder of discourse files, named <id>.<ending>.", metavar="DIR")
+    ]
+    induce: Annotated[
+        bool, _scoring("Build a discourse structure where there is none.", default=False)
+    ]
 
 
-def whole_number(name: str, value: Any, minimum: int = 1) -> int:
-    """Check a count that a caller gave."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
-        raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}")
-    return min(int(value), 2**62)
+class MatrixOptions(StructureOptions, total=False):
+    level: Annotated[
+        Literal["sentence", "unit"],
+        _scoring("Score sentences, or discourse units.", default="sentence"),
+    ]
 
 
-def _checked(name: str, value: Any) -> Any:
-    kind = _TYPES[name]
-    if get_origin(kind) is Literal:
-        if value not in get_args(kind):
-            raise InputError(unknown(f"value for {name}:", str(value), get_args(kind)))
-        return value
-    if kind is bool:
-        if not isinstance(value, bool):
-            raise InputError(f"{name} must be true or false, not {value!r}")
-        return value
-    if value is None:
-        return None
-    if kind == int | None:
-        return whole_number(name, value)
-    if name in _PATHS and isinstance(value, str | os.PathLike):
-        return os.fspath(value)
-    if name == "reader" and isinstance(value, Integral):
-        return str(value)
-    if kind == str | None:
-        return _text(name, value)
-    if isinstance(value, str) and name != "stopwords":
-        value = [value]
-    if isinstance(value, str | bytes | Mapping) or not hasattr(value, "__iter__"):
-        raise InputError(f"{name} must be a list of strings, not {value!r}")
-    return tuple(_text(f"each item of {name}", item) for item in value)
+class ReadOptions(StructureOptions, total=False):
+    keep: Annotated[Names, _output("Other columns to carry through.", metavar="NAMES")]
 
 
-def _text(name: str, value: Any) -> str:
-    if not isinstance(value, str):
-        raise InputError(f"{name} must be a string, not {type(value).__name__}")
-    try:
-        value.encode()
-    except UnicodeEncodeError:
-        raise InputError(f"{name} is not valid Unicode: {value!r}") from None
-    return str(value)
+class ReferenceOptions(TypedDict, total=False):
+    idf: Annotated[
+        AnyPath | None, _scoring("From `sentrank idf`: the reference of tfidf.", metavar="FILE")
+    ]
+    weights: Annotated[
+        AnyPath | None, _scoring("From `sentrank fit`: the weights of blend.", metavar="FILE")
+    ]
+
+
+class RankOptions(ReferenceOptions, ReadOptions, MatrixOptions, total=False):
+    highlights: Annotated[
+        Names, _scoring("Passages that a reader marked.", metavar="TEXT", flag="--highlight")
+    ]
+    query: Annotated[
+        str | None, _scoring("Words of interest, for documents with no query.", metavar="WORDS")
+    ]
+    reader: Annotated[
+        str | int | None, _scoring("Whose summary to make from pooled highlights.", metavar="NAME")
+    ]
+
+
+class BudgetOptions(TypedDict, total=False):
+    sentences: Annotated[
+        int | None,
+        _length(f"Sentences in a summary; {DEFAULT_SENTENCES} if no length is given.", 1),
+    ]
+    words: Annotated[int | None, _length("The most words in a summary.", 1)]
+    chars: Annotated[int | None, _length("The most characters in a summary.", 1)]
+    ratio: Annotated[
+        float | None, _length("The share of a document's sentences.", 0, 1, above_minimum=True)
+    ]
+    diversity: Annotated[
+        float, _length("From 0 to 1: avoid sentences like the chosen ones.", 0, 1, default=0.0)
+    ]
+
+
+class MeasureOptions(TypedDict, total=False):
+    per_document: Annotated[
+        bool, _output("Give each document's values, not the means.", default=False)
+    ]
+    measures: Annotated[
+        Names, _evaluation("Such as spearman,rouge2; by default, all that apply.", metavar="NAMES")
+    ]
+    scores: Annotated[
+        Names, _evaluation("Columns of another system's sentence scores.", metavar="NAMES")
+    ]
+    summaries: Annotated[
+        Names, _evaluation("Columns of another system's summaries.", metavar="NAMES")
+    ]
+    ratings: Annotated[
+        Names,
+        _evaluation(
+            "The column of ratings, or one a condition.", default="ratings", metavar="NAMES"
+        ),
+    ]
+    references: Annotated[
+        str | None, _evaluation("The column of references.", default="references", metavar="NAME")
+    ]
+    match: Annotated[
+        float, _evaluation("The cosine from which sentences match.", 0, 1, True, default=1.0)
+    ]
+    rouge_stem: Annotated[bool, _evaluation("Compare Porter stems in ROUGE.", default=False)]
+    combine: Annotated[
+        Literal["mean", "best"],
+        _evaluation("How the values for several references combine.", default="mean"),
+    ]
+    seed: Annotated[int, _evaluation("The seed of the bootstrap and the tests.", 0, default=0)]
+
+
+class SummaryOptions(BudgetOptions, RankOptions):
+    pass
+
+
+class EvaluationOptions(MeasureOptions, SummaryOptions):
+    pass
+
+
+class Settings(Values, declared=RankOptions):
+    """How a run reads its documents and scores their sentences."""
+
+
+PATH_OPTIONS = {name: option for name, option in Settings.options.items() if option.names_path}
+
+
+class Budget(Values, declared=BudgetOptions):
+    """How long a summary may be, by one measure, and how varied."""
+
+    def __init__(self, **given: Any) -> None:
+        lengths = [name for name in given if name != "diversity" and given[name] is not None]
+        if len(lengths) > 1:
+            named = " and ".join(name for name in self.options if name in lengths)
+            raise InputError(f"give one budget, not {named}")
+        super().__init__(**(given if lengths else given | {"sentences": DEFAULT_SENTENCES}))

@@ -6,13 +6,15 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-BASE = {"kernels", "schema", "settings", "errors", "buffers", "threads", "__version__"}
+BASE = {"kernels", "schema", "options", "settings", "errors", "buffers", "threads", "__version__"}
 MAY_IMPORT = {
-    "kernels": set(),
+    "kernels": {"errors", "threads"},
+    "errors": set(),
+    "threads": set(),
     "io": BASE,
     "engine": BASE,
     "evaluation": {*BASE, "engine", "io"},
-    **dict.fromkeys(BASE - {"kernels", "__version__"}, BASE),
+    **dict.fromkeys(BASE - {"kernels", "errors", "threads", "__version__"}, BASE),
 }
 FRONT_ENDS = {"api", "cli", "server", "report"}
 

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 import pyarrow as pa
 
-from sentrank.api.signatures import SCORING_OPTIONS, takes_options
+from sentrank.api.signatures import takes_options
 from sentrank.engine.batch import Batch
 from sentrank.engine.discourse.induction import structure_columns
 from sentrank.errors import InputError
@@ -15,24 +15,30 @@ from sentrank.io.corpus import Locations
 from sentrank.io.files.sources import blaming
 from sentrank.io.formats.writers import write_batches
 from sentrank.io.result_files import read_results
-from sentrank.run.pipeline import Run
+from sentrank.run.job import open_run
+from sentrank.run.manifest import metadata_of
 from sentrank.schema import DOCUMENT_TYPES
-from sentrank.settings import AnyPath, Options, Settings
+from sentrank.settings import AnyPath, ReadOptions, Settings
 
 
-@takes_options(but=(*SCORING_OPTIONS, "level"))
-def read(path: AnyPath | Sequence[AnyPath], **options: Unpack[Options]) -> pa.Table:
+@takes_options
+def read(path: AnyPath | Sequence[AnyPath], **options: Unpack[ReadOptions]) -> pa.Table:
     """Read files, folders, patterns or URLs into one table of documents, with all their columns.
 
     `keep` limits the columns beside the documents' own, and `structures` or `induce` add those of
     discourse structure. An Arrow or Parquet file of results, such as scores or summaries, comes
     back as it was written.
+
+    >>> read("examples/documents.jsonl")["id"].to_pylist()
+    ['harbour-storm', 'sourdough', 'library-hours']
     """
     settings = Settings.of(options)
     locations = Locations(map(_location, path if isinstance(path, list | tuple) else [path]))
     if (results := read_results(locations)) is not None:
         return results
-    with Run(locations, settings, columns=DOCUMENT_TYPES, keep_rest=settings.keep is None) as run:
+    with open_run(
+        locations, settings, columns=DOCUMENT_TYPES, keep_rest=settings.keep is None
+    ) as run:
         corpus = run.corpus
         kept = [field for field in corpus.kept_schema if field.name not in ("id", *DOCUMENT_TYPES)]
         tables = list(run.map(partial(_document_table, kept)))
@@ -40,7 +46,7 @@ def read(path: AnyPath | Sequence[AnyPath], **options: Unpack[Options]) -> pa.Ta
     own = [(name, kind) for name, kind in DOCUMENT_TYPES.items() if name in found]
     empty = pa.schema([("id", corpus.id_type), *own, *kept]).empty_table()
     table = pa.concat_tables([empty, *tables], promote_options="default")
-    return table.replace_schema_metadata(run.metadata("documents"))
+    return table.replace_schema_metadata(metadata_of(run, "documents"))
 
 
 def write(table: Any, path: AnyPath, *, escape_formulas: bool = True) -> None:
@@ -49,6 +55,9 @@ def write(table: Any, path: AnyPath, *, escape_formulas: bool = True) -> None:
     The ending picks the format: .parquet, .arrow, .jsonl, .json, .csv or .tsv; "-" is JSON Lines
     on standard output. With `escape_formulas`, CSV text that a spreadsheet would run as a formula
     gets an apostrophe before it.
+
+    >>> write(pa.table({"id": [7], "summary": ["Storms hit."]}), "-")
+    {"id":7,"summary":"Storms hit."}
     """
     if not hasattr(table, "__arrow_c_stream__"):
         raise InputError(f"table must be an Arrow table or data frame, not {type(table).__name__}")

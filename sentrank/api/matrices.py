@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from sentrank.api.signatures import SCORING_OPTIONS, takes_options
+from sentrank.api.signatures import takes_options
 from sentrank.buffers import decoded, offsets_of
 from sentrank.engine.batch import Batch
 from sentrank.engine.discourse.coherence import coherence_graph
@@ -26,8 +26,9 @@ from sentrank.errors import InputError
 from sentrank.kernels.arrays import Graph, Strings
 from sentrank.kernels.compiler import Ints
 from sentrank.kernels.scoring.similarity import Similarity
-from sentrank.run.pipeline import STRUCTURE_COLUMNS, Run
-from sentrank.settings import Options, Settings
+from sentrank.run.job import open_run
+from sentrank.run.pipeline import STRUCTURE_COLUMNS
+from sentrank.settings import MatrixOptions, Settings
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,10 @@ class _Part(NamedTuple):
     adjacency: sparse.csr_array | None
 
 
-@takes_options(but=(*SCORING_OPTIONS, "keep"))
-def matrices(documents: Any, *, graph: str | None = "auto", **options: Unpack[Options]) -> Matrices:
+@takes_options
+def matrices(
+    documents: Any, *, graph: str | None = "auto", **options: Unpack[MatrixOptions]
+) -> Matrices:
     """The sentence-by-term matrix of a corpus, and the adjacency matrix of its graphs.
 
     `graph` names the method whose graph is wanted, with any options: "textrank", "lexrank", or
@@ -65,7 +68,7 @@ def matrices(documents: Any, *, graph: str | None = "auto", **options: Unpack[Op
     """
     if graph not in ("auto", None) and parse_one_call(graph).method.name not in _GRAPHS:
         raise InputError(f"{graph} has no graph; choose from auto, {', '.join(_GRAPHS)}")
-    with Run(documents, Settings.of(options), columns=STRUCTURE_COLUMNS) as run:
+    with open_run(documents, Settings.of(options), columns=STRUCTURE_COLUMNS) as run:
         parts = list(run.map(partial(_part, graph)))
     if len({part.graph for part in parts if part.sentences.any()}) > 1:
         raise InputError(

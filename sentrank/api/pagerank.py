@@ -12,7 +12,7 @@ from sentrank.errors import BadDocumentsError, InputError
 from sentrank.kernels.arrays import Graph
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.scoring.ranking import rank_scores
-from sentrank.settings import whole_number
+from sentrank.settings import Settings
 from sentrank.threads import available_cores, ordered_map
 
 _TASK_NODES = 1 << 15  # Enough to outweigh a task's overhead, and few enough to stay in cache.
@@ -34,10 +34,13 @@ def pagerank(
     offsets: The bounds of the blocks of a block-diagonal batch of graphs, from 0 to its size.
     alpha: The damping factor, at least 0 and below 1.
     threads: How many blocks are solved at once; all cores by default.
+
+    >>> pagerank(np.array([[0, 1], [0, 0]])).round(4).tolist()
+    [0.15, 0.2775]
     """
     if isinstance(alpha, bool) or not isinstance(alpha, Real) or not 0 <= float(alpha) < 1:
         raise InputError(f"alpha must be a number of at least 0 and below 1, not {alpha!r}")
-    threads = available_cores() if threads is None else whole_number("threads", threads)
+    threads = Settings(threads=threads).threads or available_cores()
     matrix = _compressed(adjacency)
     bounds = _block_bounds(offsets, matrix.shape[0])
 

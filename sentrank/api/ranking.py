@@ -9,22 +9,28 @@ import pyarrow as pa
 from sentrank.api.signatures import takes_options
 from sentrank.engine.method import parse_calls, parse_one_call
 from sentrank.engine.outputs import OutputTable, SentenceTable, SummaryTable
-from sentrank.engine.selection import Budget
 from sentrank.errors import InputError
-from sentrank.run.pipeline import Run
-from sentrank.settings import DEFAULT_METHOD, AnyPath, Options, Settings
+from sentrank.run.job import open_run, table_rows
+from sentrank.settings import (
+    DEFAULT_METHOD,
+    AnyPath,
+    Budget,
+    RankOptions,
+    Settings,
+    SummaryOptions,
+)
 
 if TYPE_CHECKING:
     from distributed import Client
 
 
-@takes_options()
+@takes_options
 def rank(
     documents: Any,
     methods: str | Sequence[str] = DEFAULT_METHOD,
     *,
     client: "Client | None" = None,
-    **options: Unpack[Options],
+    **options: Unpack[RankOptions],
 ) -> pa.Table:
     """Score every sentence: one row each, with a score and a rank for each method.
 
@@ -39,7 +45,7 @@ def rank(
     return pa.Table.from_batches(list(batches), schema)
 
 
-@takes_options()
+@takes_options
 def rank_batches(
     documents: Any,
     methods: str | Sequence[str] = DEFAULT_METHOD,
@@ -47,12 +53,15 @@ def rank_batches(
     client: "Client | None" = None,
     parts: AnyPath | None = None,
     resume: bool = False,
-    **options: Unpack[Options],
+    **options: Unpack[RankOptions],
 ) -> pa.RecordBatchReader:
-    """Like `rank`, as a stream: neither the corpus nor the result has to fit in memory.
+    """Score every sentence as a stream, so that neither corpus nor result has to fit in memory.
 
     With `parts`, a folder or its URL, the call writes all rows there as Parquet, and the stream
     reads them back if it is used. `resume` writes only the parts that an earlier call left undone.
+
+    >>> [len(batch) for batch in rank_batches(["Go. Stop.", "Wait."], "lead", batch_size=1)]
+    [2, 1]
     """
     table = SentenceTable(parse_calls(methods))
     return pa.RecordBatchReader.from_batches(
@@ -60,20 +69,15 @@ def rank_batches(
     )
 
 
-@takes_options()
+@takes_options
 def summarize(
     documents: Any,
     method: str = DEFAULT_METHOD,
     *,
-    sentences: int | None = None,
-    words: int | None = None,
-    chars: int | None = None,
-    ratio: float | None = None,
-    diversity: float = 0.0,
     client: "Client | None" = None,
     parts: AnyPath | None = None,
     resume: bool = False,
-    **options: Unpack[Options],
+    **options: Unpack[SummaryOptions],
 ) -> pa.Table:
     """Make an extractive summary of each document: one row each.
 
@@ -84,9 +88,7 @@ def summarize(
     >>> summarize("Storms hit. Nobody minded.", "lead", sentences=1)["summary"].to_pylist()
     ['Storms hit.']
     """
-    table = SummaryTable(
-        [parse_one_call(method)], Budget(sentences, words, chars, ratio, diversity)
-    )
+    table = SummaryTable([parse_one_call(method)], Budget.of(options))
     schema, batches = _rows(documents, table, options, client, parts, resume)
     return pa.Table.from_batches(list(batches), schema)
 
@@ -94,7 +96,7 @@ def summarize(
 def _rows(
     documents: Any,
     table: OutputTable,
-    options: Options,
+    options: RankOptions,
     client: "Client | None",
     parts: AnyPath | None = None,
     resume: bool = False,
@@ -103,15 +105,5 @@ def _rows(
         raise InputError(f"parts must be a folder or its URL, not {type(parts).__name__}")
     if resume and parts is None:
         raise InputError("resume needs the folder to go on with: give parts")
-    if client is None:
-        run = Run(documents, Settings.of(options), table.calls)
-    else:
-        from sentrank.run.cluster import ClusterRun
-
-        run = ClusterRun(documents, Settings.of(options), table.calls, client)
-    if parts is None:
-        return run.output(table)
-    from sentrank.run.parts import write_parts
-
-    with run:
-        return run.schema(table), write_parts(run, table, os.fspath(parts), resume).batches()
+    run = open_run(documents, Settings.of(options), table.calls, client=client)
+    return table_rows(run, table, None if parts is None else os.fspath(parts), resume)

@@ -1,44 +1,37 @@
-"""The options that corpus-level functions share, as part of each one's signature and help."""
+"""The shared options, as part of each public function's signature and help."""
 
 import inspect
-import re
 from collections.abc import Callable
-from dataclasses import fields
 from functools import wraps
-from textwrap import indent
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_args
 
 from sentrank.errors import unknown
-from sentrank.settings import Settings
+from sentrank.options import Option, options_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-SCORING_OPTIONS = ("idf", "weights", "highlights", "query", "reader")
+
+def shared_options(function: Callable[..., Any]) -> dict[str, Option]:
+    """The options that a function takes as `**options: Unpack[...]`."""
+    return options_of(get_args(function.__annotations__["options"])[0])
 
 
-def takes_options(*, but: tuple[str, ...] = ()) -> Callable[[Function], Function]:
-    """Spell out a function's `**options`: all of `Settings`, `but` those it has no use for."""
+def takes_options(function: Function) -> Function:
+    """Spell out a function's `**options` for `help` and `inspect`, and refuse any others."""
+    signature, options = inspect.signature(function), shared_options(function).values()
+    *own, _ = signature.parameters.values()
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    shared = [inspect.Parameter(each.name, keyword, default=each.default) for each in options]
+    signature = signature.replace(parameters=own + shared)
+    known = set(signature.parameters)
 
-    def decorate(function: Function) -> Function:
-        signature = inspect.signature(function)
-        own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
-        shared = [
-            inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
-            for field in fields(Settings)
-            if field.name not in but
-        ]
-        signature = signature.replace(parameters=own + shared)
+    @wraps(function)
+    def checked(*arguments: Any, **keywords: Any) -> Any:
+        for name in keywords.keys() - known:
+            raise TypeError(unknown("keyword argument", name, known))
+        return function(*arguments, **keywords)
 
-        @wraps(function)
-        def checked(*arguments: Any, **keywords: Any) -> Any:
-            for name in keywords.keys() - signature.parameters.keys():
-                raise TypeError(unknown("keyword argument", name, signature.parameters))
-            return function(*arguments, **keywords)
-
-        entries = re.split(r"\n(?=\w)", inspect.getdoc(Settings) or "")
-        options = "\n".join(entry for entry in entries if entry.partition(":")[0] not in but)
-        checked.__doc__ = f"{inspect.getdoc(function)}\n\nOptions:\n{indent(options, '    ')}"
-        checked.__signature__ = signature  # type: ignore[attr-defined]
-        return cast(Function, checked)
-
-    return decorate
+    lines = (f"    {each.name}: {each.about.help}" for each in options)
+    checked.__doc__ = "\n".join([inspect.getdoc(function) or "", "", "Options:", *lines])
+    checked.__signature__ = signature  # type: ignore[attr-defined]
+    return cast(Function, checked)

@@ -1,22 +1,22 @@
 """Counting corpora and merging frequency files, for `sentrank idf`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from sentrank.cli.delivery import running
+from sentrank.cli.messages import reporting
 from sentrank.cli.options import settings_of
 from sentrank.engine.batch import Context
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import InputError
+from sentrank.io.corpus import Locations
 from sentrank.io.files.atomic import replacing
-from sentrank.io.files.listing import list_sources
+from sentrank.io.files.listing import is_pipe, list_sources
 from sentrank.io.files.sources import Source, display_name, split_ending
 from sentrank.io.reference_files import frequency_settings, read_frequencies, write_frequencies
+from sentrank.run.job import open_run
 from sentrank.settings import Settings
 
 _OTHER_FORMATS = (".arrow", ".arrows", ".feather", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
@@ -37,7 +37,11 @@ def save_frequencies(flags: Mapping[str, Any]) -> None:
             for counts in read_frequencies(source, term_settings):
                 total.add(*counts)
         if corpora:
-            with running(corpora, settings, (), flags["cluster"]) as run:
+            documents, address = Locations(corpora), flags["cluster"]
+            with (
+                reporting() as progress,
+                open_run(documents, settings, address=address, progress=progress) as run,
+            ):
                 counted = run.count(report=True)
             counted.add(*total.counts)
             total = counted
@@ -48,8 +52,7 @@ def _sorted_out(locations: Sequence[str]) -> tuple[list[str], list[Source]]:
     """The locations that hold documents, and the frequency files of the others."""
     corpora, saved = [], []
     for location in locations:
-        is_pipe = location == "-" or Path(location).is_fifo() or Path(location).is_char_device()
-        sources = [] if is_pipe else list_sources(location)
+        sources = [] if is_pipe(location) else list_sources(location)
         files = [s for s in sources if s.within is None or s.ending == ".parquet"]
         if files and all(frequency_settings(source) is not None for source in files):
             saved += files
@@ -63,5 +66,4 @@ def _like(source: Source, settings: Settings) -> Settings:
     made = frequency_settings(source) or {}
     origin = click.get_current_context().get_parameter_source
     names = [n for n in ("language", "stem", "stopwords") if origin(n) is ParameterSource.DEFAULT]
-    checked = Settings.of({name: made.get(name) for name in names})
-    return replace(settings, **{name: getattr(checked, name) for name in names})
+    return settings.replace(**{name: made.get(name) for name in names})

@@ -19,7 +19,7 @@ def printable(text: str) -> str:
 
 
 def say(message: str) -> None:
-    """One line, in place of any progress bar."""
+    """Print one line on standard error, in place of any progress bar."""
     erase = "\r\x1b[K" if sys.stderr.isatty() else ""
     print(f"{erase}sentrank: {printable(' '.join(message.splitlines()))}", file=sys.stderr)
 

@@ -11,7 +11,6 @@ import click
 import pyarrow as pa
 
 from sentrank.cli.messages import printable
-from sentrank.engine.outputs import OutputTable, SentenceTable
 
 Row = dict[str, Any]
 
@@ -22,14 +21,17 @@ _WIDEST_TEXT = 100
 _NARROWEST_TEXT = 30
 
 
-def show(table: OutputTable, batches: Iterable[pa.RecordBatch]) -> None:
-    """Print each document's sentences with score bars, or its summary."""
+def show_sentences(labels: Sequence[str], batches: Iterable[pa.RecordBatch]) -> None:
+    """Print each document's sentences, with a score bar for each of these columns."""
     rows = (row for batch in batches for row in batch.to_pylist())
-    if isinstance(table, SentenceTable):
-        labels = [call.label for call in table.calls]
-        blocks = (_ranked(sentences, labels) for sentences in _by_document(rows))
-    else:
-        blocks = (_summary(row) for row in rows)
+    _print(_ranked(sentences, labels) for sentences in _by_document(rows))
+
+
+def show_summaries(batches: Iterable[pa.RecordBatch]) -> None:
+    _print(_summary(row) for batch in batches for row in batch.to_pylist())
+
+
+def _print(blocks: Iterable[Iterable[str]]) -> None:
     encoding = sys.stdout.encoding or "utf-8"
     for number, lines in enumerate(blocks):
         text = "\n" * (number > 0) + "\n".join(lines)

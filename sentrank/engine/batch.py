@@ -1,6 +1,6 @@
 """A batch of documents as flat arrays. Each is computed when first needed, and only once."""
 
-from collections.abc import Call, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -114,7 +114,7 @@ class Batch:
 
     @property
     def terms(self) -> Words:
-        """The same without the stop words."""
+        """The words that are not stop words."""
         return self.shared(_terms)
 
     @property
@@ -133,11 +133,11 @@ class Batch:
         return Words(words.offsets, numbers[words.terms], self.words.vocabulary_size)
 
     def scores(self, call: Call) -> Floats:
-        """One for each sentence. Those that tie are equal."""
+        """A method's score for each sentence. Scores that tie are equal."""
         return self.shared(_ranking, call.method, call.options)[0]
 
     def ranks(self, call: Call) -> Ints:
-        """From 1 in each document; a tie goes to the earlier sentence."""
+        """Each sentence's rank in its document, from 1. A tie goes to the earlier sentence."""
         return self.shared(_ranking, call.method, call.options)[1]
 
 

@@ -1,61 +1,17 @@
 """What a method is, and how a name such as "lexrank:threshold=0.2" becomes a call."""
 
 import inspect
-import math
 import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
+from typing import Any, NamedTuple
 
 from sentrank.engine import methods
 from sentrank.errors import InputError, excerpt, unknown
 from sentrank.kernels.compiler import Floats
-
-_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-
-
-class About(NamedTuple):
-    """Describes a method's option, in `Annotated[type, About(...)]`. Bounds are inclusive."""
-
-    help: str
-    minimum: float = -math.inf
-    maximum: float = math.inf
-
-
-class Option(NamedTuple):
-    """A keyword option of a method."""
-
-    name: str
-    kind: Any
-    default: Any
-    about: About
-
-    @property
-    def accepts(self) -> str:
-        """The values that it takes, in words."""
-        if get_origin(self.kind) is Literal:
-            return "one of " + ", ".join(get_args(self.kind))
-        if self.kind is bool:
-            return "true or false"
-        noun = "a whole number" if self.kind is int else "a number"
-        if self.about.maximum == math.inf:
-            return f"{noun} of at least {self.about.minimum:g}"
-        return f"{noun} from {self.about.minimum:g} to {self.about.maximum:g}"
-
-    def parse(self, text: str) -> Any:
-        """The value that `text` spells, or None if this option does not take it."""
-        if get_origin(self.kind) is Literal:
-            return text.lower() if text.lower() in get_args(self.kind) else None
-        if self.kind is bool:
-            return _BOOLEANS.get(text.lower())
-        try:
-            value = self.kind(text)
-        except ValueError:
-            return None
-        in_range = self.about.minimum <= value <= self.about.maximum and abs(value) < 2**62
-        return value if in_range else None
+from sentrank.options import Option, options_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +42,7 @@ class Method:
 
     @property
     def options(self) -> dict[str, Option]:
-        return _options(self.function)
+        return options_of(self.function)
 
 
 def method(**traits: Any) -> Callable[[Callable[..., Floats]], Method]:
@@ -150,12 +106,3 @@ def parse_call(label: str) -> Call:
         if values[option.name] is None:
             raise InputError(f"{name}: {key} must be {option.accepts}, not {excerpt(text)}")
     return Call(label, find_method(name), tuple(values.items()))
-
-
-@cache
-def _options(function: Callable[..., Floats]) -> dict[str, Option]:
-    hints = get_type_hints(function, include_extras=True)
-    return {
-        name: Option(name, get_args(hints[name])[0], default, get_args(hints[name])[1])
-        for name, default in (function.__kwdefaults__ or {}).items()
-    }

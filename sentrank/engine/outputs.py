@@ -18,8 +18,9 @@ from sentrank.buffers import (
 )
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call
-from sentrank.engine.selection import Budget, select
+from sentrank.engine.selection import select
 from sentrank.schema import SENTENCE_FIELDS, SUMMARY_FIELDS
+from sentrank.settings import Budget
 
 
 class OutputTable(Protocol):

@@ -29,7 +29,7 @@ class Correlation:
         return pearson(self.offsets, *self._ranks)
 
     def kendall(self) -> Floats:
-        """Tau-b."""
+        """Kendall's tau-b between the two rankings."""
         return kendall_tau(self.offsets, *self._ranks)
 
     def point_biserial(self) -> Floats:

@@ -1,16 +1,14 @@
 """What an evaluation compares, against what, and by which measures."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from numbers import Real
 from typing import Any, NamedTuple
 
-from sentrank.engine.method import Call, parse_call
-from sentrank.engine.selection import Budget
+from sentrank.engine.method import parse_call
 from sentrank.errors import InputError, excerpt, unknown
 from sentrank.evaluation.rouge import VARIANTS
 from sentrank.evaluation.sweep import parse_sweeps
-from sentrank.settings import whole_number
+from sentrank.options import Values
+from sentrank.settings import Budget, MeasureOptions, Names
 
 ROUGE_MEASURES = {name: (name, f"{name}_precision", f"{name}_recall") for name in VARIANTS}
 TERM_MEASURES = ("cosine", "keyword_precision", "keyword_recall")
@@ -21,9 +19,6 @@ MEASURES = (*RATING_MEASURES, *REFERENCE_MEASURES)
 MAIN_MEASURES = ("spearman", *VARIANTS, "cosine")
 
 BASELINES = ("lead", "length")
-COMBINATIONS = ("mean", "best")
-
-Names = str | Sequence[str] | None
 
 
 class Series(NamedTuple):
@@ -35,65 +30,21 @@ class Series(NamedTuple):
     other: str | None = None  # The method whose value is subtracted.
 
 
-@dataclass(frozen=True)
-class Plan:
-    """The checked arguments of `sentrank.evaluate`, which describes them."""
+class Plan(Values, declared=MeasureOptions):
+    """The checked arguments of `sentrank.evaluate`."""
 
-    calls: tuple[Call, ...]
-    scores: tuple[str, ...]
-    summaries: tuple[str, ...]
-    ratings: tuple[str, ...]
-    references: str
-    measures: tuple[str, ...]
-    budget: Budget
-    match: float
-    rouge_stem: bool
-    combine: str
-    seed: int
-    per_document: bool
-
-    @classmethod
-    def of(
-        cls,
-        methods: Names,
-        budget: Budget,
-        *,
-        scores: Names = None,
-        summaries: Names = None,
-        ratings: Names = None,
-        references: str | None = None,
-        measures: Names = None,
-        match: float = 1.0,
-        rouge_stem: bool = False,
-        combine: str = "mean",
-        seed: int = 0,
-        per_document: bool = False,
-    ) -> "Plan":
-        """Check a caller's arguments."""
-        outside = _names("scores", scores), _names("summaries", summaries)
-        calls = parse_sweeps(methods or []) if methods or not any(outside) else []
-        if isinstance(match, bool) or not isinstance(match, Real) or not 0 < float(match) <= 1:
-            raise InputError(f"match must be a number above 0 and at most 1, not {match!r}")
-        if combine not in COMBINATIONS:
-            raise InputError(unknown("value for combine:", str(combine), COMBINATIONS))
-        if not isinstance(references, str | None):
-            raise InputError(f"references must be the name of a column, not {_brief(references)}")
-        plan = cls(
-            tuple(calls),
-            *outside,
-            _names("ratings", ratings) or ("ratings",),
-            references or "references",
-            _measures(measures),
-            budget,
-            float(match),
-            _flag("rouge_stem", rouge_stem),
-            combine,
-            whole_number("seed", seed, minimum=0),
-            _flag("per_document", per_document),
-        )
-        for label in {label for label in plan.methods if plan.methods.count(label) > 1}:
+    def __init__(self, methods: Names, budget: Budget, **given: Any) -> None:
+        super().__init__(**{name: given[name] for name in given if name in self.options})
+        self.budget = budget
+        self.scores: tuple[str, ...] = _names(self.scores)
+        self.summaries: tuple[str, ...] = _names(self.summaries)
+        self.ratings: tuple[str, ...] = _names(self.ratings) or self._defaults["ratings"]
+        self.references: str = self.references or self._defaults["references"]
+        self.measures: tuple[str, ...] = _measures(self.measures)
+        has_others = self.scores or self.summaries
+        self.calls = parse_sweeps(methods or []) if methods or not has_others else []
+        for label in {label for label in self.methods if self.methods.count(label) > 1}:
             raise InputError(f"{excerpt(label)} names two of the methods and columns to evaluate")
-        return plan
 
     @property
     def methods(self) -> list[str]:
@@ -102,7 +53,7 @@ class Plan:
 
     @property
     def main_measures(self) -> tuple[str, ...]:
-        """Those on which methods are tested against each other: any that were asked for by name."""
+        """The measures on which methods are tested against each other."""
         return MAIN_MEASURES if self.measures == MEASURES else self.measures
 
     @property
@@ -117,39 +68,25 @@ class Plan:
         labels = [("ratings", name) for name in self.ratings if rated]
         return labels + [("references", self.references)] * self.wants(REFERENCE_MEASURES)
 
-    def with_baselines(self) -> "Plan":
+    def add_baselines(self) -> None:
         taken = {label.lower() for label in self.methods}
-        added = (parse_call(name) for name in BASELINES if name not in taken)
-        return replace(self, calls=(*self.calls, *added))
+        self.calls += (parse_call(name) for name in BASELINES if name not in taken)
 
     def wants(self, measures: Sequence[str]) -> bool:
         """Whether any of these is to be computed."""
         return any(measure in self.measures for measure in measures)
 
 
-def _names(argument: str, value: Any) -> tuple[str, ...]:
-    """One string or several, each with one or more names between commas."""
-    texts = [] if value is None else [value] if isinstance(value, str) else value
-    if not isinstance(texts, list | tuple) or not all(isinstance(text, str) for text in texts):
-        raise InputError(f"{argument} must be a name or a list of names, not {_brief(value)}")
-    names = (name.strip() for text in texts for name in text.split(","))
+def _names(texts: Sequence[str] | None) -> tuple[str, ...]:
+    """Each text has one or more names between commas."""
+    names = (name.strip() for text in texts or () for name in text.split(","))
     return tuple(dict.fromkeys(filter(None, names)))
 
 
 def _measures(value: Any) -> tuple[str, ...]:
     spellings = {measure.lower(): measure for measure in MEASURES}
-    names = _names("measures", value)
+    names = _names(value)
     for name in names:
         if name.lower() not in spellings:
             raise InputError(unknown("measure", name, MEASURES))
     return tuple(dict.fromkeys(spellings[name.lower()] for name in names)) or MEASURES
-
-
-def _flag(argument: str, value: Any) -> bool:
-    if not isinstance(value, bool):
-        raise InputError(f"{argument} must be true or false, not {value!r}")
-    return value
-
-
-def _brief(value: Any) -> str:
-    return excerpt(str(value))[1:-1]

@@ -35,8 +35,8 @@ LARGEST_TABLE = 10**11  # Summary tokens times reference tokens, where work grow
 Values = Iterator[tuple[str, Floats]]
 
 
-class Analysed(NamedTuple):
-    """Texts, sentence by sentence."""
+class SentenceTerms(NamedTuple):
+    """The terms of some texts, sentence by sentence."""
 
     terms: Texts
     keys: Ids  # Equal for sentences of the same words.
@@ -47,7 +47,7 @@ class References:
 
     @classmethod
     def of(cls, batch: Batch, plan: Plan) -> "References | None":
-        """None if there are none, or no measure needs them."""
+        """The references of a batch, or None if it has none or no measure needs them."""
         if not plan.wants(REFERENCE_MEASURES):
             return None
         texts, documents = read_references(batch, plan.references)
@@ -75,14 +75,14 @@ class References:
     def measure_summaries(self, texts: Strings, given: Bools) -> Values:
         """Measure a text for each document, without a look at the document."""
 
-        def sentences() -> tuple[Passages, Analysed]:
+        def sentences() -> tuple[Passages, SentenceTerms]:
             split = self._split(texts, np.arange(self._batch.size))
             return Passages(texts.data, *split[:3]), self._as_prose
 
         return self._measure(lines_of(texts), sentences, given)
 
     def _measure(
-        self, lines: Passages, sentences: Callable[[], tuple[Passages, Analysed]], given: Bools
+        self, lines: Passages, sentences: Callable[[], tuple[Passages, SentenceTerms]], given: Bools
     ) -> Values:
         plan = self._plan
         pairs = self._pairs(self._tokenizer(lines), self._tokens, self._tokenizer.vocabulary_size)
@@ -135,11 +135,11 @@ class References:
         return self._split(self._texts, self._documents)
 
     @cached_property
-    def _as_prose(self) -> Analysed:
+    def _as_prose(self) -> SentenceTerms:
         return self._analysed(Passages(self._texts.data, *self._sentences[:3]), self._documents)
 
     @cached_property
-    def _as_extracts(self) -> Analysed:
+    def _as_extracts(self) -> SentenceTerms:
         """A reference made of its document's sentences keeps them, however they were split."""
         document = self._batch.text.data, self._batch.sentences, character_kinds()
         spans = split_extracts(self._texts, self._sentences, self._documents, *document)
@@ -149,13 +149,13 @@ class References:
         languages = self._batch.languages.take(documents)
         return split_sentences(texts, languages, self._batch.settings.paragraphs)
 
-    def _analysed(self, sentences: Passages, documents: Ints) -> Analysed:
+    def _analysed(self, sentences: Passages, documents: Ints) -> SentenceTerms:
         data, offsets, starts, ends = sentences
         languages = self._batch.languages.take(documents[owners(offsets)])
         words = self._batch.context.lexicon.words(data, starts, ends, languages, self._terms)
         _, lines, tokens = self._plain(sentences)
         keys = self._keys.add(Strings(tokens.view(np.uint8), lines * tokens.itemsize))
-        return Analysed(Texts(offsets, words.offsets, words.terms), keys)
+        return SentenceTerms(Texts(offsets, words.offsets, words.terms), keys)
 
     def _refuse_long(self, pairs: Pairs) -> None:
         summaries, references = pair_lengths(pairs)

@@ -61,7 +61,7 @@ class Results:
 
     @cached_property
     def statistics(self) -> list[Row]:
-        """All else. A row has those fields of `tables.STATISTICS` that apply to it."""
+        """The tests and the raters' agreement, as rows of `tables.STATISTICS`."""
         rows: list[Row] = []
         for ratings in (None, *self.plan.ratings):
             series = self.series(ratings)

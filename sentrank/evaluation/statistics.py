@@ -19,7 +19,7 @@ _ROUNDING = 1e-12
 
 
 class Totals(NamedTuple):
-    """Of a series' defined values, for each group of documents."""
+    """The sums of a series' defined values, for each group of documents."""
 
     counts: Floats
     sums: Floats
@@ -55,7 +55,7 @@ class Pool:
             self._add_waiting()
 
     def totals(self) -> dict[Series, Totals]:
-        """After the last batch."""
+        """The totals of each series, once the last batch has been added."""
         self._add_waiting()
         return dict(self._totals)
 

@@ -14,7 +14,7 @@ _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?:\+{_NUMBER})?")
 
 
 def parse_sweeps(typed: str | Sequence[str]) -> list[Call]:
-    """Like `parse_calls`, with a call for each combination of the options' values."""
+    """Parse methods, with a call for each combination of their options' values."""
     texts = [typed] if isinstance(typed, str) else typed
     if isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts):
         typed = [label for text in texts for part in text.split(",") for label in _expanded(part)]

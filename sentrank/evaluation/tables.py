@@ -35,7 +35,7 @@ _ROWS_AT_ONCE = 1 << 16
 
 
 def batch_of(rows: Sequence[Row], schema: pa.Schema) -> pa.RecordBatch:
-    """Like `from_pylist`, which would import pandas."""
+    """Build a batch from rows without `from_pylist`, which would import pandas."""
     columns = []
     for field in schema:
         values = [row.get(field.name) for row in rows]

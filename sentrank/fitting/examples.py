@@ -8,7 +8,6 @@ import numpy as np
 
 from sentrank.buffers import offsets_of, owners, places
 from sentrank.engine.batch import Batch
-from sentrank.engine.selection import Budget
 from sentrank.engine.signals.blend_features import COLUMNS, features
 from sentrank.errors import InputError, warn
 from sentrank.evaluation.columns import read_ratings, read_references
@@ -22,8 +21,9 @@ from sentrank.kernels.compiler import Bools, Floats
 from sentrank.kernels.evaluation.correlation import average_ranks
 from sentrank.kernels.evaluation.rouge import Pairs
 from sentrank.kernels.scoring.ranking import rank_scores
-from sentrank.run.pipeline import Progress, Run
-from sentrank.settings import Settings
+from sentrank.run.job import open_run
+from sentrank.run.pipeline import Progress
+from sentrank.settings import Budget, Settings
 
 Target = Literal["auto", "ratings", "references"]
 
@@ -46,7 +46,7 @@ class Examples:
             overlaps = _overlaps(batch)
             self.labelled |= _varies(batch, overlaps)
             self._targets = np.where(self.rated[owners(self._offsets)], self._targets, overlaps)
-            plan = Plan.of("blend", budget, measures="rouge1", rouge_stem=True)
+            plan = Plan("blend", budget, measures="rouge1", rouge_stem=True)
             self._references = References.of(batch, plan)
         self.folds = np.zeros(batch.size, np.int64)
         batch.note(
@@ -84,7 +84,7 @@ def read_examples(
     """The batches that hold labelled documents. Those are dealt into folds in turn."""
     labels = ["ratings", "references"] if target == "auto" else [target]
     found, count = [], 0
-    with Run(documents, settings, (), [*COLUMNS, *labels], progress=progress) as run:
+    with open_run(documents, settings, (), [*COLUMNS, *labels], progress=progress) as run:
         for examples in run.map(partial(Examples, budget=budget)):
             numbers = count + np.cumsum(examples.labelled) - 1
             count += int(examples.labelled.sum())

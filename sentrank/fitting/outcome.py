@@ -35,7 +35,7 @@ class Fit(NamedTuple):
 
     @property
     def record(self) -> dict[str, Any]:
-        """For the weights file."""
+        """What the weights file says about how they were fitted."""
         figures = {
             measure: {n: round(v, 4) for n, v in zip(Comparison._fields[1:], rest, strict=True)}
             for measure, *rest in self.comparisons

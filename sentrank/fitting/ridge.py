@@ -22,7 +22,7 @@ class Moments(NamedTuple):
 
 
 def training_moments(batches: Sequence[Examples]) -> list[Moments]:
-    """Without each fold in turn, and at last of all the documents."""
+    """The moments without each fold in turn, and then those of all the documents."""
     inputs, targets = np.zeros((FOLDS, 2 * WIDTH, 2 * WIDTH)), np.zeros((FOLDS, 2 * WIDTH))
     counts = np.zeros(FOLDS, np.int64)
     for examples in batches:

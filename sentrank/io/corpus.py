@@ -3,9 +3,9 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 
@@ -14,61 +14,15 @@ from sentrank.io.files.encodings import codec_name
 from sentrank.io.files.sources import Source
 from sentrank.io.formats.arrow import StreamReader
 from sentrank.io.formats.objects import object_reader
-from sentrank.io.reader import Block, Reader, Request, Span
+from sentrank.io.reader import Chunk, Reader, Request, Span, numbered
 from sentrank.io.validation.column_names import listing
-from sentrank.io.validation.documents import Documents
-from sentrank.io.validation.from_arrow import documents_of
 from sentrank.io.validation.from_python import common_type
 from sentrank.schema import DOCUMENT_TYPES
 from sentrank.settings import Settings
 
-PIECE_BYTES = 64 << 20
-
 
 class Locations(tuple[str, ...]):
     """Paths, folders, globs, URLs and "-", as typed on a command line."""
-
-
-class Target(NamedTuple):
-    """What every chunk of a corpus is brought to."""
-
-    request: Request
-    id_type: pa.DataType
-    kept_schema: pa.Schema
-
-
-class Chunk(NamedTuple):
-    """A few MiB of the input."""
-
-    block: Block
-    first_row: int
-    target: Target
-
-    def load(self) -> Documents:
-        """Parse and validate. It is safe on any thread, and raises for no single document."""
-        return documents_of(self.block, self.first_row, *self.target)
-
-
-@dataclass(frozen=True)
-class Piece:
-    """A part of a corpus that another process can read alone."""
-
-    parts: tuple[tuple[Reader, Span], ...]
-    first_row: int
-    target: Target
-
-    @property
-    def size(self) -> int:
-        """Input bytes covered."""
-        return sum(span.size for _, span in self.parts)
-
-    @property
-    def rows(self) -> int:
-        return sum(span.rows for _, span in self.parts)
-
-    def chunks(self) -> Iterator[Chunk]:
-        blocks = (block for reader, span in self.parts for block in reader.blocks(span.bounds))
-        return _numbered(blocks, self.first_row, self.target)
 
 
 class Corpus:
@@ -80,7 +34,7 @@ class Corpus:
         self.size = None if None in sizes else sum(filter(None, sizes))
         self.id_type = _id_type([reader.id_type for reader in readers])
         self.kept_schema = _kept_schema(readers, request)
-        self._target = Target(request, self.id_type, self.kept_schema)
+        self.request = replace(request, id_type=self.id_type, kept_schema=self.kept_schema)
 
     def __enter__(self) -> "Corpus":
         return self
@@ -95,12 +49,16 @@ class Corpus:
 
     @property
     def divisible(self) -> bool:
-        """Whether all of it is in files that can be read again, as `pieces` needs."""
+        """Whether all of it is in files that can be read again, as `spans` needs."""
         return bool(self._sources) and all(source.spool is None for source in self._sources)
 
     @property
+    def is_in_memory(self) -> bool:
+        return not self._sources and self.size is not None
+
+    @property
     def paths(self) -> list[str]:
-        """Those of its files."""
+        """The paths of its files."""
         return [source.path for source in self._sources]
 
     def make_replayable(self) -> None:
@@ -115,30 +73,14 @@ class Corpus:
         for source in self._sources:
             if source.spool is not None:
                 source.spool.recording = self._replayable
-        blocks = (block for reader in self._readers for block in reader.blocks())
-        return _numbered(blocks, 0, self._target)
+        return numbered(chunk for reader in self._readers for chunk in reader.chunks())
 
-    def pieces(self, size: int = PIECE_BYTES) -> list[Piece]:
-        """Divide the input into pieces of about `size` bytes, the same ones for the same files.
+    def spans(self, size: int) -> list[Span]:
+        """Divide a `divisible` input into spans of about `size` bytes, where its format allows.
 
         Row numbers need the rows counted, so formats without an index are read through once.
         """
-        if not self.divisible:
-            raise InputError("only files can be divided into parts; save the input to one first")
-        groups: list[list[tuple[Reader, Span]]] = []
-        filled = 0
-        for reader in self._readers:
-            for span in reader.spans(size):
-                if not groups or filled + span.size > size:
-                    groups.append([])
-                    filled = 0
-                groups[-1].append((reader, span))
-                filled += span.size
-        pieces, row = [], 0
-        for group in groups:
-            pieces.append(Piece(tuple(group), row, self._target))
-            row += pieces[-1].rows
-        return pieces
+        return [span for reader in self._readers for span in reader.spans(size)]
 
     def fingerprint(self) -> str:
         """A hash of the files' names, sizes and modification times."""
@@ -147,7 +89,7 @@ class Corpus:
 
 
 def open_corpus(
-    documents: Any, settings: Settings, columns: Iterable[str] = (), *, keep_rest: bool = False
+    documents: Any, settings: Settings, columns: Iterable[str] = (), keep_rest: bool = False
 ) -> Corpus:
     """Open any input, to read `columns` beside the id, text, sentences and language.
 
@@ -172,12 +114,6 @@ def _locations(documents: Any) -> Sequence[str] | None:
     if not all(isinstance(path, os.PathLike) for path in paths):
         return None
     return ["./-" if name == "-" else name for name in map(os.fsdecode, paths)]
-
-
-def _numbered(blocks: Iterable[Block], row: int, target: Target) -> Iterator[Chunk]:
-    for block in blocks:
-        yield Chunk(block, row, target)
-        row += block.rows
 
 
 def _id_type(kinds: list[pa.DataType | None]) -> pa.DataType:

@@ -1,7 +1,7 @@
 """What the readers of all formats have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -28,6 +28,9 @@ class Request:
     settings: Settings
     columns: tuple[str, ...]  # Names in `DOCUMENT_TYPES`.
     keep_rest: bool = False  # Whether every other column is kept.
+    # Once all inputs are open, these are the types that hold the values of them all.
+    id_type: pa.DataType = None
+    kept_schema: pa.Schema = None
 
     @property
     def max_rows(self) -> int:
@@ -42,18 +45,28 @@ class Rows(NamedTuple):
     faults: dict[int, str]
     place: Callable[[int], str]
 
+    def cut(self, start: int, stop: int) -> "Rows":
+        return Rows(
+            {name: column[start:stop] for name, column in self.columns.items()},
+            {name: column[start:stop] for name, column in self.kept.items()},
+            {row - start: cause for row, cause in self.faults.items() if start <= row < stop},
+            lambda row: self.place(start + row),
+        )
 
-class Block(NamedTuple):
-    """Rows that are read and counted. Parsing them is left to a worker thread."""
+
+class Chunk(NamedTuple):
+    """A few MiB of input whose rows are counted. Parsing them is left to a worker thread."""
 
     rows: int
     size: int  # Input bytes covered.
     parse: Callable[[], Rows]
+    first_row: int = 0  # In the whole corpus, once `numbered` has seen it.
 
 
 class Span(NamedTuple):
-    """A part of an input that can be read alone."""
+    """A part of an input that can be read alone, also by another process."""
 
+    reader: "Reader"
     rows: int
     size: int
     bounds: tuple[int, ...] | None  # In the reader's own terms; None for all of the input.
@@ -68,12 +81,18 @@ class Reader(ABC):
     kept_types: dict[str, pa.DataType]  # The columns to keep that it has.
 
     @abstractmethod
-    def blocks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Block]:
+    def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
         """The rows of a span, or all rows."""
 
     def spans(self, size: int) -> Iterator[Span]:
         """Divide the input into parts of about `size` bytes, where the format allows it."""
-        yield Span(sum(block.rows for block in self.blocks()), self.size or 0, None)
+        yield Span(self, sum(chunk.rows for chunk in self.chunks()), self.size or 0, None)
+
+
+def numbered(chunks: Iterable[Chunk], first_row: int = 0) -> Iterator[Chunk]:
+    for chunk in chunks:
+        yield chunk._replace(first_row=first_row)
+        first_row += chunk.rows
 
 
 def cuts(sizes: Ints, max_rows: int, max_size: int = CHUNK_BYTES) -> Iterator[tuple[int, int]]:

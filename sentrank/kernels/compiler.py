@@ -49,7 +49,7 @@ def step(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """Like `step`, for a part that is so small or so hot that a call would cost too much."""
+    """Compile a part of a kernel that is so small or so hot that a call would cost too much."""
     return cast(Function, numba_internals.jit_part(function, forceinline=True, **_SETTINGS))
 
 

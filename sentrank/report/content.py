@@ -1,7 +1,6 @@
 """What the page shows of each document."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,11 +12,12 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.discourse import structure
 from sentrank.engine.discourse.coherence import coherence_graph
 from sentrank.engine.method import Call, parse_calls
-from sentrank.engine.selection import Budget, select
+from sentrank.engine.selection import select
 from sentrank.engine.signals.highlights import MISSING, highlights, passage_texts
 from sentrank.kernels.compiler import Bools, Ints
-from sentrank.run.pipeline import STRUCTURE_COLUMNS, Progress, Run
-from sentrank.settings import DEFAULT_METHOD, Settings
+from sentrank.run.job import open_run
+from sentrank.run.pipeline import STRUCTURE_COLUMNS, Progress
+from sentrank.settings import DEFAULT_METHOD, Budget, Settings
 
 _COLUMNS = ("highlights", "query", *STRUCTURE_COLUMNS)
 _TEXT_METHODS = (DEFAULT_METHOD, "annotation", "textrank", "lexrank", "luhn", "lead")
@@ -68,7 +68,7 @@ def gather_report(
     Without `calls`, the usual methods are used, and those on trees if every document has one.
     """
     heads, total = [], 0
-    with Run(corpus, settings, calls, _COLUMNS, progress=progress) as run:
+    with open_run(corpus, settings, calls, _COLUMNS, progress=progress) as run:
         for documents in run.map(lambda batch: batch.documents):
             if total < limit:
                 heads.append(pa.table(documents.slice(0, limit - total)))
@@ -79,8 +79,8 @@ def gather_report(
     if not calls:
         has_trees = settings.induce or _all_have_trees(head)
         calls = parse_calls(_TEXT_METHODS + _TREE_METHODS * has_trees)
-    as_read = replace(settings, text_column=None, id_column=None, structures=None)
-    with Run(head, as_read, (), _COLUMNS, context=run.context) as run:
+    as_read = settings.replace(text_column=None, id_column=None, structures=None)
+    with open_run(head, as_read, (), _COLUMNS, context=run.context) as run:
         shown = [each for some in run.map(partial(_documents, calls, budget)) for each in some]
     skipped = len(head) - len(shown)
     return Report(calls, shown, total - skipped, settings.level)

@@ -17,23 +17,27 @@ from sentrank import __version__
 from sentrank.engine.batch import Batch, Context
 from sentrank.engine.method import Call
 from sentrank.engine.text.frequencies import Frequencies
-from sentrank.errors import InputError, collecting, import_extra
-from sentrank.io.corpus import PIECE_BYTES, Piece
+from sentrank.errors import InputError, import_extra
+from sentrank.io.corpus import Corpus
 from sentrank.io.files.sources import one_line
+from sentrank.io.reader import Request, Span
 from sentrank.io.reference_files import slices_of
+from sentrank.io.validation.documents import Documents
+from sentrank.io.validation.from_arrow import load
 from sentrank.kernels.arrays import Counts
 from sentrank.run.pipeline import Progress, Run, Store, Tallied, added_up, counting_work, process
-from sentrank.run.shares import Parcel, Share, shares_of
+from sentrank.run.shares import SHARE_BYTES, Share, shares_of
 from sentrank.run.tally import Tally, reported, tallied
-from sentrank.settings import Settings
+from sentrank.settings import PATH_OPTIONS, Settings
 from sentrank.threads import available_cores, drain
 
 Future = Any  # Of Dask, which is an extra.
+Loader = Callable[[], Iterator[Documents]]  # Gives a worker its share.
 
 _ADDRESS = re.compile(r"(?:tcp|tls)://(?:[\w.-]+|\[[0-9a-fA-F:]+\]):([0-9]{1,5})")
 _SMALLEST_SHARE = 256 << 10
 _LARGEST_RETURNED = 16 << 20  # Input bytes of a task whose rows wait in memory for their turn.
-_MOST_CUTS = 32  # Of a piece that the format cannot divide. Each cut reads it from its start.
+_MOST_CUTS = 32  # Of a span that the format cannot divide. Each cut reads it from its start.
 _FAN_IN = 8
 _CONNECT_SECONDS = 10
 
@@ -68,33 +72,37 @@ def connect(address: str, workers: int | None) -> Iterator[Any]:
         yield client
 
 
+def for_workers(settings: Settings) -> Settings:
+    """Workers open the folders that settings name, and have working folders of their own."""
+    folders = (name for name, option in PATH_OPTIONS.items() if option.about.metavar == "DIR")
+    paths = {name: Path(path) for name in folders if (path := vars(settings)[name]) is not None}
+    return settings.replace(**{name: path.expanduser().absolute() for name, path in paths.items()})
+
+
 class ClusterRun(Run):
     """A run whose tasks go to `client`. Dask repeats those of a worker that dies."""
 
     def __init__(
         self,
-        documents: Any,
-        settings: Settings,
+        corpus: Corpus,
+        context: Context,
         calls: Sequence[Call],
+        progress: Progress | None,
         client: Any,
-        progress: Progress | None = None,
     ) -> None:
         if not isinstance(client, import_extra("distributed", "dask", "client=").Client):
             raise InputError(f"client must be a distributed.Client, not {type(client).__name__}")
-        if settings.structures is not None:  # Workers have working folders of their own.
-            folder = Path(settings.structures).expanduser().absolute()
-            settings = replace(settings, structures=str(folder))
-        super().__init__(documents, settings, calls, progress=progress)
+        super().__init__(corpus, context, calls, progress)
         self._client = client
-        self._pieces: list[Piece] | None = None
+        self._spans: list[Span] | None = None
 
     def score(
-        self, work: Callable[[Batch], Any], store: Store | None = None, done: Sequence[range] = ()
+        self, work: Callable[[Batch], Any], store: Store = iter, done: Sequence[range] = ()
     ) -> Tallied[Any]:
         context = self._shared_context()
         tasks = (
-            self._submit(partial(_score_share, share, work, store or iter), context)
-            for share in self._shares("scoring", done, returned=store is None)
+            self._submit(partial(_score_share, share, work, store), context)
+            for share in self._shares("scoring", done, returned=store is iter)
         )
         for future in self._ahead(tasks):
             for result, tally in _result(future):
@@ -118,10 +126,6 @@ class ClusterRun(Run):
         # The tree's root is here, so that a dead worker costs no more than one branch.
         return added_up(_result(branch).counts for branch in self._merged(self._merged(leaves)))
 
-    def _count_first(self) -> None:
-        self.corpus.make_replayable()
-        self.use_frequencies(self.count())
-
     def _shared_context(self) -> Future:
         """A task's result, which can be made again; scattered data would die with its worker."""
         frequencies = self.context.frequencies
@@ -130,21 +134,21 @@ class ClusterRun(Run):
         bare = replace(self.context, frequencies=None)
         return self._submit(partial(_context, __version__, bare), *parts)
 
-    def _shares(
-        self, activity: str, done: Sequence[range], returned: bool
-    ) -> Iterable[Share | Parcel]:
-        if not self.corpus.divisible:
+    def _shares(self, activity: str, done: Sequence[range], returned: bool) -> Iterable[Loader]:
+        request = self.corpus.request
+        if not self.corpus.divisible:  # Workers cannot read it, so it travels with the tasks.
             self._start(activity, self.corpus.size)
-            return map(Parcel.of, self.corpus.chunks())
+            loaded = (load(chunk, request).portable() for chunk in self.corpus.chunks())
+            return (partial(iter, [documents]) for documents in loaded)
         slots = self._slots()
         even = max((self.corpus.size or 0) // (4 * slots), _SMALLEST_SHARE)
-        size = min(even, _LARGEST_RETURNED if returned or self.must_count else PIECE_BYTES)
-        if self._pieces is None:
-            self._pieces = self.corpus.pieces(size)
-        shares = shares_of(self._pieces, done)
+        size = min(even, _LARGEST_RETURNED if returned or self.must_count else SHARE_BYTES)
+        self._spans = self._spans or self.corpus.spans(size)
+        shares = shares_of(self._spans, size, done)
         self._start(activity, sum(share.size for share in shares))
         cuts = _MOST_CUTS if returned else min(slots // max(len(shares), 1), _MOST_CUTS)
-        return (cut for s in shares for cut in s.split(max(min(s.size // size, cuts), 1)))
+        split = (cut for s in shares for cut in s.split(max(min(s.size // size, cuts), 1)))
+        return (partial(_loaded, share, request) for share in split)
 
     def _merged(self, futures: Iterator[Future]) -> Iterator[Future]:
         while group := list(islice(futures, _FAN_IN)):
@@ -161,7 +165,7 @@ class ClusterRun(Run):
         yield from drain(pending)
 
     def _slots(self) -> int:
-        """Workers come and go."""
+        """How many tasks the cluster can run now; workers come and go."""
         return max(sum(self._client.nthreads().values()), 1)
 
     def _submit(self, function: Callable[..., Any], *futures: Future) -> Future:
@@ -190,22 +194,18 @@ def _merge(*parts: Frequencies) -> Frequencies:
     return added_up(part.counts for part in parts)
 
 
-def _score_share(
-    share: Share | Parcel, work: Callable[[Batch], Any], store: Store, context: Context
-) -> list[tuple[Any, Tally]]:
-    def results(warnings: list[str]) -> Tallied[Any]:
-        for chunk in share.chunks():
-            result, tally, _, _ = process(chunk, context, work)
-            tally.messages[:0] = warnings  # The readers' own, which would stay in a worker's log.
-            warnings.clear()
-            yield result, tally
+def _loaded(share: Share, request: Request) -> Iterator[Documents]:
+    return (load(chunk, request) for chunk in share.chunks())
 
-    with collecting() as warnings:
-        return list(store(results(warnings)))
+
+def _score_share(
+    share: Loader, work: Callable[[Batch], Any], store: Store, context: Context
+) -> list[tuple[Any, Tally]]:
+    return list(store(process(documents, context, work)[:2] for documents in share()))
 
 
 def _count_share(
-    share: Share | Parcel, calls: Sequence[Call], context: Context
+    share: Loader, calls: Sequence[Call], context: Context
 ) -> tuple[Frequencies, Tally]:
     def added(results: Tallied[Counts]) -> Tallied[Frequencies]:
         total = Tally()

@@ -1,8 +1,7 @@
 """Carrying out the plan of an evaluation on a corpus."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -15,15 +14,17 @@ from sentrank.evaluation.columns import check_summaries
 from sentrank.evaluation.measuring import measure
 from sentrank.evaluation.plan import MEASURES, Plan
 from sentrank.evaluation.results import Results
+from sentrank.run.job import open_run, refuse_clashes
+from sentrank.run.manifest import metadata_of
 from sentrank.run.pipeline import Progress, Run
 from sentrank.schema import METADATA_KEY
 from sentrank.settings import Settings
 
-_RECORDED = "scores summaries ratings references measures match rouge_stem combine seed"
+_RECORDED = [name for name in Plan.options if name != "per_document"]  # The table's name tells.
 
 
 class Evaluation:
-    """A plan, carried out on a corpus."""
+    """A plan, carried out on a corpus. `check` may refuse the run before anything is measured."""
 
     def __init__(
         self,
@@ -33,14 +34,16 @@ class Evaluation:
         *,
         context: Context | None = None,
         progress: Progress | None = None,
+        check: Callable[[Run], None] | None = None,
     ) -> None:
         keep = tuple(dict.fromkeys(settings.keep or ()))
         if keep and not plan.per_document:
             raise InputError("keep needs per_document (--per-document): a mean has no one document")
-        for name in {"id", *tables.VALUES.names} & {*keep}:
-            raise InputError(f"cannot keep the column {name!r}: the output has one of that name")
+        refuse_clashes(["id", *tables.VALUES.names], keep)
         self.results = Results(plan)
-        with run_for(documents, plan, settings, context, progress) as run:
+        with _open(documents, plan, settings, context, progress) as run:
+            if check is not None:
+                check(run)
             for name in plan.summaries:
                 check_summaries(run.corpus.kept_schema.field(name))
             for measured in run.map(partial(measure, plan, keep)):
@@ -48,9 +51,9 @@ class Evaluation:
         _report_unmeasured(self.results)
         kept = map(run.corpus.kept_schema.field, keep)
         self._values = pa.schema([("id", run.corpus.id_type), *tables.VALUES, *kept])
-        details = {name: getattr(plan, name) for name in _RECORDED.split()} | vars(plan.budget)
+        details = {name: getattr(plan, name) for name in _RECORDED} | vars(plan.budget)
         details |= {"keep": settings.keep, "text_column": settings.text_column}  # As given.
-        self._record = json.loads(run.metadata("evaluation", **details)[METADATA_KEY])
+        self._record = json.loads(metadata_of(run, "evaluation", **details)[METADATA_KEY])
 
     def table(self) -> pa.Table:
         """What `evaluate` returns."""
@@ -58,7 +61,7 @@ class Evaluation:
         return pa.Table.from_batches(batches, schema)
 
     def output(self) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
-        """The same, as a stream."""
+        """The schema and the rows of that table, as a stream."""
         if self.results.plan.per_document:
             schema = self._described(self._values, "document_evaluation")
             return schema, tables.value_batches(self.results, schema)
@@ -75,7 +78,7 @@ class Evaluation:
         return schema.with_metadata({METADATA_KEY: json.dumps(record)})
 
 
-def run_for(
+def _open(
     documents: Any,
     plan: Plan,
     settings: Settings,
@@ -85,10 +88,10 @@ def run_for(
     """A run that reads the plan's columns: those with usual names as such, the rest as kept."""
     usual = [role for role, name in plan.labels if role == name]
     named = [*(name for role, name in plan.labels if role != name), *plan.scores, *plan.summaries]
-    reading = replace(settings, keep=tuple(dict.fromkeys([*(settings.keep or ()), *named])))
+    reading = settings.replace(keep=tuple(dict.fromkeys([*(settings.keep or ()), *named])))
     if not plan.scores_sentences:  # Nothing needs the documents, but a corpus must have text.
-        reading = replace(reading, text_column=plan.summaries[0], structures=None)
-    return Run(documents, reading, plan.calls, usual, context=context, progress=progress)
+        reading = reading.replace(text_column=plan.summaries[0], structures=None)
+    return open_run(documents, reading, plan.calls, usual, context=context, progress=progress)
 
 
 def _report_unmeasured(results: Results) -> None:

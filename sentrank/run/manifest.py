@@ -1,4 +1,4 @@
-"""What decides the rows of a run, so that only the same run can be resumed."""
+"""The record of what decided a run's rows: in each output, and for resuming."""
 
 import hashlib
 import json
@@ -7,25 +7,46 @@ from typing import Any
 
 import pyarrow as pa
 
+from sentrank import __version__
+from sentrank.io.files.sources import display_name
 from sentrank.io.reference_files import source_at
 from sentrank.run.pipeline import Run
-from sentrank.schema import METADATA_KEY
+from sentrank.schema import METADATA_KEY, SCHEMA_VERSION
+from sentrank.settings import PATH_OPTIONS, Settings
 
 MANIFEST_VERSION = 1
+_RECORDED = [name for name, option in Settings.options.items() if option.about.recorded]
+
+
+def metadata_of(run: Run, table: str, **details: Any) -> dict[bytes, bytes]:
+    """What an output's schema records of how it was made."""
+    settings = {name: vars(run.settings)[name] for name in _RECORDED}
+    # A URL may hold credentials.
+    settings |= {name: display_name(path) for name in PATH_OPTIONS if (path := settings[name])}
+    methods = {each.label: {"method": each.method.name, **dict(each.options)} for each in run.calls}
+    record = {
+        "table": table,
+        "schema_version": SCHEMA_VERSION,
+        "package_version": __version__,
+        "settings": {"methods": methods, **settings, **details},
+    }
+    return {METADATA_KEY: json.dumps(record).encode()}
 
 
 def manifest_of(run: Run, schema: pa.Schema) -> dict[str, Any]:
     """Files that settings name are known by what they hold, wherever they lie."""
     record = json.loads(schema.metadata[METADATA_KEY])
-    settings = run.settings
+    digests = {
+        name: (_folder_digest if option.about.metavar == "DIR" else _file_digest)(path)
+        for name, option in PATH_OPTIONS.items()
+        if (path := vars(run.settings)[name])
+    }
     return {
         "manifest_version": MANIFEST_VERSION,
         "package_version": record["package_version"],
         "table": record["table"],
         **record["settings"],
-        "idf": settings.idf and _file_digest(settings.idf),
-        "weights": settings.weights and _file_digest(settings.weights),
-        "structures": settings.structures and _folder_digest(settings.structures),
+        **digests,
         "input": run.corpus.fingerprint() if run.corpus.divisible else None,
         "columns": [f"{field.name}: {field.type}" for field in schema],
     }

@@ -11,7 +11,7 @@ Readers of data sets pass over names that start with an underscore or a dot.
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ _UNFINISHED = re.compile(r"\.sentrank-[0-9a-f]+\.tmp")
 _FILES_AT_ONCE = 16
 
 
-class Dataset:
+class PartsFolder:
     """Deletes no file but those named above, and what a kill left of them."""
 
     def __init__(self, location: str, manifest: dict[str, Any]) -> None:
@@ -61,7 +61,7 @@ class Dataset:
         return self.is_finished and len(receipts) == len(written) > 0
 
     def saved_manifest(self) -> dict[str, Any] | None:
-        """That of the run that wrote here; empty if it is damaged."""
+        """The manifest of the run that wrote here, which is empty if it is damaged."""
         try:
             return dict(json.loads(self.notes.read(_MANIFEST)))
         except FileNotFoundError:
@@ -78,7 +78,7 @@ class Dataset:
         self.notes.write(_MANIFEST, json.dumps(self.manifest, indent=2))
 
     def receipts(self) -> list[Tally]:
-        """Those of the parts that are whole, in order and with no row twice."""
+        """The receipts of the parts that are whole, in order and with no row twice."""
         receipts: list[Tally] = []
         for receipt in ordered_map(self._receipt, self.part_names(), _FILES_AT_ONCE):
             end = receipts[-1].first_row + receipts[-1].rows if receipts else 0
@@ -110,7 +110,7 @@ class Dataset:
         self._keep_only(first_rows)
         self.folder.write(_SUCCESS, "")
 
-    def batches(self) -> Iterator[pa.RecordBatch]:
+    def batches(self) -> Generator[pa.RecordBatch, None, None]:
         """The rows of all parts, in order."""
         for name in self.part_names():
             with self.folder.open(name) as file:

@@ -21,14 +21,16 @@ class Tally:
     rows: int = 0  # Skipped ones included.
     size: int = 0  # Input bytes.
     messages: list[str] = field(default_factory=list)  # Each is shown as it is.
+    notices: list[str] = field(default_factory=list)  # Each is shown once in a run.
     counts: dict[str, int] = field(default_factory=dict)  # Documents, by what is said of them.
     examples: dict[str, list[Any]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, documents: Documents, first_row: int, notes: Mapping[str, Ints]) -> "Tally":
+    def of(cls, documents: Documents, notes: Mapping[str, Ints]) -> "Tally":
         """The tally of one batch, whose `notes` give rows by message."""
         ids, rejected = documents.table["id"], documents.rejected
-        tally = cls(first_row, len(ids) + len(rejected), documents.size)
+        tally = cls(documents.first_row, len(ids) + len(rejected), documents.size)
+        tally.notices = list(dict.fromkeys(documents.notices))
         if rejected:
             tally.messages = [f"skipped {rejection}" for rejection in rejected]
             tally.counts["skipped"] = len(rejected)
@@ -42,6 +44,7 @@ class Tally:
         self.rows += other.rows
         self.size += other.size
         self.messages += other.messages
+        self.notices = list(dict.fromkeys(self.notices + other.notices))
         for message, count in other.counts.items():
             self.counts[message] = self.counts.get(message, 0) + count
         for message, ids in other.examples.items():
@@ -57,13 +60,14 @@ def tallied(results: Iterable[tuple[Result, Tally]], total: Tally) -> Iterator[R
 
 def reported(results: Iterable[tuple[Result, Tally]]) -> Iterator[Result]:
     """Pass results on. Messages are shown as they come, and the rest is summed up at the end."""
-    total = Tally()
+    total, shown = Tally(), set[str]()
     for result in tallied(results, total):
-        for message in total.messages:
+        for message in (*(each for each in total.notices if each not in shown), *total.messages):
             warn(message)
-        total.messages.clear()
+        shown.update(total.notices)
+        total.notices, total.messages = [], []
         yield result
     for message, count in total.counts.items():
         ids = total.examples.get(message, [])
-        shown = ", ".join([*map(repr, ids), *["…"] * (0 < len(ids) < count)])
-        warn(f"{counted(count, 'document')} {message}{f' ({shown})' if ids else ''}")
+        named = ", ".join([*map(repr, ids), *["…"] * (0 < len(ids) < count)])
+        warn(f"{counted(count, 'document')} {message}{f' ({named})' if ids else ''}")

@@ -7,12 +7,13 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from sentrank.api.signatures import shared_options
 from sentrank.errors import InputError, excerpt, unknown
+from sentrank.options import options_of
 from sentrank.server.wire import ARROW, JSON
-from sentrank.settings import Options
+from sentrank.settings import ReferenceOptions
 
-AT_START = ("idf", "weights")
-_NOT_SERVED = (*AT_START, "structures", "parts", "resume", "client")
+AT_START = tuple(options_of(ReferenceOptions))
 
 _DOCUMENTS = {
     "description": "Texts, or objects with a text or sentences and any other document columns.",
@@ -38,32 +39,28 @@ _PROBLEMS = {
 
 
 class Keywords:
-    """Read from the function's signature, so that the two cannot drift apart."""
+    """A function's methods, and those of its declared options that name no path."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.schemas: dict[str, dict[str, Any]] = {}
-        self.defaults: dict[str, Any] = {}  # Of its own keywords, which are no settings.
-        _, *parameters = inspect.signature(function).parameters.values()
-        for parameter in parameters:
-            if parameter.name in _NOT_SERVED:
-                continue
-            name = "methods" if parameter.name == "method" else parameter.name
-            hint = Options.__annotations__.get(name, parameter.annotation)
-            self.schemas[name] = TypeAdapter(hint).json_schema()
-            if name not in Options.__annotations__:
-                self.defaults[name] = (
-                    None if parameter.default is parameter.empty else parameter.default
-                )
+        _, methods, *others = inspect.signature(function).parameters.values()
+        served = {n: each for n, each in shared_options(function).items() if not each.names_path}
+        kinds = {"methods": methods.annotation} | {name: each.kind for name, each in served.items()}
+        self.schemas = {name: TypeAdapter(kind).json_schema() for name, kind in kinds.items()}
+        for name, option in served.items():
+            self.schemas[name] |= {"description": option.about.help}
+        self._default_methods = methods.default
+        # Only what is served gets through. Knowing the rest makes for a better message.
+        self._refused = {"parts", "resume", *(each.name for each in others)} - served.keys()
 
     def checked(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Their values are left to the library to check."""
         if "method" in given and "methods" in given:
             raise InputError("give method or methods, not both")
-        values = {}
+        values = {"methods": self._default_methods}
         for name, value in given.items():
-            if name in _NOT_SERVED and value is None:
+            if name in self._refused and value is None:
                 continue
-            if name in _NOT_SERVED:
+            if name in self._refused:
                 advice = f"; start the server with --{name}" if name in AT_START else ""
                 raise InputError(f"a request cannot give {name}, nor name any path or URL{advice}")
             name = "methods" if name == "method" else name

@@ -46,7 +46,7 @@ class Limits:
     requests: int
 
     def check_input(self, documents: Any, columns: Sequence[str]) -> None:
-        """Before documents are opened to read these columns beside the usual ones."""
+        """Refuse too many documents or cells, before these named columns are read."""
         at_most(MOST_COLUMNS, len(columns), "named columns")
         if isinstance(documents, list):
             at_most(MOST_DOCUMENTS, len(documents), "documents")
@@ -57,7 +57,7 @@ class Limits:
         """Split the documents into sentences, and refuse what takes too long or too much room."""
         at_most(MOST_METHODS, len(plan.methods if plan else run.calls), "methods")
         totals = np.zeros(3)
-        for cost, _ in run.score(partial(_cost, run.calls, diverse, plan)):
+        for cost, _ in run.survey(partial(_cost, run.calls, diverse, plan), "measuring"):
             documents, pairs, answer = totals = totals + cost
             pairs += _test_pairs(plan, documents) if plan else 0
             at_most(self.pairs, pairs, "pairs of sentences to compare, or work like that")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -12,18 +12,18 @@ import sentrank
 from sentrank.engine.batch import Context
 from sentrank.engine.method import Call, find_method, method_names, parse_calls, parse_one_call
 from sentrank.engine.outputs import OutputTable, SentenceTable, SummaryTable
-from sentrank.engine.selection import Budget
 from sentrank.errors import InputError, collecting, counted
 from sentrank.evaluation.plan import Plan
 from sentrank.evaluation.sweep import parse_sweeps
 from sentrank.io.files.sources import display_name
 from sentrank.kernels.compiler import compile_all
-from sentrank.run.evaluation import Evaluation, run_for
-from sentrank.run.pipeline import Run, context_for
+from sentrank.run.evaluation import Evaluation
+from sentrank.run.job import open_run, table_rows
+from sentrank.run.pipeline import context_for
 from sentrank.server import wire
 from sentrank.server.keywords import AT_START, Keywords
 from sentrank.server.limits import LONGEST_KEYWORD, MOST_METHODS, Limits, TooLargeError, at_most
-from sentrank.settings import Settings
+from sentrank.settings import Budget, Settings
 
 _MOST_WARNINGS = 100
 _SAMPLE = {
@@ -87,42 +87,39 @@ class Service:
         return (wire.write_arrow if question.wants_arrow else wire.write_json)(table, warnings)
 
     def _table(self, route: str, documents: Any, given: Mapping[str, Any]) -> pa.Table:
-        keywords = self.keywords[route]
-        values = self._defaults | keywords.checked(given)
-        own = {name: values.pop(name, default) for name, default in keywords.defaults.items()}
-        for name, value in own.items():
-            at_most(LONGEST_KEYWORD, len(str(value)), f"characters in {name}")
+        values = self._defaults | self.keywords[route].checked(given)
+        for name in values.keys() - Settings.options.keys():
+            at_most(LONGEST_KEYWORD, len(str(values[name])), f"characters in {name}")
         # Neither changes a result, and the server shares out the cores.
-        settings = replace(Settings.of(values), threads=1, batch_size=None)
-        return self._routes[route](documents, settings, own)
+        settings = Settings.of(values).replace(threads=1, batch_size=None)
+        return self._routes[route](documents, settings, values)
 
-    def _rank(self, documents: Any, settings: Settings, own: dict[str, Any]) -> pa.Table:
-        return self._rows(documents, settings, SentenceTable(parse_calls(own["methods"])), False)
+    def _rank(self, documents: Any, settings: Settings, values: dict[str, Any]) -> pa.Table:
+        return self._rows(documents, settings, SentenceTable(parse_calls(values["methods"])), False)
 
-    def _summarize(self, documents: Any, settings: Settings, own: dict[str, Any]) -> pa.Table:
-        table = SummaryTable([parse_one_call(own["methods"])], Budget.of(own))
+    def _summarize(self, documents: Any, settings: Settings, values: dict[str, Any]) -> pa.Table:
+        table = SummaryTable([parse_one_call(values["methods"])], Budget.of(values))
         return self._rows(documents, settings, table, table.budget.diversity > 0)
 
     def _rows(
         self, documents: Any, settings: Settings, table: OutputTable, diverse: bool
     ) -> pa.Table:
         self.limits.check_input(documents, settings.keep or ())
-        run = Run(documents, settings, table.calls, context=self._context(settings, table.calls))
+        context = self._context(settings, table.calls)
+        run = open_run(documents, settings, table.calls, context=context)
         self.limits.check_work(run, diverse)
-        schema, rows = run.output(table)
+        schema, rows = table_rows(run, table)
         return pa.Table.from_batches(list(rows), schema)
 
-    def _evaluate(self, documents: Any, settings: Settings, own: dict[str, Any]) -> pa.Table:
-        if methods := own.pop("methods"):
+    def _evaluate(self, documents: Any, settings: Settings, values: dict[str, Any]) -> pa.Table:
+        if methods := values.pop("methods"):
             at_most(MOST_METHODS, len(parse_sweeps(methods)), "methods")
-        budget = Budget.of(own)
-        plan = Plan.of(methods, budget, **{k: v for k, v in own.items() if k not in vars(budget)})
+        plan = Plan(methods, Budget.of(values), **values)
         named = [*plan.scores, *plan.summaries, *(name for _, name in plan.labels)]
         self.limits.check_input(documents, [*(settings.keep or ()), *named])
+        check = partial(self.limits.check_work, diverse=plan.budget.diversity > 0, plan=plan)
         context = self._context(settings, plan.calls)
-        with run_for(documents, plan, settings, context, None) as run:
-            self.limits.check_work(run, budget.diversity > 0, plan)
-        return Evaluation(documents, plan, settings, context=context).table()
+        return Evaluation(documents, plan, settings, context=context, check=check).table()
 
     def _context(self, settings: Settings, calls: Sequence[Call]) -> Context:
         context, reference = Context.of(settings), self._reference

@@ -14,8 +14,25 @@ STORED = HERE / "stored"
 TEXT = "Storms shut the port. The port fears storms. Bread rose."
 
 
-def test_the_interface_is_the_pinned_one():
-    assert interface() == json.loads((HERE / "interface.json").read_text())
+def pinned(description):
+    """Each name, parameter, flag and column with its default or type. Flags have no order."""
+    found = set()
+    for section, entries in description.items():
+        for name, spelt in entries.items():
+            ordered, _, rest = spelt.partition("*, ") if section == "names" else (spelt, "", "")
+            parts = spelt.split() if section == "commands" else [ordered, *rest[:-1].split(", ")]
+            found |= {(section, name, part) for part in [*parts, ""]}
+    return found
+
+
+def test_the_interface_is_the_released_one_with_the_pinned_additions():
+    released, added = (
+        pinned(json.loads((HERE / name).read_text())) for name in ("interface.json", "added.json")
+    )
+    now = pinned(interface())
+    assert now - released == added - released
+    # Some flags have since come to show the default that they always had.
+    assert released - now <= {(*where, part.partition("=")[0]) for *where, part in now}
 
 
 @pytest.mark.parametrize("name", ["scores-1.parquet", "scores-1.arrow", "parts-1"])

@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import sentrank
+from sentrank.engine.method import Method, find_method
+from sentrank.engine.selection import Selection
 from tests.corpus import PLAIN, corpora, rows_of, terms_of
 from tests.plain import scores as plain
 
@@ -90,3 +93,14 @@ def test_a_misspelt_keyword_suggests_the_nearest():
 def test_where_nothing_fits_an_empty_sentence_is_not_the_summary():
     table = sentrank.summarize([{"sentences": ["", "Too many words."]}], "lead", words=1)
     assert table["summary"].to_pylist() == ["Too many words."]
+
+
+def test_a_method_may_bring_its_own_way_of_selecting(monkeypatch):
+    def last_sentences(batch, budget):
+        return Selection(np.arange(batch.size + 1), batch.sentences.offsets[1:] - budget.sentences)
+
+    own = Method(find_method("lead").function, select=last_sentences)
+    monkeypatch.setattr("sentrank.engine.method.find_method", lambda _: own)
+    rows = [{"text": "Rain fell. Boats sank. Bread rose.", "references": "Boats sank."}]
+    assert sentrank.summarize(rows, "lead", sentences=2)["summary"].to_pylist() == ["Boats sank."]
+    assert sentrank.evaluate(rows, "lead", sentences=2, measures="rouge1")["mean"][0].as_py() == 1

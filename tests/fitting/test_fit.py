@@ -6,14 +6,13 @@ import numpy as np
 import pytest
 
 import sentrank
-from sentrank.engine.selection import Budget
 from sentrank.engine.signals.blend_weights import built_in_weights
 from sentrank.errors import InputWarning
 from sentrank.fitting import examples
 from sentrank.fitting.outcome import fit_weights
 from sentrank.fitting.ridge import solve, training_moments
 from sentrank.kernels.scoring.features import INTEREST, TREE
-from sentrank.settings import Settings
+from sentrank.settings import Budget, Settings
 
 
 def ending_well(count, label, seed=0):

@@ -1,6 +1,8 @@
 """What the tests of input share."""
 
+from sentrank.errors import warn
 from sentrank.io.corpus import open_corpus
+from sentrank.io.validation import from_arrow
 from sentrank.schema import DOCUMENT_TYPES
 from sentrank.settings import Settings
 
@@ -9,14 +11,16 @@ def corpus_of(documents, **options):
     return open_corpus(documents, Settings.of(options), DOCUMENT_TYPES)
 
 
-def rows_of(chunks):
+def rows_of(corpus, chunks=None):
     """The rows without their nulls, and the messages of the rejections."""
     rows, rejected = [], []
-    for chunk in chunks:
-        loaded = chunk.load()
+    for chunk in chunks or corpus.chunks():
+        loaded = from_arrow.load(chunk, corpus.request)
+        for notice in loaded.notices:
+            warn(notice)
         loaded.table.validate(full=True)
         for field in loaded.table.schema:
-            assert field.type == DOCUMENT_TYPES.get(field.name, chunk.target.id_type)
+            assert field.type == DOCUMENT_TYPES.get(field.name, corpus.id_type)
         kept = {name: column.to_pylist() for name, column in loaded.kept.items()}
         for index, row in enumerate(loaded.table.to_pylist()):
             row |= {name: column[index] for name, column in kept.items()}
@@ -27,7 +31,7 @@ def rows_of(chunks):
 
 def load(documents, **options):
     with corpus_of(documents, **options) as corpus:
-        return rows_of(corpus.chunks())
+        return rows_of(corpus)
 
 
 def clean(documents, **options):

@@ -10,10 +10,9 @@ import pytest
 
 import sentrank
 from sentrank.engine.method import parse_calls
-from sentrank.engine.selection import Budget
 from sentrank.report.content import gather_report
 from sentrank.report.page import render
-from sentrank.settings import Settings
+from sentrank.settings import Budget, Settings
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DOCUMENTS = EXAMPLES / "documents.jsonl"
@@ -70,10 +69,10 @@ def test_arcs_are_drawn_where_there_is_a_structure():
     rows[1]["edges"] = [{"source": 1, "target": 0}]
     given = report(rows)
     assert [document.edges for document in given.documents] == [[], [(1, 0)], []]
-    assert "marcu" not in [call.name for call in given.calls]
+    assert "marcu" not in [call.method.name for call in given.calls]
     induced = report(rows, "lead", induce=True).documents
     assert [(bool(d.edges), d.induced) for d in induced] == [(1, 1), (1, 0), (1, 1)]
-    assert "marcu" in [call.name for call in report(EXAMPLES / "trees").calls]
+    assert "marcu" in [call.method.name for call in report(EXAMPLES / "trees").calls]
 
 
 @pytest.mark.filterwarnings("ignore:.*document had")

@@ -19,6 +19,7 @@ import sentrank
 from sentrank import InputError
 from sentrank.errors import collecting
 from sentrank.io.corpus import open_corpus
+from sentrank.io.validation.from_arrow import load
 from sentrank.run.pipeline import Run
 from sentrank.run.shares import shares_of
 from sentrank.settings import Settings
@@ -241,7 +242,7 @@ def numbered(tmp_path_factory):
 def test_shares_hold_exactly_the_rows_that_are_not_done(numbered, bounds, rows, size, cuts):
     done = list(map(range, sorted(bounds)[::2], sorted(bounds)[1::2]))
     with open_corpus(numbered, Settings(batch_size=rows)) as corpus:
-        shares = [cut for s in shares_of(corpus.pieces(size), done) for cut in s.split(cuts)]
-        loaded = [chunk.load().table for share in shares for chunk in share.chunks()]
+        shares = [cut for s in shares_of(corpus.spans(size), size, done) for cut in s.split(cuts)]
+        loaded = [load(chunk, corpus.request).table for share in shares for chunk in share.chunks()]
     expected = [(n, ROWS[n]["text"]) for n in range(60) if not any(n in each for each in done)]
     assert [(r["id"], r["text"]) for table in loaded for r in table.to_pylist()] == expected

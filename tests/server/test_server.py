@@ -14,6 +14,7 @@ import pytest
 
 import sentrank
 from sentrank import InputError, kernels
+from sentrank.engine import batch
 from sentrank.engine.method import method_names
 from sentrank.engine.signals.blend_weights import built_in_weights, weights_json
 from sentrank.settings import Settings
@@ -100,6 +101,19 @@ def test_blend_takes_the_weights_given_at_start_up(tmp_path):
     path.unlink()
     answer = service.answer(Question("rank", json.dumps({"documents": ROWS}).encode()))
     assert json.loads(answer)["rows"] == expected.to_pylist() != sentrank.rank(ROWS).to_pylist()
+
+
+@pytest.mark.parametrize("route", ["rank", "evaluate"])
+def test_a_request_is_split_once_and_warned_of_once(route, monkeypatch):
+    from sentrank.server.limits import Limits
+    from sentrank.server.service import Question, Service
+
+    splits, split = [], batch.sentences_of
+    monkeypatch.setattr(batch, "sentences_of", lambda *given: splits.append(1) or split(*given))
+    rows = [{"id": name, "text": "Rain fell.", "references": "Rain."} for name in ("a", None)]
+    body = json.dumps({"documents": rows, "methods": "tfidf"}).encode()
+    answer = Service(Settings(), Limits(LIMIT, LIMIT, 1)).answer(Question(route, body))
+    assert (len(splits), len(json.loads(answer)["warnings"])) == (1, 1)
 
 
 def test_every_kernel_is_compiled_at_start_up():

@@ -5,52 +5,28 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import click
-
 from sentrank.cli import options
 from sentrank.errors import InputError
-from sentrank.settings import DEFAULT_METHOD
+from sentrank.settings import DEFAULT_METHOD, Budget, EvaluationOptions
 
 if TYPE_CHECKING:
     from sentrank.evaluation.plan import Plan
     from sentrank.evaluation.results import Results
     from sentrank.run.evaluation import Evaluation
 
-_PLANNED = "scores summaries ratings references measures match rouge_stem combine seed per_document"
 
-
-def _names(flag: str, help: str) -> options.Decorator:
-    return click.option(flag, multiple=True, metavar="NAMES", help=help)
-
-
-@click.command()
+@options.command()
 @options.inputs
 @options.methods_flag(
     help="Between commas, with options after colons, which may sweep: "
     "luhn,marcu:reduce=min/max,pagerank:alpha=0.05..0.95+0.05.  "
     f"[default: {DEFAULT_METHOD}, unless columns are evaluated]",
 )
-@click.option("--baselines/--no-baselines", default=True, help="Add lead and length.")
-@_names("--scores", "Columns with another system's score for each sentence.")
-@_names("--summaries", "Columns with another system's summary.")
-@_names("--ratings", "The column of ratings, or one for each condition.  [default: ratings]")
-@click.option("--references", metavar="NAME", help="Their column.  [default: references]")
-@_names("--measures", "Such as spearman,rouge2.  [default: all that the columns allow]")
-@click.option("--match", default=1.0, help="Below 1, the cosine from which sentences match.")
-@click.option("--rouge-stem", is_flag=True, help="Compare Porter stems in ROUGE.")
-@click.option(
-    "--combine",
-    type=click.Choice(["mean", "best"]),
-    default="mean",
-    help="Over a document's references.  [default: mean]",
-)
-@click.option("--seed", default=0, help="Of the bootstrap and the permutation tests.")
-@options.budget
-@click.option("--per-document", is_flag=True, help="Write each document's values, not means.")
-@click.option("--statistics", metavar="OUT", help="A table of agreement, conditions and tests.")
-@click.option("--plot", metavar="FILE", help="A bar chart: .png, .svg or .pdf.")
-@options.delivery
-@options.scoring
+@options.flag("--baselines/--no-baselines", default=True, help="Add lead and length.")
+@options.table_output
+@options.flag("--statistics", metavar="OUT", topic="Output", help="A table of agreement and tests.")
+@options.flag("--plot", metavar="FILE", topic="Output", help="A bar chart: .png, .svg or .pdf.")
+@options.declared(EvaluationOptions)
 def evaluate(**flags: Any) -> None:
     """Measure methods against people's ratings and reference summaries.
 
@@ -81,12 +57,13 @@ def evaluate(**flags: Any) -> None:
 
 
 def _plan(flags: Mapping[str, Any]) -> "Plan":
-    from sentrank.engine.selection import Budget
     from sentrank.evaluation.plan import Plan
 
     methods = flags["methods"] or ([] if flags["scores"] or flags["summaries"] else DEFAULT_METHOD)
-    plan = Plan.of(methods, Budget.of(flags), **{name: flags[name] for name in _PLANNED.split()})
-    return plan.with_baselines() if flags["baselines"] else plan
+    plan = Plan(methods, Budget.of(flags), **{name: flags[name] for name in Plan.options})
+    if flags["baselines"]:
+        plan.add_baselines()
+    return plan
 
 
 def _check_targets(flags: Mapping[str, Any], output: str | None) -> None:

@@ -5,21 +5,19 @@ from typing import Any
 import click
 
 from sentrank.cli import options
+from sentrank.settings import Budget, BudgetOptions, StructureOptions
 
 
-@click.command()
+@options.command()
 @options.inputs
-@click.option("-o", "--output", required=True, metavar="FILE", help="The JSON file to write.")
-@click.option(
+@options.output_flag(required=True, metavar="FILE", help="The JSON file to write.")
+@options.flag(
     "--target",
     type=click.Choice(["auto", "ratings", "references"]),
     default="auto",
-    help="The column to fit to.  [default: a document's ratings, or else its references]",
+    help="The column to fit to; auto takes a document's ratings, or else its references.",
 )
-@options.budget
-@options.analysis
-@click.option("--structures", metavar="DIR", help="Discourse files, named <id>.<ending>.")
-@options.reading
+@options.declared(BudgetOptions, StructureOptions, but=["induce"])
 def fit(**flags: Any) -> None:
     """Fit the weights of blend to your own ratings or references, for --weights.
 
@@ -29,7 +27,6 @@ def fit(**flags: Any) -> None:
     """
     from sentrank.cli.files import output_file
     from sentrank.cli.messages import reporting
-    from sentrank.engine.selection import Budget
     from sentrank.engine.signals.blend_weights import weights_json
     from sentrank.errors import counted
     from sentrank.fitting.examples import read_examples

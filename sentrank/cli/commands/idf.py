@@ -2,17 +2,15 @@
 
 from typing import Any
 
-import click
-
 from sentrank.cli import options
+from sentrank.settings import InputOptions
 
 
-@click.command()
+@options.command()
 @options.inputs
-@click.option("-o", "--output", required=True, metavar="FILE", help="The Parquet file to write.")
+@options.output_flag(required=True, metavar="FILE", help="The Parquet file to write.")
+@options.declared(InputOptions)
 @options.cluster
-@options.analysis
-@options.reading
 def idf(**flags: Any) -> None:
     """Count the documents that hold each term, as a reference corpus for --idf.
 

@@ -1,25 +1,30 @@
 """`sentrank rank`."""
 
+from functools import partial
 from typing import Any
 
-import click
-
 from sentrank.cli import options
+from sentrank.settings import (
+    RankOptions,
+)
 
 
-@click.command()
+@options.command()
 @options.inputs
 @options.methods
-@options.delivery
-@options.scaling
-@options.scoring
+@options.table_output
+@options.declared(RankOptions)
+@options.resume
+@options.cluster
 def rank(**flags: Any) -> None:
     """Score and rank every sentence.
 
     INPUT is a file, folder, glob or URL, or - for standard input.
     """
     from sentrank.cli.delivery import deliver
+    from sentrank.cli.show_rows import show_sentences
     from sentrank.engine.method import parse_calls
     from sentrank.engine.outputs import SentenceTable
 
-    deliver(SentenceTable(parse_calls(flags["methods"])), flags)
+    calls = parse_calls(flags["methods"])
+    deliver(SentenceTable(calls), partial(show_sentences, [call.label for call in calls]), flags)

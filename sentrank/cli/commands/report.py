@@ -5,17 +5,17 @@ from typing import Any
 import click
 
 from sentrank.cli import options
+from sentrank.settings import Budget, SummaryOptions
 
 
-@click.command()
+@options.command()
 @options.inputs
-@click.option("-o", "--output", required=True, metavar="FILE", help="The HTML file to write.")
+@options.output_flag(required=True, metavar="FILE", help="The HTML file to write.")
 @options.methods_flag(
     help="Between commas. See `sentrank methods`.  [default: several that suit the input]",
 )
-@click.option("--limit", default=50, show_default=True, help="The most documents to show.")
-@options.budget
-@options.scoring
+@options.flag("--limit", default=50, type=click.IntRange(1), help="The most documents to show.")
+@options.declared(SummaryOptions, but=["keep"])
 def report(**flags: Any) -> None:
     """Write one HTML page that shows scores, summaries, highlights and coherence arcs.
 
@@ -24,15 +24,13 @@ def report(**flags: Any) -> None:
     from sentrank.cli.files import output_file
     from sentrank.cli.messages import reporting, say
     from sentrank.engine.method import parse_calls
-    from sentrank.engine.selection import Budget
     from sentrank.io.corpus import Locations
     from sentrank.report.content import gather_report
     from sentrank.report.page import extent, render
-    from sentrank.settings import whole_number
 
     calls = parse_calls(flags["methods"]) if flags["methods"] else []
     settings, budget = options.settings_of(flags), Budget.of(flags)
-    limit = whole_number("limit", flags["limit"])
+    limit = flags["limit"]
     with output_file(flags["output"], "HTML") as file, reporting() as progress:
         content = gather_report(
             Locations(flags["inputs"]), settings, calls, budget, limit, progress

@@ -6,26 +6,26 @@ from typing import Any
 import click
 
 from sentrank.cli import options
+from sentrank.settings import ReferenceOptions, TextOptions
 
 _COUNT = click.IntRange(1)
 
 
-@click.command(context_settings={"show_default": True})
-@click.option("--host", default="127.0.0.1", help="The address to listen on.")
-@click.option("--port", default=8000, type=click.IntRange(0, 65535), help="0 takes a free one.")
-@click.option(
+@options.command()
+@options.flag("--host", default="127.0.0.1", help="The address to listen on.")
+@options.flag("--port", default=8000, type=click.IntRange(0, 65535), help="0 takes a free one.")
+@options.flag(
     "--allow-unauthenticated", is_flag=True, help="Listen beyond loopback with no bearer token."
 )
-@click.option("--max-bytes", default=16 << 20, type=_COUNT, help="In a request's body.")
-@click.option("--max-pairs", default=50_000_000, type=_COUNT, help="Of sentences, in a request.")
-@click.option("--max-requests", default=64, type=_COUNT, help="In flight, waiting ones included.")
-@click.option("--threads", type=int, help="Requests worked on at once.  [default: all cores]")
-@options.reference
-@options.analysis
+@options.flag("--max-bytes", default=16 << 20, type=_COUNT, help="In a request's body.")
+@options.flag("--max-pairs", default=50_000_000, type=_COUNT, help="Of sentences, in a request.")
+@options.flag("--max-requests", default=64, type=_COUNT, help="In flight, waiting ones included.")
+@options.flag("--threads", type=int, help="Requests worked on at once.  [default: all cores]")
+@options.declared(ReferenceOptions, TextOptions)
 def serve(**flags: Any) -> None:
     """Answer rank, summarize and evaluate over HTTP.
 
-    If SENTRANK_TOKEN is set, requests need it as a bearer token. The flags from --language on
+    If SENTRANK_TOKEN is set, requests need it as a bearer token. The flags under Language
     are the defaults of requests.
     """
     from sentrank.cli.messages import reporting, say

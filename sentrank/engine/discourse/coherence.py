@@ -7,17 +7,17 @@ import numpy as np
 from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.discourse import induction, structure
-from sentrank.engine.method import About
 from sentrank.kernels.arrays import Graph
 from sentrank.kernels.compiler import Bools
 from sentrank.kernels.discourse.trees import ROOT, tree_edges
 from sentrank.kernels.discourse.units import NONE, Edges, Placement, sentence_graph
+from sentrank.options import About
 
 Secondary = Annotated[bool, About("Whether secondary edges count.")]
 
 
 def coherence_graph(batch: Batch, secondary: bool) -> Graph:
-    """A block for each document, over `batch.sentences`."""
+    """The graph of `batch.sentences`, with a block for each document."""
     listed, trees = batch.shared(structure.given_edges), batch.shared(structure.trees)
     missing = structure.rows_to_induce(batch, listed.given | trees.given, "tree or graph")
     placement = placed_units(batch, ~missing)

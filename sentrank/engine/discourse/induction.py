@@ -55,7 +55,7 @@ def induced_trees(batch: Batch, rows: Bools) -> structure.Trees:
 
 
 def induced_edges(batch: Batch, rows: Bools) -> Edges:
-    """From each sentence to every more central one within `REACH`."""
+    """Give each sentence an edge to every more central one within `REACH`."""
     centrality = batch.shared(_importance)["centrality"]
     sources, targets = edges_to_superiors(batch.sentences.offsets, centrality, rows)
     return Edges(sources, targets, np.ones(len(sources), bool), np.ones(len(sources)))

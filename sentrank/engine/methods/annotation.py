@@ -5,10 +5,11 @@ from typing import Annotated
 import numpy as np
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.method import About, method
+from sentrank.engine.method import method
 from sentrank.engine.signals.interests import interests, no_interests
 from sentrank.kernels.compiler import Floats
 from sentrank.kernels.scoring.keywords import keyword_sums
+from sentrank.options import About
 
 SHORTEST = 8  # Words. A shorter sentence counts as this long, or fragments would be densest.
 

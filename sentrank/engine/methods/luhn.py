@@ -3,9 +3,10 @@
 from typing import Annotated
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.method import About, method
+from sentrank.engine.method import method
 from sentrank.kernels.compiler import Floats
 from sentrank.kernels.scoring.frequency import luhn_scores
+from sentrank.options import About
 
 
 @method()

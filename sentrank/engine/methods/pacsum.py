@@ -3,10 +3,11 @@
 from typing import Annotated
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.method import About, method
+from sentrank.engine.method import method
 from sentrank.engine.signals.similarity import term_matrix, unit_vectors
 from sentrank.kernels.compiler import Floats
 from sentrank.kernels.scoring.postings import cosine_sums
+from sentrank.options import About
 
 
 @method(tolerance=1e-12)

@@ -32,7 +32,7 @@ def no_interests(batch: Batch) -> Interests:
 
 
 def interests(batch: Batch) -> Interests:
-    """Grouped by document."""
+    """The weights of the terms that the reader cares about, grouped by document."""
     settings, parts = batch.settings, []
     if settings.highlights or settings.reader or batch.has("highlights"):
         parts.append(_highlighted(batch))

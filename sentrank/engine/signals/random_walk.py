@@ -4,11 +4,11 @@ from typing import Annotated
 
 import numpy as np
 
-from sentrank.engine.method import About
 from sentrank.errors import BadDocumentsError
 from sentrank.kernels.arrays import Graph
 from sentrank.kernels.compiler import Bools, Floats
 from sentrank.kernels.scoring.pagerank import pagerank_scores
+from sentrank.options import About
 
 TOLERANCE = 1e-6  # Closer scores tie.
 

@@ -85,7 +85,7 @@ class Lexicon:
     def words(
         self, data: Bytes, starts: Ints, ends: Ints, languages: Languages, vocabulary: StringTable
     ) -> Words:
-        """The same words, with their terms numbered in a `vocabulary` that several calls share."""
+        """The words of spans, with their terms numbered in a `vocabulary` that calls share."""
         words, terms = self.analyse(data, starts, ends, languages)
         renumber(words.terms, vocabulary.add(terms()))
         return words._replace(vocabulary_size=vocabulary.size)

@@ -31,17 +31,17 @@ class StringTable:
 
     @property
     def strings(self) -> Strings:
-        """All of them, by number."""
+        """Every string of the table, in the order of their numbers."""
         offsets = self._table.offsets[: self.size + 1]
         return Strings(self._table.data[: offsets[-1]], offsets)
 
     def since(self, first: int) -> Strings:
-        """Those from a number on."""
+        """The strings from a number on."""
         data, offsets = self.strings
         return Strings(data[offsets[first] :], offsets[first:] - offsets[first])
 
     def lines_since(self, first: int) -> str:
-        """The same as one text, a line each: the reverse of `add_lines`."""
+        """The strings from a number on, as one text with a line for each."""
         data, offsets = self.since(first)
         return gather(data, offsets[:-1], offsets[1:], b"\n").data[:-1].tobytes().decode()
 
@@ -54,14 +54,14 @@ class StringTable:
         return self.add_spans(strings.data, _bounds_of(strings))
 
     def add_lines(self, text: str) -> Ids:
-        """Like `add`, for the lines of a text."""
+        """Number each line of a text, and add the new ones."""
         data = np.frombuffer(f"\n{text}\n".encode(), np.uint8)
         bounds = np.repeat(np.flatnonzero(data == ord("\n")).astype(np.uint32), 2)[1:-1]
         bounds[::2] += 1
         return self.add_spans(data, bounds)
 
     def add_spans(self, data: Bytes, bounds: Ids) -> Ids:
-        """Like `add`, for the spans of `data` whose starts and ends alternate in `bounds`."""
+        """Number the spans of `data` whose starts and ends alternate in `bounds`."""
         numbers = scratch(len(bounds) // 2, np.uint32)
         done = 0
         while True:

@@ -45,7 +45,7 @@ class Folder:
             self.filesystem.create_dir(self.path)
 
     def names(self) -> list[str]:
-        """In order; none if the folder does not exist."""
+        """The names of the files, in order. There are none if the folder does not exist."""
         from pyarrow.fs import FileSelector
 
         with blaming(self.name, "cannot list this folder"):

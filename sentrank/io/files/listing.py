@@ -40,7 +40,7 @@ def is_pipe(location: str) -> bool:
 
 
 def _natural_order(path: str) -> tuple[list[Any], str]:
-    """part-2 comes before part-10."""
+    """A sort key that puts part-2 before part-10."""
     parts = _DIGITS.split(path)
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], path
 

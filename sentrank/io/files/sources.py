@@ -69,7 +69,7 @@ class _Replay(io.RawIOBase):
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """Where some bytes are."""
+    """One file of the input, which may be local, remote or a pipe."""
 
     name: str  # For messages; a URL has lost its credentials and its query.
     path: str
@@ -91,14 +91,14 @@ class Source:
 
     @contextmanager
     def open_with_file(self, what: str = "file") -> Iterator[tuple[Any, Any]]:
-        """The same, and the file below it, whose position tells the progress."""
+        """Open the decompressed bytes, and the file below them, whose position is the progress."""
         with blaming(self.name, f"cannot read this {what}"), self._raw() as raw:
             compression = self._compression(raw)
             yield pa.CompressedInputStream(raw, compression) if compression else raw, raw
 
     @contextmanager
     def open_seekable(self, what: str) -> Iterator[pa.NativeFile]:
-        """The same for formats that are read from their end; a stream is copied to disk first."""
+        """Open a format that is read from its end. A stream is copied to disk first."""
         with self.open(what) as stream, ExitStack() as stack:
             if not stream.seekable():
                 copy = stack.enter_context(tempfile.NamedTemporaryFile())
@@ -121,7 +121,7 @@ class Source:
         return open(self.path, "rb")  # noqa: PTH123
 
     def _compression(self, raw: Any) -> str | None:
-        """Told by the first bytes, as endings are often wrong."""
+        """The compression is told by the first bytes, as endings are often wrong."""
         magic = _MAGIC.match(raw.peek(10) if self.filesystem is None else raw.read(10))
         if self.filesystem is not None:
             raw.seek(0)

@@ -15,7 +15,7 @@ import pyarrow as pa
 from sentrank.errors import InputError, excerpt
 from sentrank.io import arrow_types
 from sentrank.io.files.sources import Source, blaming
-from sentrank.io.reader import CHUNK_BYTES, CHUNK_ROWS, Block, Reader, Request, Rows, Span, cuts
+from sentrank.io.reader import CHUNK_BYTES, CHUNK_ROWS, Chunk, Reader, Request, Rows, Span, cuts
 from sentrank.io.validation.column_names import at, match_columns
 from sentrank.schema import METADATA_KEY, SCHEMA_VERSION
 
@@ -47,11 +47,11 @@ class BatchReader(Reader):
     def batches(self, bounds: tuple[int, ...] | None) -> Iterator[Sized]:
         """At least the chosen columns. Bounds are (first part, last part + 1, first row)."""
 
-    def blocks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Block]:
+    def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
         row = bounds[2] if bounds else 0
         for parts, size in self._gather(self.batches(bounds)):
             count = sum(map(len, parts))
-            yield Block(count, size, partial(self._rows, parts, row))
+            yield Chunk(count, size, partial(self._rows, parts, row))
             row += count
 
     def _gather(self, batches: Iterable[Sized]) -> Iterator[tuple[list[pa.RecordBatch], int]]:
@@ -180,7 +180,7 @@ class IpcReader(BatchReader):
             return
         row = 0
         for index, (batch, _) in enumerate(self._whole_batches(None)):
-            yield Span(len(batch), batch.get_total_buffer_size(), (index, index + 1, row))
+            yield Span(self, len(batch), batch.get_total_buffer_size(), (index, index + 1, row))
             row += len(batch)
 
     def _whole_batches(

@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from sentrank.buffers import number_array
-from sentrank.errors import InputError, counted, warn
+from sentrank.errors import InputError, collecting, counted, warn
 from sentrank.io.files.sources import Source
-from sentrank.io.formats.text_tables import HEAD_BYTES, Frame, RecordReader, Records
+from sentrank.io.formats.text_tables import HEAD_BYTES, RecordReader, Records
 from sentrank.io.reader import Column, Request
 from sentrank.io.validation.column_names import NoTextError, match_columns, plain_name
 from sentrank.kernels.formats.records import csv_records
@@ -54,17 +54,17 @@ class CsvReader(RecordReader):
         if len(records):
             self.start += int(records.ends[row])
             self.first_line += head.count(self.newline, 0, records.ends[row])
-        if len(self.names) == 1 and _notes(records)[row, _CELLS] == 1:
+        if len(self.names) == 1 and records.notes[row, _CELLS] == 1:
             self._delimiter = _NO_DELIMITER
         # Programs that write TSV quote either as CSV does or not at all.
-        sound = _notes(records)[row:, _SOUND]
+        sound = records.notes[row:, _SOUND]
         self._quoting = self._delimiter != "\t" or bool(sound.all() or b'""' in head)
 
-    def framer(self) -> Callable[[bytes, bool], Frame]:
+    def framer(self) -> Callable[[bytes, bool], Records]:
         return lambda data, final: _frame(data, self._delimiter, self._quoting, final)
 
     def parse(self, records: Records, faults: dict[int, str]) -> tuple[dict, dict]:
-        cells, filled, sound = _notes(records).T
+        cells, filled, sound = records.notes.T
         self._check_shapes(cells, filled, sound, faults)
         # Arrow reads rows of one shape at a time; nearly always they all have the header's.
         shapes = 2 * cells + (sound & self._quoting)
@@ -93,7 +93,7 @@ class CsvReader(RecordReader):
             elif filled[row] > width or cells[row] < needed:
                 cause = f"{counted(cells[row], 'cell')} where the header has {width}"
                 faults.setdefault(row, f"{cause}; quote text with separators or line breaks in it")
-            elif cells[row] < width and self.first_time("short rows"):
+            elif cells[row] < width:
                 warn(f"{self.source.name}: rows with fewer cells than the header were padded")
 
     def _find_header(self, head: bytes, delimiters: str) -> _Header:
@@ -105,11 +105,11 @@ class CsvReader(RecordReader):
             settings = self.request.settings
             names = [settings.text_column or "text", *filter(None, [settings.id_column])]
             empty = np.zeros(0, np.int64)
-            nothing = Records(b"", empty, empty, np.zeros((0, 3), np.int64), self.newline, 1)
+            nothing = Records(b"", empty, empty, notes=np.zeros((0, 3), np.int64))
             return _Header(delimiters[0], nothing, 0, [*names, ""])
 
         def merit(header: _Header) -> tuple[bool, bool, int]:
-            cells = _notes(header.records)[header.row :, _CELLS]
+            cells = header.records.notes[header.row :, _CELLS]
             regular = 2 * int(np.count_nonzero(cells == cells[0])) > len(cells)
             wide = len(header.names) > 1
             return self._names_text(header.names), wide and (regular or not header.row), -header.row
@@ -118,10 +118,10 @@ class CsvReader(RecordReader):
 
     def _candidates(self, head: bytes, delimiter: str) -> Iterator[_Header]:
         """Rows that may be the header: a title is narrower than it, and a row of data is not."""
-        starts, ends, _, notes = _frame(head, delimiter, True, len(head) < HEAD_BYTES)
-        records, widest = Records(head, starts, ends, notes, self.newline, self.first_line), 0
-        for row, (_, filled, sound) in enumerate(_notes(records)[:_MOST_TITLE_ROWS].tolist()):
-            line = self.repaired(records[row : row + 1], {}).texts()[0].decode()
+        records, widest = _frame(head, delimiter, True, len(head) < HEAD_BYTES), 0
+        for row, (_, filled, sound) in enumerate(records.notes[:_MOST_TITLE_ROWS].tolist()):
+            with collecting():  # Reading the rows will warn.
+                line = self.as_utf8(records[row : row + 1], {}).texts()[0].decode()
             if not 0 < len(line) < csv.field_size_limit():
                 continue
             quoting: Any = csv.QUOTE_MINIMAL if sound else csv.QUOTE_NONE
@@ -141,14 +141,10 @@ class CsvReader(RecordReader):
         return True
 
 
-def _frame(data: bytes, delimiter: str, quoting: bool, final: bool) -> Frame:
+def _frame(data: bytes, delimiter: str, quoting: bool, final: bool) -> Records:
     ends, *notes = csv_records(np.frombuffer(data, np.uint8), ord(delimiter), quoting, final)
     bounds, rows = np.concatenate([[0], ends]), np.flatnonzero(notes[_FILLED])
-    return Frame(bounds[rows], ends[rows], int(bounds[-1]), np.stack(notes, axis=1)[rows])
-
-
-def _notes(records: Records) -> Any:
-    return records.notes
+    return Records(data, bounds[rows], ends[rows], int(bounds[-1]), np.stack(notes, axis=1)[rows])
 
 
 def _cells(records: Records, delimiter: str, shape: int, positions: list[int]) -> pa.Table:

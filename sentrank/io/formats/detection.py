@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from sentrank.errors import InputError, counted, warn
 from sentrank.io import discourse
-from sentrank.io.files.encodings import declared
+from sentrank.io.files.encodings import head_encoding
 from sentrank.io.files.listing import list_sources
 from sentrank.io.files.sources import Source, display_name, split_ending
 from sentrank.io.formats import markup
@@ -143,7 +143,7 @@ def _format_by_name(source: Source, request: Request) -> str | None:
 
 
 def _format_by_content(source: Source, request: Request) -> str:
-    """For a pipe, or a file with no ending."""
+    """Tell the format of a pipe, or of a file with no ending."""
     if source.ending and source.spool is None and not source.ending[1:].isdigit():
         raise InputError(
             f"{source.name}: unknown ending {source.ending!r}; the known ones are {_KNOWN}, "
@@ -173,7 +173,7 @@ def _format_by_content(source: Source, request: Request) -> str:
 
 def _start(source: Source, request: Request) -> str:
     head = source.head(_SNIFFED_BYTES)
-    text = head.decode(declared(head, request.settings.encoding) or "utf-8", "replace")
+    text = head.decode(head_encoding(head, request.settings.encoding), "replace")
     return text.lstrip("\ufeff \t\r\n")
 
 

@@ -16,7 +16,7 @@ from sentrank.io.reader import (
     CHUNK_BYTES,
     MAX_RECORD_BYTES,
     TOO_LARGE,
-    Block,
+    Chunk,
     Reader,
     Request,
     Rows,
@@ -36,7 +36,7 @@ class DocumentFile(NamedTuple):
 
 
 class FilesReader(Reader):
-    """Some such files, each read only when its chunk is loaded."""
+    """Files that are one document each. A file is read only when its chunk is loaded."""
 
     def __init__(self, files: list[DocumentFile], request: Request) -> None:
         self._files, self._request = files, request
@@ -45,15 +45,15 @@ class FilesReader(Reader):
         sizes = [file.source.size for file in files]
         self.size = None if None in sizes else sum(filter(None, sizes))
 
-    def blocks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Block]:
+    def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
         files = self._files[slice(*bounds)] if bounds else self._files
         for start, stop in cuts(_weights(files), self._request.max_rows):
             some = files[start:stop]
-            yield Block(len(some), _size(some), partial(self._rows, some))
+            yield Chunk(len(some), _size(some), partial(self._rows, some))
 
     def spans(self, size: int) -> Iterator[Span]:
         for start, stop in cuts(_weights(self._files), len(self._files), min(size, CHUNK_BYTES)):
-            yield Span(stop - start, _size(self._files[start:stop]), (start, stop))
+            yield Span(self, stop - start, _size(self._files[start:stop]), (start, stop))
 
     def _rows(self, files: list[DocumentFile]) -> Rows:
         rows: list[dict[str, Any]] = []

@@ -13,10 +13,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
-from sentrank.errors import InputError
+from sentrank.errors import InputError, collecting
 from sentrank.io.files.sources import Source
 from sentrank.io.formats.objects import columns_of, keys_of
-from sentrank.io.formats.text_tables import Frame, RecordReader, Records
+from sentrank.io.formats.text_tables import RecordReader, Records
 from sentrank.io.reader import Request
 from sentrank.io.validation import from_python
 from sentrank.io.validation.column_names import ColumnNames, NoTextError, match_columns, plain_name
@@ -48,7 +48,7 @@ class JsonReader(RecordReader):
         else:
             self._survey_start()
 
-    def framer(self) -> Callable[[bytes, bool], Frame]:
+    def framer(self) -> Callable[[bytes, bool], Records]:
         return self._lines if self.splittable else _Values(self.source.name, self._is_array)
 
     def parse(self, records: Records, faults: dict[int, str]) -> tuple[dict, dict]:
@@ -58,7 +58,7 @@ class JsonReader(RecordReader):
         roles, kept = columns_of(items, self.columns, faults)
         return {name: cells for name, cells in roles.items() if _any_given(cells)}, kept
 
-    def _lines(self, data: bytes, final: bool) -> Frame:
+    def _lines(self, data: bytes, final: bool) -> Records:
         text = np.frombuffer(data, np.uint8)
         bounds = np.concatenate([[0], np.flatnonzero(text == self.newline) + 1])
         if final and bounds[-1] < len(data):
@@ -67,7 +67,7 @@ class JsonReader(RecordReader):
         filled = text[starts] > ord(" ")
         for row in np.flatnonzero(~filled & (ends - starts > 1)).tolist():
             filled[row] = bool(data[starts[row] : ends[row]].strip(b" \t\r\n\x1a"))
-        return Frame(starts[filled], ends[filled], int(bounds[-1]))
+        return Records(data, starts[filled], ends[filled], int(bounds[-1]))
 
     def _parse_alike(self, records: Records) -> tuple[dict, dict] | None:
         """Parse with the types of the first row, or give None."""
@@ -153,7 +153,8 @@ class JsonReader(RecordReader):
                 return
 
     def _sample(self, records: Records) -> list[Any]:
-        return _decode(self.repaired(records, {}), {}, True)
+        with collecting():  # Reading the rows will warn.
+            return _decode(self.as_utf8(records, {}), {}, True)
 
     def _add_ids(self, items: list[Any]) -> None:
         ids = columns_of(items, self.columns, {})[0]["id"]
@@ -170,12 +171,12 @@ class JsonReader(RecordReader):
 
 
 class _Values:
-    """Frames values that may span lines, and checks the end of the array around them."""
+    """Recordss values that may span lines, and checks the end of the array around them."""
 
     def __init__(self, name: str, in_array: bool) -> None:
         self._name, self._open, self._closed = name, in_array, False
 
-    def __call__(self, data: bytes, final: bool) -> Frame:
+    def __call__(self, data: bytes, final: bool) -> Records:
         text = np.frombuffer(data, np.uint8)
         starts, ends = json_values(text)
         used = int(ends[-1]) if len(ends) else 0
@@ -189,10 +190,10 @@ class _Values:
         if self._closed and rest.strip():
             raise InputError(f"{self._name}: not valid JSON: there is more after the array ends")
         if final and rest.strip():  # A value that never ends; parsing it says why.
-            return Frame(np.append(starts, used), np.append(ends, len(data)), len(data))
+            return Records(data, np.append(starts, used), np.append(ends, len(data)), len(data))
         if final and self._open:
             raise InputError(f"{self._name}: not valid JSON: it is cut short before the array ends")
-        return Frame(starts, ends, used)
+        return Records(data, starts, ends, used)
 
 
 def _decode(records: Records, faults: dict[int, str], one_line: bool) -> list[Any]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from sentrank.errors import InputError
 from sentrank.io.files.sources import blaming
 from sentrank.io.formats.arrow import StreamReader, TableReader
-from sentrank.io.reader import Block, Column, Reader, Request, Rows, cuts
+from sentrank.io.reader import Chunk, Column, Reader, Request, Rows, cuts
 from sentrank.io.validation import from_python
 from sentrank.io.validation.column_names import ColumnNames, match_columns, plain_name
 
@@ -38,19 +38,10 @@ class ListReader(Reader):
             self._sizes += np.fromiter(map(_size, self._rows.columns[name]), np.int64, len(items))
         self.size = int(self._sizes.sum())
 
-    def blocks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Block]:
+    def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
         for start, stop in cuts(self._sizes, self.request.max_rows):
             size = int(self._sizes[start:stop].sum())
-            yield Block(stop - start, size, partial(self._slice, start, stop))
-
-    def _slice(self, start: int, stop: int) -> Rows:
-        columns, kept, faults, _ = self._rows
-        return Rows(
-            {name: column[start:stop] for name, column in columns.items()},
-            {name: column[start:stop] for name, column in kept.items()},
-            {row - start: cause for row, cause in faults.items() if start <= row < stop},
-            lambda row: _position(start + row),
-        )
+            yield Chunk(stop - start, size, partial(self._rows.cut, start, stop))
 
 
 def object_reader(documents: Any, request: Request) -> Reader:

@@ -43,7 +43,7 @@ class ParquetReader(BatchReader):
         with self._open() as file:
             for index in range(file.num_row_groups):
                 group = file.metadata.row_group(index)
-                yield Span(group.num_rows, self._stored_size(group), (index, index + 1, row))
+                yield Span(self, group.num_rows, self._stored_size(group), (index, index + 1, row))
                 row += group.num_rows
 
     @contextmanager

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
-from sentrank.io.reader import Block, Reader, Request, Rows, Span
+from sentrank.io.reader import Chunk, Reader, Request, Rows, Span
 from sentrank.io.validation.column_names import plain_name
 
 _PAIR = re.compile(r"([^/=]+)=([^/]*)/")
@@ -47,18 +47,18 @@ class PartitionReader(Reader):
             name: kinds[type(value)] for name, value in self._kept.items()
         }
 
-    def blocks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Block]:
-        for block in self._table.blocks(bounds):
-            yield block._replace(parse=partial(self._rows, block))
+    def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
+        for chunk in self._table.chunks(bounds):
+            yield chunk._replace(parse=partial(self._rows, chunk))
 
     def spans(self, size: int) -> Iterator[Span]:
-        return self._table.spans(size)
+        return (span._replace(reader=self) for span in self._table.spans(size))
 
-    def _rows(self, block: Block) -> Rows:
-        rows = block.parse()
+    def _rows(self, chunk: Chunk) -> Rows:
+        rows = chunk.parse()
         for columns, values in ((rows.columns, self._roles), (rows.kept, self._kept)):
             for name, value in values.items():
-                columns.setdefault(name, pa.repeat(value, block.rows))
+                columns.setdefault(name, pa.repeat(value, chunk.rows))
         return rows
 
 

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +18,7 @@ from sentrank.io.reader import (
     CHUNK_BYTES,
     MAX_RECORD_BYTES,
     TOO_LARGE,
-    Block,
+    Chunk,
     Reader,
     Request,
     Rows,
@@ -30,15 +30,6 @@ from sentrank.kernels.compiler import Ints
 HEAD_BYTES = 1 << 18
 
 
-class Frame(NamedTuple):
-    """The whole records at the start of some text."""
-
-    starts: Ints
-    ends: Ints
-    used: int  # Where the rest begins.
-    notes: Ints | None = None  # A row for each record, of what the format found out on the way.
-
-
 @dataclass(frozen=True)
 class Records:
     """Some records of a file, as UTF-8 unless the file is faulty."""
@@ -46,9 +37,10 @@ class Records:
     data: bytes
     starts: Ints
     ends: Ints
-    notes: Ints | None
-    newline: int
-    first_line: int  # Of `data`.
+    used: int = 0  # Where the rest of `data` begins, which holds no whole record.
+    notes: Any = None  # A row for each record, of what the format found out on the way.
+    newline: int = ord("\n")
+    first_line: int = 1  # Of `data`.
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -84,19 +76,22 @@ class RecordReader(Reader):
         self.source, self.request, self.size = source, request, source.size
         with source.open() as stream:
             head, seekable = stream.read(HEAD_BYTES), stream.seekable()
-        encoding = encodings.declared(head, request.settings.encoding)
-        self._transcode_from = None if encoding == "utf-8" else encoding
-        self._may_be_western = encoding is None and not encodings.mostly_utf8(head)
-        self._seekable = seekable and self._transcode_from is None
-        self._warned: set[str] = set()
+        encoding = encodings.head_encoding(head, given := request.settings.encoding)
+        # Windows-1252 may first show far into a file, so each chunk of it is converted later.
+        as_it_is = encoding == "utf-8" or (encoding == "cp1252" and given is None)
+        self._transcode_from = None if as_it_is else encoding
+        self._is_settled = given is not None or (
+            not head.isascii() and _is_utf8(head[: head.rfind(b"\n")])
+        )
+        self._seekable = seekable and as_it_is
         self.start, self.first_line = 0, 1  # Of the first record.
         head = self.head()
         self.start = len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)
         self.newline = ord("\r" if b"\n" not in head and b"\r" in head[:-1] else "\n")
 
     @abstractmethod
-    def framer(self) -> Callable[[bytes, bool], Frame]:
-        """For one pass, a function of some text and of whether the file ends with it."""
+    def framer(self) -> Callable[[bytes, bool], Records]:
+        """For one pass, a function from some text, and whether the file ends there, to records."""
 
     @abstractmethod
     def parse(self, records: Records, faults: dict[int, str]) -> tuple[dict, dict]:
@@ -107,21 +102,21 @@ class RecordReader(Reader):
         with self.source.open() as stream:
             return self._utf8(stream)(HEAD_BYTES + self.start)[self.start :]
 
-    def blocks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Block]:
+    def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
         step = self.request.max_rows
         for records, _, size in self.read(bounds):
             count = len(records)
             for start in range(0, count, step):
                 stop = min(start + step, count)
                 share = size * stop // count - size * start // count
-                yield Block(stop - start, share, partial(self._rows, records[start:stop]))
+                yield Chunk(stop - start, share, partial(self._rows, records[start:stop]))
 
     def spans(self, size: int) -> Iterator[Span]:
         if not (self.splittable and self._seekable):
             yield from super().spans(size)
             return
         for records, (start, stop), _ in self.read(None, min(size, CHUNK_BYTES)):
-            yield Span(len(records), stop - start, (start, stop, records.first_line))
+            yield Span(self, len(records), stop - start, (start, stop, records.first_line))
 
     def read(
         self, bounds: tuple[int, ...] | None = None, step: int = CHUNK_BYTES
@@ -143,41 +138,36 @@ class RecordReader(Reader):
                 more = read(min(wanted, stop - position - len(rest)))
                 data, final = rest + more, not more
                 del rest, more
-                starts, ends, used, notes = frame_of(data, final)
-                if len(starts):
-                    records = Records(data, starts, ends, notes, self.newline, line)
+                records = replace(frame_of(data, final), newline=self.newline, first_line=line)
+                used = records.used
+                if len(records):
                     yield records, (position, position + used), file.tell() - told
                     told = file.tell()
                 line += int(np.count_nonzero(np.frombuffer(data, np.uint8, used) == self.newline))
                 position, rest = position + used, data[used:]
 
-    def first_time(self, topic: str) -> bool:
-        """Whether this file has had no warning on the topic yet."""
-        first = topic not in self._warned
-        self._warned.add(topic)
-        return first
-
-    def repaired(self, records: Records, faults: dict[int, str]) -> Records:
-        """The records as valid UTF-8: converted where they are Windows-1252, else emptied."""
-        if _is_utf8(np.frombuffer(records.data, np.uint8)[records.starts[0] : records.ends[-1]]):
+    def as_utf8(self, records: Records, faults: dict[int, str]) -> Records:
+        """Convert the records that are not UTF-8. One that cannot be decoded is emptied."""
+        if _is_utf8(memoryview(records.data)[records.starts[0] : records.ends[-1]]):
             return records
         texts = records.texts()
-        for row, text in enumerate(texts):
+        others = [row for row, text in enumerate(texts) if not _is_utf8(text)]
+        sample, given = (
+            b"".join(texts[row] for row in others),
+            "utf-8" if self._is_settled else None,
+        )
+        encoding = encodings.encoding_of(sample, given, self.source.name)
+        for row in others:
             try:
-                text.decode()
+                texts[row] = texts[row].decode(encoding).encode()
             except UnicodeDecodeError as error:
-                western = encodings.as_western(text) if self._may_be_western else None
-                texts[row] = (western or "").encode()
-                if western is None:
-                    faults[row] = encodings.undecodable(error)
-                elif self.first_time("encoding"):
-                    encodings.warn_western(f"{self.source.name}, line {records.line(row)}")
+                texts[row], faults[row] = b"", encodings.undecodable(error)
         offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
         return replace(records, data=b"".join(texts), starts=offsets[:-1], ends=offsets[1:])
 
     def _rows(self, records: Records) -> Rows:
         faults: dict[int, str] = {}
-        columns, kept = self.parse(self.repaired(records, faults), faults)
+        columns, kept = self.parse(self.as_utf8(records, faults), faults)
         return Rows(
             columns, kept, faults, lambda row: f"{self.source.name}, line {records.line(row)}"
         )
@@ -203,7 +193,9 @@ class RecordReader(Reader):
 
 def _is_utf8(data: Any) -> bool:
     try:
-        string_array(Strings(data, np.array([0, len(data)]))).validate(full=True)
+        string_array(Strings(np.frombuffer(data, np.uint8), np.array([0, len(data)]))).validate(
+            full=True
+        )
     except pa.ArrowInvalid:
         return False
     return True

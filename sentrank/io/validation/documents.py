@@ -28,10 +28,19 @@ class Documents:
 
     table: pa.RecordBatch  # `id`, `text` and the wanted columns that are there; no null text.
     kept: dict[str, pa.Array]
+    first_row: int  # Of the chunk, in the whole corpus.
     size: int  # Input bytes covered.
+    notices: list[str]  # The reader's warnings.
     rejected: list[Rejection]  # These are not in `table`.
     origins: Sequence[int]  # For each row of `table`, its row in the chunk.
     place: Callable[[int], str]  # Names a row of the chunk.
+
+    def portable(self) -> "Documents":
+        """A copy for another process. Pickled, slices and `place` would take the input along."""
+        places = {origin: self.place(origin) for origin in self.origins}
+        table = pa.concat_batches([self.table])
+        kept = {name: pa.concat_arrays([column]) for name, column in self.kept.items()}
+        return replace(self, table=table, kept=kept, place=places.__getitem__)
 
     def reject(self, reasons: Mapping[int, str]) -> "Documents":
         """Move these rows of `table` to `rejected`."""

@@ -19,9 +19,9 @@ from sentrank.buffers import (
     strings_of,
     values_of,
 )
-from sentrank.errors import warn
+from sentrank.errors import collecting, warn
 from sentrank.io import arrow_types
-from sentrank.io.reader import TOO_LARGE, Block, Column, Request
+from sentrank.io.reader import TOO_LARGE, Chunk, Column, Request
 from sentrank.io.validation import from_python
 from sentrank.io.validation.documents import Documents
 from sentrank.schema import DOCUMENT_TYPES, HIGHLIGHT, MAX_DOCUMENT_BYTES
@@ -34,29 +34,34 @@ class _UnusualTypeError(Exception):
     """There is no way for a whole array; its rows are converted one by one."""
 
 
-def documents_of(
-    block: Block, first_row: int, request: Request, id_type: pa.DataType, kept_schema: pa.Schema
-) -> Documents:
-    """Parse and validate a block, whose rows are numbered from `first_row` in the whole input."""
-    given, given_kept, faults, place = block.parse()
+def load(chunk: Chunk, request: Request) -> Documents:
+    """Parse and validate. It is safe on any thread, and raises for no single document."""
+    with collecting() as notices:
+        documents = _documents_of(chunk, request, notices)
+        if request.settings.structures is None:
+            return documents
+        return _with_structures(documents, request)
+
+
+def _documents_of(chunk: Chunk, request: Request, notices: list[str]) -> Documents:
+    first_row, id_type, kept_schema = chunk.first_row, request.id_type, request.kept_schema
+    given, given_kept, faults, place = chunk.parse()
     ids = _column(given["id"], "id", id_type, faults) if "id" in given else None
-    table = {"id": _with_row_numbers(ids, first_row, block.rows, id_type, faults)}
+    table = {"id": _with_row_numbers(ids, first_row, chunk.rows, id_type, faults)}
     for name, kind in DOCUMENT_TYPES.items():
         if name in given and name in request.columns and name != "units":
             table[name] = _column(given[name], name, kind, faults)
-    table["text"] = _text(table.get("text"), table.get("sentences"), block.rows, faults)
+    table["text"] = _text(table.get("text"), table.get("sentences"), chunk.rows, faults)
     if "units" in given and "units" in request.columns:
         table["units"] = _units(given["units"], table["text"], faults)
     kept = {
-        field.name: _kept(given_kept.get(field.name), field, block.rows, faults)
+        field.name: _kept(given_kept.get(field.name), field, chunk.rows, faults)
         for field in kept_schema
     }
     names = [name for name in ("id", *DOCUMENT_TYPES) if name in table]
     batch = pa.RecordBatch.from_arrays([table[name] for name in names], names)
-    documents = Documents(batch, kept, block.size, [], range(block.rows), place).reject(faults)
-    if request.settings.structures is None:
-        return documents
-    return _with_structures(documents, request)
+    origins = range(chunk.rows)
+    return Documents(batch, kept, first_row, chunk.size, notices, [], origins, place).reject(faults)
 
 
 def _with_structures(documents: Documents, request: Request) -> Documents:

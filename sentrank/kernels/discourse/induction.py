@@ -65,7 +65,7 @@ class Model(NamedTuple):
 
 
 class Usage(NamedTuple):
-    """For each term, in the current document."""
+    """How each term is used in the current document."""
 
     counts: Ints
     firsts: Ints  # The first sentence that has it, and the latest so far.

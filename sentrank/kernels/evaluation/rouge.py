@@ -42,7 +42,7 @@ class Strips(NamedTuple):
 
 @kernel(writes="bounds")
 def find_tokens(data: Bytes, kinds: Bytes, starts: Ints, ends: Ints, bounds: Ids) -> Ints:
-    """Like `find_words`, but each letter of a script without spaces is a token."""
+    """Find ROUGE's tokens: words, and each letter of a script without spaces."""
     offsets = np.zeros(len(starts) + 1, np.int64)
     filled = 0
     for span in range(len(starts)):

@@ -51,7 +51,7 @@ class Text(NamedTuple):
 
 
 class Tallies(NamedTuple):
-    """For each term, in the current document."""
+    """How each term is used in the current document."""
 
     counts: Ids
     spreads: Ids  # How many sentences hold it.

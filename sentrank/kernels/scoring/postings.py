@@ -20,7 +20,7 @@ class TermMatrix(NamedTuple):
 
 
 class Postings(NamedTuple):
-    """The same entries by column; in each list, sentences are in text order."""
+    """The entries of a `TermMatrix` by column. In each list, sentences are in text order."""
 
     lists: Ids  # Groups postings by column.
     sentences: Ids  # For each posting, counted from 0 in its document.

@@ -122,7 +122,7 @@ def key_of(data: Bytes, start: int, length: int, mixer: np.uint64) -> tuple[np.u
 
 @inline
 def short_key(data: Bytes, start: int, length: int) -> tuple[np.uint64, np.uint64]:
-    """For `SHORT + 1`, a key that no string has."""
+    """A short string as two numbers. The length `SHORT + 1` gives a key that no string has."""
     size = np.uint64(length)
     rest = load_eight(data, start + 8) & _REST_MASKS[size]
     return load_eight(data, start) & _BYTE_MASKS[size], rest | size << np.uint64(56)

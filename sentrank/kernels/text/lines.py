@@ -70,7 +70,7 @@ BREAK_BYTES = ((0x0A, 0x0D), (0xC2, 0xC2), (0xE2, 0xE2))  # With the leads of U+
 
 
 class LineStyles(NamedTuple):
-    """One entry for each document."""
+    """What the line breaks of each document mean."""
 
     styles: Ints  # One of the four above.
     widths: Ints  # The longest line that may have been wrapped, in code points.

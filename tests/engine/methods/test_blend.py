@@ -135,6 +135,7 @@ def test_a_bad_weights_file_is_refused(tmp_path, content, cause):
     [("pcc", "spearman", 0.26), ("aclsum", "spearman", 0.44), ("gum", "rouge1", 0.28)],
 )
 def test_quality_without_trees(corpora, name, measure, least):
+    """These floors are on training data: they catch a broken model, and measure no quality."""
     options = {"sentences": 2, "measures": measure, "rouge_stem": True}
     table = sentrank.evaluate(corpora / name / "documents.jsonl", "blend", **options)
     assert {row["method"]: row["mean"] for row in table.to_pylist()}["blend"] >= least

@@ -276,7 +276,7 @@ def test_damaged_files_give_a_sound_document_or_an_input_error(name):
 
 def test_gum_formats_agree(corpora):
     paths = sorted((corpora / "gum/rsd").iterdir())
-    differing = set()
+    assert len(paths) > 20
     for path in paths:
         xml = read_file(corpora / f"gum/rs4/{path.stem}.rs4")
         nary, binary = (
@@ -289,9 +289,7 @@ def test_gum_formats_agree(corpora):
         rows = [line.split("\t") for line in path.read_text("utf-8").splitlines() if line]
         stated = [(int(row[0]) - 1, int(row[6]) - 1, row[7].endswith("_r")) for row in rows]
         assert [edge[:3] for edge in edges(xml)] == [edge for edge in stated if edge[1] >= 0]
-        if scores(nary, binarize=True) != scores(binary):
-            differing.add(path.stem)
-    assert len(paths) > 20 and len(differing) <= 1
+        assert scores(nary, binarize=True) == scores(binary), path.stem
 
 
 def test_scidtb_corpus(corpora):

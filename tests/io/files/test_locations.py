@@ -1,4 +1,4 @@
-"""Folders, patterns, pipes and URLs, and dividing them into pieces."""
+"""Folders, patterns, pipes and URLs, and dividing them into shares."""
 
 import gzip
 import io
@@ -14,6 +14,7 @@ import sentrank
 from sentrank import InputError
 from sentrank.errors import InputWarning
 from sentrank.io.corpus import Locations
+from sentrank.run.shares import shares_of
 from tests.io.loading import clean, corpus_of, rows_of, saved
 
 TABLE = pa.table({"id": ["a", "b"], "text": ["One.", "Two."]})
@@ -58,7 +59,7 @@ def test_standard_input_in_any_format_can_be_read_twice(tmp_path, monkeypatch, e
             if passes == 2:
                 corpus.make_replayable()
             for _ in range(passes):
-                assert rows_of(corpus.chunks()) == (TABLE.to_pylist(), [])
+                assert rows_of(corpus) == (TABLE.to_pylist(), [])
 
 
 @pytest.mark.parametrize("text", ["[1] Text, they say, is long. " * 2000, ""], ids=["long", "none"])
@@ -67,7 +68,7 @@ def test_plain_text_on_standard_input(monkeypatch, text):
     assert clean(Locations(["-"])) == [{"id": 0, "text": text}]
 
 
-def test_pieces_give_the_rows_ids_and_messages_of_one_pass(tmp_path):
+def test_shares_give_the_rows_ids_and_messages_of_one_pass(tmp_path):
     texts = [f"Text {n}.\nMore." for n in range(50)]
     lines = "\n\n".join(json.dumps({"text": text}) for text in texts) + "\n{broken\n"
     saved(tmp_path / "a.jsonl", lines)
@@ -77,10 +78,10 @@ def test_pieces_give_the_rows_ids_and_messages_of_one_pass(tmp_path):
     sentrank.write(pa.table({"text": texts}).to_reader(9), tmp_path / "e.arrow")
     saved(tmp_path / "f.txt", "Text.")
     corpus = corpus_of(tmp_path)
-    pieces = pickle.loads(pickle.dumps(corpus.pieces(200)))
-    whole = rows_of(corpus.chunks())
-    assert len(pieces) > 15 and (len(whole[0]), len(whole[1])) == (251, 3)
-    assert rows_of(chunk for piece in pieces for chunk in piece.chunks()) == whole
+    shares = pickle.loads(pickle.dumps(shares_of(corpus.spans(200), 200)))
+    whole = rows_of(corpus)
+    assert len(shares) > 15 and (len(whole[0]), len(whole[1])) == (251, 3)
+    assert rows_of(corpus, (chunk for share in shares for chunk in share.chunks())) == whole
     assert corpus_of(tmp_path).fingerprint() == corpus.fingerprint()
     saved(tmp_path / "f.txt", "Changed.")
     assert corpus_of(tmp_path).fingerprint() != corpus.fingerprint()

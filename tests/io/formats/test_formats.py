@@ -76,7 +76,7 @@ def test_what_is_assumed_is_said(tmp_path, name, content, warning):
     ("name", "content", "message"),
     [
         ("a.jsonl", '{"text": "x"}\n\n{"text": \n{"text": "y"}', "line 3: not valid JSON"),
-        ("a.jsonl", b'{"text": "x"}\n{"text": "\xff"}\n{"text": "y"}', "line 2: not valid UTF-8"),
+        ("a.jsonl", b'{"text": "x"}\n{"text": "\x81"}\n{"text": "y"}', "line 2: not valid UTF-8"),
         ("a.jsonl", '{"text": "x"}\n' + "[" * 10**5 + '\n{"text": "y"}', "line 2: its JSON is"),
         ("a.json", '[{"text": "x"},\n 12,\n "y"]', "line 2: a document must be"),
         ("a.csv", "n,text\n1,x\n2,a,b\n3,y\n", "line 3: 3 cells where the header has 2"),

@@ -12,6 +12,7 @@ import pytest
 import sentrank
 from sentrank import InputError
 from sentrank.errors import InputWarning
+from sentrank.io.validation import from_arrow
 from sentrank.schema import MAX_DOCUMENT_BYTES, SCHEMA_VERSION
 from tests.io.loading import clean, corpus_of, load, rows_of
 
@@ -86,7 +87,8 @@ def test_pandas_columns_of_mixed_objects():
 def test_a_table_is_chunked_without_copying():
     table = pa.table({"text": ["word " * 20_000] * 100})
     whole = table["text"].chunk(0).buffers()[2]
-    texts = [chunk.load().table["text"] for chunk in corpus_of(table).chunks()]
+    corpus = corpus_of(table)
+    texts = [from_arrow.load(chunk, corpus.request).table["text"] for chunk in corpus.chunks()]
     assert [len(text) for text in texts] == [41, 41, 18]
     assert {text.buffers()[2].address for text in texts} == {whole.address}
 
@@ -94,7 +96,7 @@ def test_a_table_is_chunked_without_copying():
 def test_a_stream_can_be_made_replayable():
     with corpus_of(pa.table({"text": TEXTS}).to_reader(1), batch_size=2) as corpus:
         corpus.make_replayable()
-        assert rows_of(corpus.chunks()) == rows_of(corpus.chunks()) == (ROWS, [])
+        assert rows_of(corpus) == rows_of(corpus) == (ROWS, [])
 
 
 @pytest.mark.parametrize(
@@ -173,7 +175,7 @@ def test_ids_and_kept_columns_keep_their_types():
     corpus = corpus_of(table, keep=list(kept))
     assert corpus.id_type == pa.int16() and corpus.kept_schema == pa.table(kept).schema
     with pytest.warns(InputWarning, match="no id"):
-        rows, _ = rows_of(corpus.chunks())
+        rows, _ = rows_of(corpus)
     assert [row["id"] for row in rows] == [5, 1] and rows[0]["tags"] == [{"a": 1}]
 
 

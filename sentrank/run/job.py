@@ -1,0 +1,90 @@
+"""The one way through: open a run, on threads or on Dask, and get its rows or write its parts."""
+
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from sentrank.engine.batch import Batch, Context
+from sentrank.engine.method import Call
+from sentrank.engine.outputs import OutputTable
+from sentrank.errors import InputError
+from sentrank.io.corpus import open_corpus
+from sentrank.run.manifest import metadata_of
+from sentrank.run.pipeline import STRUCTURE_COLUMNS, Progress, Run, context_for
+from sentrank.settings import Settings
+
+
+def open_run(
+    documents: Any,
+    settings: Settings,
+    calls: Sequence[Call] = (),
+    columns: Iterable[str] = (),
+    *,
+    client: Any = None,
+    address: str | None = None,
+    context: Context | None = None,
+    progress: Progress | None = None,
+    keep_rest: bool = False,
+) -> Run:
+    """Open any input for these methods, and to read `columns` beside the ones that they need.
+
+    With a Dask `client`, or the `address` of a cluster, its workers do the work.
+    """
+    context = context or context_for(settings)
+    wanted = {*columns, *(column for call in calls for column in call.method.reads)}
+    if settings.level == "unit":
+        wanted.update(STRUCTURE_COLUMNS)
+    if client is None and address is None:
+        return Run(open_corpus(documents, settings, wanted, keep_rest), context, calls, progress)
+    from sentrank.run.cluster import ClusterRun, connect, for_workers
+
+    with ExitStack() as stack:
+        corpus = stack.enter_context(
+            open_corpus(documents, for_workers(settings), wanted, keep_rest)
+        )
+        if address is not None:
+            client = stack.enter_context(connect(address, settings.threads))
+        run = ClusterRun(corpus, context, calls, progress, client)
+        run.resources = stack.pop_all()
+    return run
+
+
+def table_rows(
+    run: Run, table: OutputTable, parts: str | None = None, resume: bool = False
+) -> tuple[pa.Schema, Generator[pa.RecordBatch, None, None]]:
+    """The schema and the rows of a table. The run is closed after the last row.
+
+    With a folder for `parts`, all rows are written there at once, and read back as they are used.
+    """
+    schema = schema_of(run, table)
+    work = partial(_batch_rows, table, schema)
+    if parts is not None:
+        from sentrank.run.parts import write_parts
+
+        with run:
+            return schema, write_parts(run, schema, work, parts, resume).batches()
+
+    def rows() -> Generator[pa.RecordBatch, None, None]:
+        with run:
+            yield from run.map(work)
+
+    return schema, rows()
+
+
+def schema_of(run: Run, table: OutputTable) -> pa.Schema:
+    """A table's own columns, between the corpus's id and its kept columns."""
+    own, kept = [pa.field("id", run.corpus.id_type), *table.fields], run.corpus.kept_schema
+    refuse_clashes([field.name for field in own], kept.names)
+    return pa.schema([*own, *kept], metadata_of(run, table.name, **table.settings))
+
+
+def refuse_clashes(own: Iterable[str], kept: Iterable[str]) -> None:
+    for name in set(own).intersection(kept):
+        raise InputError(f"cannot keep the column {name!r}: the output has one of that name")
+
+
+def _batch_rows(table: OutputTable, schema: pa.Schema, batch: Batch) -> pa.RecordBatch:
+    return pa.RecordBatch.from_arrays(table.columns(batch), schema=schema)
