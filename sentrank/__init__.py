@@ -18,25 +18,18 @@ _HOMES = {
     "write": "sentrank.api.files",
 }
 
-__all__ = [
-    "InputError",
-    "evaluate",
-    "matrices",
-    "pagerank",
-    "rank",
-    "rank_batches",
-    "read",
-    "summarize",
-    "write",
-]
+__all__ = list(_HOMES)
 
 if TYPE_CHECKING:
-    from sentrank.api.evaluating import evaluate
-    from sentrank.api.files import read, write
-    from sentrank.api.matrices import matrices
-    from sentrank.api.pagerank import pagerank
-    from sentrank.api.ranking import rank, rank_batches, summarize
-    from sentrank.errors import InputError
+    from sentrank.api.evaluating import evaluate as evaluate
+    from sentrank.api.files import read as read
+    from sentrank.api.files import write as write
+    from sentrank.api.matrices import matrices as matrices
+    from sentrank.api.pagerank import pagerank as pagerank
+    from sentrank.api.ranking import rank as rank
+    from sentrank.api.ranking import rank_batches as rank_batches
+    from sentrank.api.ranking import summarize as summarize
+    from sentrank.errors import InputError as InputError
 else:
 
     def __getattr__(name: str) -> Any:

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import (
@@ -21,6 +21,7 @@ from typing import (
 )
 
 from sentrank.errors import InputError, unknown
+from sentrank.threads import lazy
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -48,7 +49,7 @@ class Option:
     default: Any
     about: About
 
-    @cached_property
+    @lazy
     def types(self) -> set[Any]:
         """The classes that its type allows, without their parameters."""
         members = (

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -43,3 +43,16 @@ def drain(queue: deque[Item]) -> Iterator[Item]:
     """Iterate, and let go of each item."""
     while queue:
         yield queue.popleft()
+
+
+class lazy(Generic[Result]):
+    """`functools.cached_property` without its lock, which in Python 3.11 all instances share."""
+
+    def __init__(self, compute: Callable[[Any], Result]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: Any, owner: Any = None) -> Result:
+        if instance is None:  # Asked of the class, as by `help`.
+            return self  # type: ignore[return-value]
+        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
+        return value

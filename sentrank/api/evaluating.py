@@ -26,4 +26,5 @@ def evaluate(
     [0.5]
     """
     plan = Plan(methods, Budget.of(options), **options)
-    return Evaluation(documents, plan, Settings.of(options)).table()
+    schema, rows = Evaluation(documents, plan, Settings.of(options)).output()
+    return pa.Table.from_batches(rows, schema)

@@ -11,14 +11,7 @@ from sentrank.engine.method import parse_calls, parse_one_call
 from sentrank.engine.outputs import OutputTable, SentenceTable, SummaryTable
 from sentrank.errors import InputError
 from sentrank.run.job import open_run, table_rows
-from sentrank.settings import (
-    DEFAULT_METHOD,
-    AnyPath,
-    Budget,
-    RankOptions,
-    Settings,
-    SummaryOptions,
-)
+from sentrank.settings import DEFAULT_METHOD, AnyPath, Budget, RankOptions, Settings, SummaryOptions
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -64,9 +57,8 @@ def rank_batches(
     [2, 1]
     """
     table = SentenceTable(parse_calls(methods))
-    return pa.RecordBatchReader.from_batches(
-        *_rows(documents, table, options, client, parts, resume)
-    )
+    schema, batches = _rows(documents, table, options, client, parts, resume)
+    return pa.RecordBatchReader.from_batches(schema, batches)
 
 
 @takes_options

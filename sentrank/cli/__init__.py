@@ -36,9 +36,7 @@ def sentrank() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit with 0 on success, 2 for a wrong call or bad input, and 1 for anything else."""
-    signal.signal(
-        signal.SIGTERM, signal.default_int_handler
-    )  # So that it cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # It cleans up as Ctrl-C does.
     warnings.simplefilter("always", InputWarning)
     warnings.showwarning = _show_warning
     try:

@@ -1,8 +1,8 @@
-"""Running the pipeline for a command, and sending its rows where the flags say."""
+"""Sending a command's output where the flags say."""
 
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from typing import Any
 
 from sentrank.cli.messages import reporting
@@ -10,7 +10,9 @@ from sentrank.cli.options import settings_of
 from sentrank.engine.outputs import OutputTable
 from sentrank.errors import InputError
 from sentrank.io.corpus import Locations
+from sentrank.io.files.atomic import replacing
 from sentrank.io.files.folder import names_folder
+from sentrank.io.files.sources import display_name
 from sentrank.io.formats.writers import write_batches
 from sentrank.run.job import open_run, table_rows
 
@@ -37,3 +39,12 @@ def deliver(table: OutputTable, show: Callable[[Any], None], flags: Mapping[str,
                 show(rows)
             else:
                 write_batches(schema, rows, target, escape_formulas=flags["escape_formulas"])
+
+
+def output_file(target: str, content: str) -> AbstractContextManager[Any]:
+    """Standard output for "-", or a file that appears whole."""
+    if target == "-":
+        return nullcontext(sys.stdout.buffer)
+    if (name := display_name(target)).lower().endswith((".parquet", ".arrow", ".jsonl", ".csv")):
+        raise InputError(f"{name}: this command writes {content}, but that name is a table's")
+    return replacing(target)

@@ -31,11 +31,11 @@ def save_frequencies(flags: Mapping[str, Any]) -> None:
     settings = settings_of(flags)
     if saved:
         settings = _like(saved[0], settings)
-    term_settings, total = Context.of(settings).term_settings, Frequencies()
+    term_settings = Context.of(settings).term_settings
     with replacing(target) as file:
-        for source in saved:
-            for counts in read_frequencies(source, term_settings):
-                total.add(*counts)
+        total = Frequencies(
+            each for source in saved for each in read_frequencies(source, term_settings)
+        )
         if corpora:
             documents, address = Locations(corpora), flags["cluster"]
             with (

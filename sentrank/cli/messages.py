@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+import click
+
 _QUIET_SECONDS = 1.0  # A run shorter than this shows no progress.
 
 # C0 and C1 controls start escape sequences; bidirectional overrides reorder what follows them.
@@ -16,6 +18,12 @@ _VISIBLE = {code: ascii(chr(code))[1:-1] for code in _CONTROLS if chr(code) not 
 def printable(text: str) -> str:
     r"""Spell control characters out (`\x1b`), all but tabs and line ends."""
     return text.replace("\r\n", "\n").translate(_VISIBLE)
+
+
+def show(text: str) -> None:
+    """Print on standard output, with a question mark for what the terminal cannot encode."""
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(text.encode(encoding, "replace").decode(encoding))
 
 
 def say(message: str) -> None:

@@ -1,13 +1,12 @@
 """An evaluation for a person at a terminal."""
 
 import shutil
-import sys
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
-from sentrank.cli.messages import printable
+from sentrank.cli.messages import printable, show
 from sentrank.errors import counted
 from sentrank.evaluation.plan import MEASURES, RATING_MEASURES, Plan
 from sentrank.evaluation.ratings import SIGNIFICANCE
@@ -44,11 +43,7 @@ def show_findings(results: Results) -> None:
         "interval. In brackets: how many of them the measure is defined for, if not all."
     )
     blocks.append([click.style(line, dim=True) for line in _wrapped(legend, indent="")])
-    text, encoding = (
-        "\n\n".join(map("\n".join, filter(None, blocks))),
-        sys.stdout.encoding or "utf-8",
-    )
-    click.echo(text.encode(encoding, "replace").decode(encoding))
+    show("\n\n".join(map("\n".join, filter(None, blocks))))
 
 
 def _title(plan: Plan) -> str:

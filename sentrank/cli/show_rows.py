@@ -1,7 +1,6 @@
 """Scores and summaries for a person at a terminal."""
 
 import shutil
-import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -10,7 +9,7 @@ from typing import Any
 import click
 import pyarrow as pa
 
-from sentrank.cli.messages import printable
+from sentrank.cli.messages import printable, show
 
 Row = dict[str, Any]
 
@@ -32,10 +31,8 @@ def show_summaries(batches: Iterable[pa.RecordBatch]) -> None:
 
 
 def _print(blocks: Iterable[Iterable[str]]) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
     for number, lines in enumerate(blocks):
-        text = "\n" * (number > 0) + "\n".join(lines)
-        click.echo(text.encode(encoding, "replace").decode(encoding))
+        show("\n" * (number > 0) + "\n".join(lines))
 
 
 def _by_document(rows: Iterable[Row]) -> Iterator[list[Row]]:

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.buffers import scratch, strings_of
+from sentrank.engine.discourse.units import given_units, unit_spans
 from sentrank.engine.method import Call, Method
 from sentrank.engine.refusals import refuse_long_documents
 from sentrank.engine.text.frequencies import Frequencies
@@ -23,6 +24,7 @@ from sentrank.kernels.scoring.frequency import drop_stop_words
 from sentrank.kernels.scoring.ranking import rank_scores
 from sentrank.schema import DOCUMENT_TYPES
 from sentrank.settings import Settings
+from sentrank.threads import lazy
 
 Shared = TypeVar("Shared")
 
@@ -89,38 +91,50 @@ class Batch:
         if len(rows):
             self.notes[message] = np.asarray(rows)
 
-    @property
+    @lazy
     def languages(self) -> Languages:
-        return self.shared(_languages)
+        return languages_of(self.column("language"), self.settings.language)
 
-    @property
+    @lazy
     def sentences(self) -> Sentences:
         """What is scored: the sentences, or the discourse units at that level."""
-        return self.shared(_sentences)
+        given, settings = self.column("sentences"), self.settings
+        sentences = sentences_of(self.text, given, self.languages, settings.paragraphs)
+        if settings.level == "unit":
+            return unit_spans(self.text, self.units, sentences)
+        return sentences
 
-    @property
+    @lazy
     def units(self) -> Spans:
         """The discourse units that the documents came with."""
-        return self.shared(_units)
+        return given_units(self.text, self.column("units"))
 
-    @property
+    @lazy
     def code_points(self) -> tuple[Ints, Ints]:
         """Where each sentence starts and ends, in code points from the start of its document."""
-        return self.shared(_code_points)
+        return code_point_spans(self.text, self.sentences)
 
-    @property
+    @lazy
     def words(self) -> Words:
-        return self.shared(_scan).words
+        return self._scan.words
 
-    @property
+    @lazy
     def terms(self) -> Words:
         """The words that are not stop words."""
-        return self.shared(_terms)
+        terms = scratch(len(self.words.terms) + 1, np.uint32)
+        offsets = drop_stop_words(self.words, terms)
+        return Words(offsets, terms[: offsets[-1]], self.words.vocabulary_size)
 
-    @property
+    @lazy
     def vocabulary(self) -> Strings:
         """The terms of `words`, by number. The first, for stop words, is empty."""
-        return self.shared(_vocabulary)
+        return self._scan.vocabulary()
+
+    @lazy
+    def _scan(self) -> Scan:
+        (offsets, starts, ends, _), (codes, indices) = self.sentences, self.languages
+        languages = Languages(codes, np.repeat(indices, np.diff(offsets)))
+        return self.context.lexicon.analyse(self.text.data, starts, ends, languages)
 
     def words_of(self, texts: Strings, documents: Ints) -> Words:
         """The words of other texts that belong to these documents, such as queries.
@@ -139,46 +153,6 @@ class Batch:
     def ranks(self, call: Call) -> Ints:
         """Each sentence's rank in its document, from 1. A tie goes to the earlier sentence."""
         return self.shared(_ranking, call.method, call.options)[1]
-
-
-def _languages(batch: Batch) -> Languages:
-    return languages_of(batch.column("language"), batch.settings.language)
-
-
-def _sentences(batch: Batch) -> Sentences:
-    given, settings = batch.column("sentences"), batch.settings
-    sentences = sentences_of(batch.text, given, batch.languages, settings.paragraphs)
-    if settings.level == "unit":
-        from sentrank.engine.discourse.units import unit_spans
-
-        return unit_spans(batch.text, batch.units, sentences)
-    return sentences
-
-
-def _units(batch: Batch) -> Spans:
-    from sentrank.engine.discourse.units import given_units
-
-    return given_units(batch.text, batch.column("units"))
-
-
-def _code_points(batch: Batch) -> tuple[Ints, Ints]:
-    return code_point_spans(batch.text, batch.sentences)
-
-
-def _scan(batch: Batch) -> Scan:
-    (offsets, starts, ends, _), (codes, indices) = batch.sentences, batch.languages
-    languages = Languages(codes, np.repeat(indices, np.diff(offsets)))
-    return batch.context.lexicon.analyse(batch.text.data, starts, ends, languages)
-
-
-def _terms(batch: Batch) -> Words:
-    terms = scratch(len(batch.words.terms) + 1, np.uint32)
-    offsets = drop_stop_words(batch.words, terms)
-    return Words(offsets, terms[: offsets[-1]], batch.words.vocabulary_size)
-
-
-def _vocabulary(batch: Batch) -> Strings:
-    return batch.shared(_scan).vocabulary()
 
 
 def _term_numbers(batch: Batch) -> StringTable:

@@ -93,8 +93,7 @@ def parse_call(label: str) -> Call:
     name, *assignments = (part.strip() for part in label.split(":"))
     if "=" in name:
         raise InputError(f"{excerpt(label)} is no method; options follow colons, as in luhn:gap=4")
-    name = name.lower()
-    options = find_method(name).options
+    options = find_method(name := name.lower()).options
     values = {option.name: option.default for option in options.values()}
     for assignment in assignments:
         key, equals, text = (part.strip() for part in assignment.partition("="))

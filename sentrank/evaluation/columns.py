@@ -168,7 +168,5 @@ def _converted(values: list[Any], name: str, role: str, kind: pa.DataType) -> pa
     faults: dict[int, str] = {}
     column = column_of(values, role, kind, faults)
     if faults:
-        raise BadDocumentsError(
-            {row: cause.replace(role, name, 1) for row, cause in faults.items()}
-        )
+        raise BadDocumentsError({row: why.replace(role, name, 1) for row, why in faults.items()})
     return column

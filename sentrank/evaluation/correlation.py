@@ -1,12 +1,11 @@
 """How well one value a sentence agrees with another, in each document."""
 
-from functools import cached_property
-
 import numpy as np
 
 from sentrank.buffers import offsets_of, owners
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.evaluation.correlation import average_ranks, kendall_tau, pearson
+from sentrank.threads import lazy
 
 
 class Correlation:
@@ -20,7 +19,7 @@ class Correlation:
         self.offsets = offsets_of(known)[offsets]
         self._scores, self._ratings = scores[known], ratings[known]
 
-    @cached_property
+    @lazy
     def _ranks(self) -> list[Floats]:
         return [average_ranks(self.offsets, side) for side in (self._scores, self._ratings)]
 

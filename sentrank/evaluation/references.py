@@ -1,19 +1,18 @@
 """Summaries against references: ROUGE, and the measures of Zhang and others (2003)."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
+from sentrank.engine.refusals import refuse_items
 from sentrank.engine.selection import Selection, select_by
 from sentrank.engine.text.lexicon import expected_words
 from sentrank.engine.text.segmentation import split_sentences
 from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import character_kinds
-from sentrank.errors import BadDocumentsError
 from sentrank.evaluation.columns import read_references
 from sentrank.evaluation.passages import Passages, Tokenizer, lines_of
 from sentrank.evaluation.plan import (
@@ -29,6 +28,7 @@ from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.compiler import Bools, Floats, Ids, Ints
 from sentrank.kernels.evaluation.overlap import matched_shares, split_extracts, term_overlaps
 from sentrank.kernels.evaluation.rouge import Pairs, Texts
+from sentrank.threads import lazy
 
 LARGEST_TABLE = 10**11  # Summary tokens times reference tokens, where work grows with that.
 
@@ -123,22 +123,22 @@ class References:
             if name in self._plan.measures:
                 yield name, group_means(self._documents[counted], values[counted], self._batch.size)
 
-    @cached_property
+    @lazy
     def _tokens(self) -> Texts:
         tokens = self._tokenizer(lines_of(self._texts))
         empty = self._documents[np.diff(tokens.lines[tokens.offsets]) == 0]
         self._batch.note("had a reference with no words, which scores 0", np.unique(empty))
         return tokens
 
-    @cached_property
+    @lazy
     def _sentences(self) -> Sentences:
         return self._split(self._texts, self._documents)
 
-    @cached_property
+    @lazy
     def _as_prose(self) -> SentenceTerms:
         return self._analysed(Passages(self._texts.data, *self._sentences[:3]), self._documents)
 
-    @cached_property
+    @lazy
     def _as_extracts(self) -> SentenceTerms:
         """A reference made of its document's sentences keeps them, however they were split."""
         document = self._batch.text.data, self._batch.sentences, character_kinds()
@@ -159,14 +159,12 @@ class References:
 
     def _refuse_long(self, pairs: Pairs) -> None:
         summaries, references = pair_lengths(pairs)
-        if (long := np.flatnonzero(summaries * references > LARGEST_TABLE)).size:
-            raise BadDocumentsError(
-                {
-                    self._documents[
-                        pair
-                    ]: f"a summary of {summaries[pair]:,} words and a reference "
-                    f"of {references[pair]:,} are too long for rougeL, rougeLsum and a match below "
-                    "1; choose other measures"
-                    for pair in long
-                }
-            )
+        refuse_items(
+            np.searchsorted(self._documents, np.arange(self._batch.size + 1)),
+            summaries * references > LARGEST_TABLE,
+            lambda _, pair: (
+                f"a summary of {summaries[pair]:,} words and a reference of "
+                f"{references[pair]:,} are too long for rougeL, rougeLsum and a match below 1; "
+                "choose other measures"
+            ),
+        )

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -10,6 +9,7 @@ from sentrank.evaluation.measuring import Measured
 from sentrank.evaluation.plan import Plan, Series
 from sentrank.evaluation.ratings import AGREEMENT, SIGNIFICANT
 from sentrank.evaluation.statistics import Pool, Totals, anova, intervals, permutation_tests
+from sentrank.threads import lazy
 
 MOST_COMPARED = 32  # More methods than this are each compared with the first alone.
 
@@ -51,7 +51,7 @@ class Results:
             and (series.measure != "point_biserial" or series.method not in self._many_valued)
         ]
 
-    @cached_property
+    @lazy
     def means(self) -> list[Row]:
         """The rows of the main table."""
         return [
@@ -59,7 +59,7 @@ class Results:
             for series, mean, rest in self._estimates(self.series())
         ]
 
-    @cached_property
+    @lazy
     def statistics(self) -> list[Row]:
         """The tests and the raters' agreement, as rows of `tables.STATISTICS`."""
         rows: list[Row] = []
@@ -86,7 +86,7 @@ class Results:
                     values[own._replace(other=other)] = values[own] - values[others]
         self._pool.add(len(measured.ids), values)
 
-    @cached_property
+    @lazy
     def _totals(self) -> dict[Series, Totals]:
         for measured in self.batches:
             self._add_to_pool(measured)

@@ -27,10 +27,8 @@ class Overlap(NamedTuple):
 def rouge(pairs: Pairs, variant: str) -> Overlap:
     """One of the `VARIANTS`, for texts from one `Tokenizer`. An empty side scores 0."""
     summaries, references = pair_lengths(pairs)
-    longest_summary, longest_reference = (
-        int(summaries.max(initial=0)),
-        int(references.max(initial=0)),
-    )
+    longest_summary = int(summaries.max(initial=0))
+    longest_reference = int(references.max(initial=0))
     if variant == "rouge1":
         hits = kernels.unigram_hits(pairs)
     elif variant == "rouge2":

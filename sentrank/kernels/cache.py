@@ -19,14 +19,6 @@ from typing import Any
 import llvmlite.binding as llvm
 import numba
 
-# Each portable level of CPU, with the features that it needs beyond the one before.
-LEVELS = {
-    "generic": "",
-    "x86-64-v2": "cx16 popcnt sahf sse3 sse4.1 sse4.2 ssse3",
-    "x86-64-v3": "avx avx2 bmi bmi2 f16c fma lzcnt movbe xsave",
-    "x86-64-v4": "avx512bw avx512cd avx512dq avx512f avx512vl",
-}
-
 _IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
 _CHECKSUM_BYTES = 32
 
@@ -34,7 +26,8 @@ _CHECKSUM_BYTES = 32
 def key_of(function: Callable[..., Any]) -> str:
     """A kernel's name, with a hash of its source and of the tools that compile it."""
     tools = sys.implementation.cache_tag, sys.platform, platform.machine(), numba.__version__
-    digest = hashlib.sha256(repr((tools, numba.config.BOUNDSCHECK, numba.config.OPT)).encode())
+    cpu = numba.config.CPU_NAME or llvm.get_host_cpu_name(), numba.config.CPU_FEATURES
+    digest = hashlib.sha256(repr((tools, cpu, numba.config.BOUNDSCHECK)).encode())
     for module in sorted(_dependencies(function.__module__)):
         digest.update(module.encode() + _source(module))
     return f"{function.__name__}_{digest.hexdigest()[:16]}"
@@ -42,13 +35,12 @@ def key_of(function: Callable[..., Any]) -> str:
 
 def read(key: str) -> bytes | None:
     """The best sound code that any cache folder has for this CPU."""
-    for target in _runnable_targets():
-        for folder in folders():
-            with suppress(OSError):
-                content = (folder / f"{key}.{target}.kernel").read_bytes()
-                code = content[_CHECKSUM_BYTES:]
-                if hashlib.sha256(code).digest() == content[:_CHECKSUM_BYTES]:
-                    return code
+    for folder in folders():
+        with suppress(OSError):
+            content = (folder / f"{key}.kernel").read_bytes()
+            code = content[_CHECKSUM_BYTES:]
+            if hashlib.sha256(code).digest() == content[:_CHECKSUM_BYTES]:
+                return code
     return None
 
 
@@ -59,7 +51,7 @@ def write(key: str, code: bytes) -> None:
         with suppress(OSError):  # The disk is full.
             try:
                 unfinished.write_bytes(hashlib.sha256(code).digest() + code)
-                unfinished.replace(folder / f"{key}.{_runnable_targets()[0]}.kernel")
+                unfinished.replace(folder / f"{key}.kernel")
             finally:
                 unfinished.unlink(missing_ok=True)
 
@@ -82,35 +74,6 @@ def writable_folder() -> Path | None:
             if os.access(folder, os.W_OK):
                 return folder
     return None
-
-
-def runnable_levels() -> list[str]:
-    """The portable levels that this CPU has, the highest first."""
-    levels: list[str] = []
-    for level, needed in LEVELS.items():
-        if not all(map(_host_features().get, needed.split())):
-            break
-        levels.insert(0, level)
-    return levels
-
-
-@cache
-def _host_features() -> dict[str, bool]:
-    try:
-        return dict(llvm.get_host_cpu_features())
-    except RuntimeError:  # LLVM cannot tell on every platform.
-        return {}
-
-
-@cache
-def _runnable_targets() -> list[str]:
-    """First the CPU that this process compiles for. If the user chose that, no other will do."""
-    name, features = numba.config.CPU_NAME, numba.config.CPU_FEATURES
-    if name in LEVELS and features == "":
-        return [name]
-    cpu = name or llvm.get_host_cpu_name(), features, numba.config.ENABLE_AVX, _host_features()
-    own = hashlib.sha256(repr(cpu).encode()).hexdigest()[:8]
-    return [own, *(runnable_levels() if name is None and features is None else ())]
 
 
 def _dependencies(module: str) -> set[str]:

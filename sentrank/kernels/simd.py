@@ -17,24 +17,19 @@ _BYTE = ir.IntType(8)
 _WORD = ir.IntType(64)
 
 
-@intrinsic
-def lowest_bit(_: Any, mask: Any) -> Any:
-    """The index of the lowest bit that is set, or 64."""
+def _bit_count(instruction: str, *flags: Any) -> Any:
+    def typed(_: Any, mask: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return getattr(builder, instruction)(arguments[0], *flags)
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.IntType(1)(0))
+        return types.int64(types.uint64), generate
 
-    return types.int64(types.uint64), generate
+    return intrinsic(typed)
 
 
-@intrinsic
-def leading_zeros(_: Any, mask: Any) -> Any:
-    """How many bits lie above the highest one that is set."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctlz(arguments[0], ir.IntType(1)(0))
-
-    return types.int64(types.uint64), generate
+count_bits = _bit_count("ctpop")  # How many bits of a mask are set.
+lowest_bit = _bit_count("cttz", ir.IntType(1)(0))  # The index of the lowest one, or 64.
+leading_zeros = _bit_count("ctlz", ir.IntType(1)(0))  # How many lie above the highest one.
 
 
 @inline
@@ -67,16 +62,6 @@ def load_eight(_: Any, data: Any, position: Any) -> Any:
         return _load(context, builder, signature, arguments, _WORD, 8)
 
     return types.uint64(data, types.int64), generate
-
-
-@intrinsic
-def count_bits(_: Any, mask: Any) -> Any:
-    """How many bits are set."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return types.int64(types.uint64), generate
 
 
 @intrinsic

@@ -25,7 +25,7 @@ from sentrank.io.reference_files import slices_of
 from sentrank.io.validation.documents import Documents
 from sentrank.io.validation.from_arrow import load
 from sentrank.kernels.arrays import Counts
-from sentrank.run.pipeline import Progress, Run, Store, Tallied, added_up, counting_work, process
+from sentrank.run.pipeline import Progress, Run, Store, Tallied, counting_work, process
 from sentrank.run.shares import SHARE_BYTES, Share, shares_of
 from sentrank.run.tally import Tally, reported, tallied
 from sentrank.settings import PATH_OPTIONS, Settings
@@ -124,13 +124,13 @@ class ClusterRun(Run):
 
         leaves = reported(counted()) if report else (future for future, _ in counted())
         # The tree's root is here, so that a dead worker costs no more than one branch.
-        return added_up(_result(branch).counts for branch in self._merged(self._merged(leaves)))
+        return Frequencies(_result(branch).counts for branch in self._merged(self._merged(leaves)))
 
     def _shared_context(self) -> Future:
         """A task's result, which can be made again; scattered data would die with its worker."""
         frequencies = self.context.frequencies
         slices = slices_of(frequencies.counts) if frequencies else ()
-        parts = [self._submit(partial(Frequencies.of, *counts)) for counts in slices]
+        parts = [self._submit(partial(Frequencies, [counts])) for counts in slices]
         bare = replace(self.context, frequencies=None)
         return self._submit(partial(_context, __version__, bare), *parts)
 
@@ -191,7 +191,7 @@ def _context(version: str, context: Context, *parts: Frequencies) -> Context:
 
 
 def _merge(*parts: Frequencies) -> Frequencies:
-    return added_up(part.counts for part in parts)
+    return Frequencies(part.counts for part in parts)
 
 
 def _loaded(share: Share, request: Request) -> Iterator[Documents]:
@@ -209,6 +209,6 @@ def _count_share(
 ) -> tuple[Frequencies, Tally]:
     def added(results: Tallied[Counts]) -> Tallied[Frequencies]:
         total = Tally()
-        yield added_up(tallied(results, total)), total
+        yield Frequencies(tallied(results, total)), total
 
     return _score_share(share, partial(counting_work, calls), added, context)[0]

@@ -55,13 +55,8 @@ class Evaluation:
         details |= {"keep": settings.keep, "text_column": settings.text_column}  # As given.
         self._record = json.loads(metadata_of(run, "evaluation", **details)[METADATA_KEY])
 
-    def table(self) -> pa.Table:
-        """What `evaluate` returns."""
-        schema, batches = self.output()
-        return pa.Table.from_batches(batches, schema)
-
     def output(self) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
-        """The schema and the rows of that table, as a stream."""
+        """The schema and the rows of the table that `evaluate` returns."""
         if self.results.plan.per_document:
             schema = self._described(self._values, "document_evaluation")
             return schema, tables.value_batches(self.results, schema)

@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from sentrank.engine.batch import Batch, Context
 from sentrank.engine.method import Call
-from sentrank.engine.text.frequencies import Frequencies, count_frequencies
+from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import BadDocumentsError, InputError, warn
 from sentrank.io.corpus import Corpus
 from sentrank.io.reader import Chunk
@@ -18,6 +18,7 @@ from sentrank.io.reference_files import read_frequencies, read_weights, source_a
 from sentrank.io.validation.documents import Documents
 from sentrank.io.validation.from_arrow import load
 from sentrank.kernels.arrays import Counts
+from sentrank.kernels.scoring.frequency import document_frequencies
 from sentrank.run.shares import SHARE_BYTES, shares_of
 from sentrank.run.tally import Tally, reported
 from sentrank.settings import Settings
@@ -57,7 +58,7 @@ def process(
     """Work on documents, or on their `batch` of an earlier pass, until no bad one is left."""
     while True:
         if documents.rejected and context.settings.on_error == "stop":
-            raise InputError(str(documents.rejected[0]))
+            raise InputError(documents.rejected[0])
         batch = batch or Batch(documents.table, context, documents.kept)
         try:
             return Outcome(work(batch), Tally.of(documents, batch.notes), documents, batch)
@@ -71,19 +72,13 @@ def counting_work(calls: Sequence[Call], batch: Batch) -> Counts:
         for each in calls:
             if not each.method.needs_frequencies:
                 batch.scores(each)
-    return count_frequencies(batch.sentences, batch.terms, batch.vocabulary)
-
-
-def added_up(parts: Iterable[Counts]) -> Frequencies:
-    frequencies = Frequencies()
-    for counts in parts:
-        frequencies.add(*counts)
-    return frequencies
+    counts = document_frequencies(batch.sentences.offsets, batch.terms)
+    return batch.size, batch.vocabulary, counts
 
 
 def frequencies_in(location: str, context: Context) -> Frequencies:
     """The content of a frequency file, which must suit the context."""
-    return added_up(read_frequencies(source_at(location), context.term_settings))
+    return Frequencies(read_frequencies(source_at(location), context.term_settings))
 
 
 def context_for(settings: Settings) -> Context:
@@ -161,7 +156,7 @@ class Run:
     def count(self, *, report: bool = False) -> Frequencies:
         """One pass that counts frequencies. Without `report`, warnings are left to the next."""
         results = self.survey(partial(counting_work, self.calls), "counting terms")
-        return added_up(reported(results) if report else (counts for counts, _ in results))
+        return Frequencies(reported(results) if report else (counts for counts, _ in results))
 
     def score(
         self, work: Callable[[Batch], Any], store: Store = iter, done: Sequence[range] = ()

@@ -25,6 +25,8 @@ from sentrank.server.keywords import AT_START, Keywords
 from sentrank.server.limits import LONGEST_KEYWORD, MOST_METHODS, Limits, TooLargeError, at_most
 from sentrank.settings import Budget, Settings
 
+Stream = tuple[pa.Schema, Iterable[pa.RecordBatch]]
+
 _MOST_WARNINGS = 100
 _SAMPLE = {
     "sentences": ["Storms closed the port.", "The port expects more storms.", "Ferries waited."],
@@ -54,7 +56,7 @@ class Service:
         # Answers record their settings, and must not show where files lie.
         names = {key: path and PurePath(display_name(path)).name for key, path in files.items()}
         self._defaults = vars(defaults) | names
-        self._routes: dict[str, Callable[[Any, Settings, dict[str, Any]], pa.Table]] = {
+        self._routes: dict[str, Callable[[Any, Settings, dict[str, Any]], Stream]] = {
             "rank": self._rank,
             "summarize": self._summarize,
             "evaluate": self._evaluate,
@@ -92,26 +94,26 @@ class Service:
             at_most(LONGEST_KEYWORD, len(str(values[name])), f"characters in {name}")
         # Neither changes a result, and the server shares out the cores.
         settings = Settings.of(values).replace(threads=1, batch_size=None)
-        return self._routes[route](documents, settings, values)
+        schema, rows = self._routes[route](documents, settings, values)
+        return pa.Table.from_batches(list(rows), schema)
 
-    def _rank(self, documents: Any, settings: Settings, values: dict[str, Any]) -> pa.Table:
+    def _rank(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
         return self._rows(documents, settings, SentenceTable(parse_calls(values["methods"])), False)
 
-    def _summarize(self, documents: Any, settings: Settings, values: dict[str, Any]) -> pa.Table:
+    def _summarize(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
         table = SummaryTable([parse_one_call(values["methods"])], Budget.of(values))
         return self._rows(documents, settings, table, table.budget.diversity > 0)
 
     def _rows(
         self, documents: Any, settings: Settings, table: OutputTable, diverse: bool
-    ) -> pa.Table:
+    ) -> Stream:
         self.limits.check_input(documents, settings.keep or ())
         context = self._context(settings, table.calls)
         run = open_run(documents, settings, table.calls, context=context)
         self.limits.check_work(run, diverse)
-        schema, rows = table_rows(run, table)
-        return pa.Table.from_batches(list(rows), schema)
+        return table_rows(run, table)
 
-    def _evaluate(self, documents: Any, settings: Settings, values: dict[str, Any]) -> pa.Table:
+    def _evaluate(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
         if methods := values.pop("methods"):
             at_most(MOST_METHODS, len(parse_sweeps(methods)), "methods")
         plan = Plan(methods, Budget.of(values), **values)
@@ -119,7 +121,7 @@ class Service:
         self.limits.check_input(documents, [*(settings.keep or ()), *named])
         check = partial(self.limits.check_work, diverse=plan.budget.diversity > 0, plan=plan)
         context = self._context(settings, plan.calls)
-        return Evaluation(documents, plan, settings, context=context, check=check).table()
+        return Evaluation(documents, plan, settings, context=context, check=check).output()
 
     def _context(self, settings: Settings, calls: Sequence[Call]) -> Context:
         context, reference = Context.of(settings), self._reference

@@ -25,7 +25,7 @@ def fit(**flags: Any) -> None:
     weights is cross-validated: by Spearman's rho for ratings, and for references by the stemmed
     ROUGE-1 of summaries within the budget.
     """
-    from sentrank.cli.files import output_file
+    from sentrank.cli.delivery import output_file
     from sentrank.cli.messages import reporting
     from sentrank.engine.signals.blend_weights import weights_json
     from sentrank.errors import counted
@@ -33,11 +33,8 @@ def fit(**flags: Any) -> None:
     from sentrank.fitting.outcome import fit_weights
     from sentrank.io.corpus import Locations
 
-    documents, settings, budget = (
-        Locations(flags["inputs"]),
-        options.settings_of(flags),
-        Budget.of(flags),
-    )
+    documents, settings = Locations(flags["inputs"]), options.settings_of(flags)
+    budget = Budget.of(flags)
     with output_file(flags["output"], "JSON") as file, reporting() as progress:
         outcome = fit_weights(read_examples(documents, settings, budget, flags["target"], progress))
         file.write(weights_json(outcome.weights, outcome.record).encode())

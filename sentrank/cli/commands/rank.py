@@ -4,9 +4,7 @@ from functools import partial
 from typing import Any
 
 from sentrank.cli import options
-from sentrank.settings import (
-    RankOptions,
-)
+from sentrank.settings import RankOptions
 
 
 @options.command()

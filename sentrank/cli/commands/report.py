@@ -21,7 +21,7 @@ def report(**flags: Any) -> None:
 
     INPUT is a file, folder, glob or URL, or - for standard input.
     """
-    from sentrank.cli.files import output_file
+    from sentrank.cli.delivery import output_file
     from sentrank.cli.messages import reporting, say
     from sentrank.engine.method import parse_calls
     from sentrank.io.corpus import Locations

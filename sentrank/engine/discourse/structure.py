@@ -12,11 +12,7 @@ from sentrank.errors import counted
 from sentrank.kernels.arrays import Spans
 from sentrank.kernels.compiler import Bools, Ids
 from sentrank.kernels.discourse.trees import FAULTS, ROOT, Forest, order_nodes
-from sentrank.kernels.discourse.units import (
-    Edges,
-    Placement,
-    place_units,
-)
+from sentrank.kernels.discourse.units import Edges, Placement, place_units
 
 
 class Trees(NamedTuple):

@@ -2,9 +2,7 @@
 
 from typing import Annotated
 
-import numpy as np
-
-from sentrank.errors import BadDocumentsError
+from sentrank.engine.refusals import refuse
 from sentrank.kernels.arrays import Graph
 from sentrank.kernels.compiler import Bools, Floats
 from sentrank.kernels.scoring.pagerank import pagerank_scores
@@ -21,7 +19,7 @@ def converged_pagerank(graph: Graph, alpha: float) -> Floats:
 
 
 def if_converged(scores: Floats, converged: Bools, alpha: float) -> Floats:
-    if not converged.all():
-        reason = f"PageRank did not converge with alpha={alpha}; choose a smaller one"
-        raise BadDocumentsError(dict.fromkeys(np.flatnonzero(~converged).tolist(), reason))
+    refuse(
+        ~converged, lambda _: f"PageRank did not converge with alpha={alpha}; choose a smaller one"
+    )
     return scores

@@ -1,34 +1,26 @@
 """Document frequencies of terms: the reference corpus of tf.idf."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from sentrank.engine.text.string_table import StringTable, enlarged
-from sentrank.kernels.arrays import Counts, Sentences, Strings, Words
+from sentrank.kernels.arrays import Counts, Strings
 from sentrank.kernels.compiler import Floats, Ints
-from sentrank.kernels.scoring.frequency import document_frequencies
-
-
-def count_frequencies(sentences: Sentences, words: Words, vocabulary: Strings) -> Counts:
-    """The counts of one batch. Documents with no text count too."""
-    return len(sentences.offsets) - 1, vocabulary, document_frequencies(sentences.offsets, words)
 
 
 class Frequencies:
     """Counts that grow with `add`. Once they are complete, threads may share them."""
 
-    def __init__(self) -> None:
+    def __init__(self, parts: Iterable[Counts] = ()) -> None:
         self.documents = 0
         self._terms = StringTable()
         self._counts = np.zeros(1, np.int64)
+        for counts in parts:
+            self.add(*counts)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Frequencies.of, self.counts
-
-    @classmethod
-    def of(cls, documents: int, terms: Strings, counts: Ints) -> "Frequencies":
-        frequencies = cls()
-        frequencies.add(documents, terms, counts)
-        return frequencies
+        return Frequencies, ([self.counts],)
 
     @property
     def counts(self) -> Counts:

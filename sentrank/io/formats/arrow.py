@@ -155,7 +155,7 @@ class StreamReader(BatchReader):
             self._copy.close()
 
 
-class IpcReader(BatchReader):
+class ArrowReader(BatchReader):
     """An Arrow IPC file or stream, whichever the bytes are."""
 
     def __init__(self, source: Source, request: Request) -> None:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from importlib import import_module
 from itertools import groupby
 from pathlib import PurePath
 
@@ -13,7 +14,6 @@ from sentrank.io.files.encodings import head_encoding
 from sentrank.io.files.listing import list_sources
 from sentrank.io.files.sources import Source, display_name, split_ending
 from sentrank.io.formats import markup
-from sentrank.io.formats.arrow import IpcReader
 from sentrank.io.formats.document_files import DocumentFile, FilesReader
 from sentrank.io.reader import Reader, Request
 from sentrank.io.validation.column_names import USUAL_TEXT_NAMES, NoTextError, plain_name
@@ -111,21 +111,8 @@ def _table_reader(source: Source, kind: str, request: Request) -> Reader | None:
         if kind in ("html", "markdown"):
             markup.parsers()
         return None
-    reader: Reader
-    if kind == "parquet":
-        from sentrank.io.formats.parquet import ParquetReader
-
-        reader = ParquetReader(source, request)
-    elif kind == "json":
-        from sentrank.io.formats.json import JsonReader
-
-        reader = JsonReader(source, request)
-    elif kind == "csv":
-        from sentrank.io.formats.csv import CsvReader
-
-        reader = CsvReader(source, request)
-    else:
-        reader = IpcReader(source, request)
+    module = import_module(f"{__package__}.{kind}")  # Each imports a part of pyarrow of its own.
+    reader: Reader = getattr(module, f"{kind.title()}Reader")(source, request)
     if "=" not in source.name:
         return reader
     from sentrank.io.formats.partitions import PartitionReader, partition_values

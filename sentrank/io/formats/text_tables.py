@@ -4,7 +4,7 @@ import codecs
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from sentrank.io.reader import (
 )
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Ints
+from sentrank.threads import lazy
 
 HEAD_BYTES = 1 << 18
 
@@ -62,7 +63,7 @@ class Records:
             return pa.py_buffer(self.data)[self.starts[0] : self.ends[-1]]
         return pa.py_buffer(b"\n".join([*self.texts(), b""]))
 
-    @cached_property
+    @lazy
     def _line_ends(self) -> Ints:
         return np.flatnonzero(np.frombuffer(self.data, np.uint8) == self.newline)
 

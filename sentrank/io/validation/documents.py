@@ -9,20 +9,6 @@ from sentrank.errors import excerpt
 
 
 @dataclass(frozen=True)
-class Rejection:
-    """A document that cannot be processed."""
-
-    place: str  # The file and the line or row, as far as there are any.
-    id: str | int | None  # None if it could not be read.
-    cause: str
-
-    def __str__(self) -> str:
-        name = excerpt(self.id, 200) if isinstance(self.id, str) else self.id
-        where = [self.place, "" if name is None else f"document {name}"]
-        return ": ".join(filter(None, [", ".join(filter(None, where)), self.cause]))
-
-
-@dataclass(frozen=True)
 class Documents:
     """What a chunk of the input holds."""
 
@@ -31,7 +17,7 @@ class Documents:
     first_row: int  # Of the chunk, in the whole corpus.
     size: int  # Input bytes covered.
     notices: list[str]  # The reader's warnings.
-    rejected: list[Rejection]  # These are not in `table`.
+    rejected: list[str]  # A message for each document that is left out of `table`.
     origins: Sequence[int]  # For each row of `table`, its row in the chunk.
     place: Callable[[int], str]  # Names a row of the chunk.
 
@@ -52,15 +38,18 @@ class Documents:
         def rest(array: pa.Array) -> pa.Array:  # Not every type has `take`.
             return pa.concat_arrays([array[a:b] for a, b in zip(starts, stops, strict=True)])
 
-        rejected = [
-            Rejection(self.place(self.origins[row]), ids[row].as_py(), reasons[row]) for row in rows
-        ]
+        rejected = [f"{self._name(row)}{reasons[row]}" for row in rows]
         return replace(
             self,
-            table=pa.RecordBatch.from_arrays(
-                [rest(column) for column in self.table.columns], schema=self.table.schema
-            ),
+            table=pa.record_batch(list(map(rest, self.table.columns)), self.table.schema),
             kept={name: rest(column) for name, column in self.kept.items()},
             rejected=self.rejected + rejected,
             origins=[origin for row, origin in enumerate(self.origins) if row not in reasons],
         )
+
+    def _name(self, row: int) -> str:
+        """The start of a message: the file and line, and the id, as far as there are any."""
+        name = self.table["id"][row].as_py()
+        quoted = excerpt(name, 200) if isinstance(name, str) else name
+        parts = self.place(self.origins[row]), "" if name is None else f"document {quoted}"
+        return ", ".join(filter(None, parts)) + ": " * any(parts)

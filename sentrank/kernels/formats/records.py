@@ -6,7 +6,6 @@ from sentrank.kernels.compiler import Bools, Bytes, Ints, inline, kernel
 
 LF, CR, SPACE, QUOTE, COMMA, BACKSLASH = b'\n\r ",\\'
 OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT = b"[]{}"
-
 UNFINISHED, MISQUOTED = -1, -2
 
 
