@@ -5,6 +5,7 @@ which costs more than a short run does.
 """
 
 from collections.abc import Iterable
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -17,6 +18,7 @@ from sentrank.kernels.compiler import Bools, Bytes, Ints
 from sentrank.kernels.offsets import copy_spans
 
 _POOLED_ITEMS = 1 << 14
+_arrow_type, _list_type = cache(pa.from_numpy_dtype), lru_cache(32)(pa.list_)
 
 
 def scratch(length: int, dtype: type[np.generic]) -> NDArray[Any]:
@@ -49,10 +51,11 @@ def strings_of(array: pa.Array) -> Strings:
     """The bytes of a validated `string` array, where a null is empty."""
     bounds = _bounds(array)
     data = np.frombuffer(array.buffers()[2] or b"", np.uint8)[bounds[0] : bounds[-1]]
-    lengths = np.diff(bounds)
-    if array.null_count and lengths[~(kept := present(array))].any():  # Nulls can hold bytes.
-        return Strings(data[np.repeat(kept, lengths)], offsets_of(lengths * kept))
-    return Strings(data, bounds - bounds[0])
+    if array.null_count:
+        lengths, kept = lengths_of(bounds), present(array)
+        if lengths[~kept].any():  # Nulls can hold bytes.
+            return Strings(data[np.repeat(kept, lengths)], offsets_of(lengths * kept))
+    return Strings(data, bounds - bounds[0] if bounds[0] else bounds)
 
 
 def lists_of(array: pa.Array) -> tuple[Ints, pa.Array]:
@@ -76,14 +79,19 @@ def offsets_of(lengths: NDArray[Any]) -> Ints:
     return offsets
 
 
+def lengths_of(offsets: Ints) -> Ints:
+    """The reverse of `offsets_of`, in a fifth of `np.diff`'s time for a short array."""
+    return offsets[1:] - offsets[:-1]
+
+
 def owners(offsets: Ints) -> Ints:
     """The group of each item."""
-    return np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
+    return np.arange(len(offsets) - 1).repeat(lengths_of(offsets))
 
 
 def places(offsets: Ints) -> Ints:
     """The index of each item within its group."""
-    return np.arange(offsets[-1]) - offsets[:-1].repeat(offsets[1:] - offsets[:-1])
+    return np.arange(offsets[-1]) - offsets[:-1].repeat(lengths_of(offsets))
 
 
 def encode(texts: Iterable[str]) -> Strings:
@@ -140,7 +148,7 @@ def _without_views(kind: pa.DataType) -> pa.DataType:
 def number_array(values: NDArray[Any]) -> pa.Array:
     """Wrap numbers as an Arrow array."""
     buffer = pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+    return pa.Array.from_buffers(_arrow_type(values.dtype), len(values), [None, buffer])
 
 
 def string_array(strings: Strings) -> pa.Array:
@@ -152,7 +160,7 @@ def string_array(strings: Strings) -> pa.Array:
 def list_array(offsets: Ints, items: pa.Array) -> pa.Array:
     """Group items into an Arrow list array."""
     return pa.Array.from_buffers(
-        pa.list_(items.type), len(offsets) - 1, [None, _narrow(offsets)], children=[items]
+        _list_type(items.type), len(offsets) - 1, [None, _narrow(offsets)], children=[items]
     )
 
 

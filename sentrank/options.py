@@ -57,11 +57,11 @@ class Option:
         )
         return {get_origin(member) or member for member in members}
 
-    @property
+    @lazy
     def names_path(self) -> bool:
         return os.PathLike in self.types
 
-    @property
+    @lazy
     def choices(self) -> tuple[str, ...]:
         return get_args(self.kind) if Literal in self.types else ()
 
@@ -147,8 +147,15 @@ class Values:
         }
 
     def __init__(self, **given: Any) -> None:
-        checked = {name: self.options[name].checked(value) for name, value in given.items()}
-        vars(self).update(self._defaults, **checked)
+        self.__dict__ = values = self._defaults.copy()
+        for name, value in given.items():
+            values[name] = self.options[name].checked(value)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:

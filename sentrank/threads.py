@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, Generic, TypeVar
 
@@ -18,25 +19,41 @@ def available_cores() -> int:
 
 
 def ordered_map(
-    task: Callable[[Item], Result], items: Iterable[Item], threads: int
+    task: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int = 2
 ) -> Iterator[Result]:
-    """Like `map`, on a pool of its own, reading only a few items ahead."""
+    """Like `map`, on a pool of its own, reading only `ahead` items early for each thread."""
     items = iter(items)
     first = deque(islice(items, 2 if threads > 1 else 0))
     if len(first) < 2:
-        yield from map(task, chain(first, items))
-        return
-    pool = ThreadPoolExecutor(threads, "sentrank")
+        return map(task, chain(first, items))
+    return pooled_map(task, chain(drain(first), items), threads, ahead)
+
+
+def pooled_map(
+    task: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int = 2
+) -> Iterator[Result]:
+    """Leave even a single task to the pool, so that the calling thread can be interrupted."""
     pending: deque[Future[Result]] = deque()
-    try:
-        for item in chain(drain(first), items):
+    with thread_pool(threads) as pool:
+        for item in items:
             pending.append(pool.submit(task, item))
-            if len(pending) > 2 * threads:
+            while len(pending) > ahead * threads * (threads > 1) or (pending and pending[0].done()):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+@contextmanager
+def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """After Ctrl-C, nothing waits for the kernels that are still running."""
+    pool, is_interrupted = ThreadPoolExecutor(threads, "sentrank"), False
+    try:
+        yield pool
+    except KeyboardInterrupt:
+        is_interrupted = True
+        raise
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=not is_interrupted, cancel_futures=True)
 
 
 def drain(queue: deque[Item]) -> Iterator[Item]:

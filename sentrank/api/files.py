@@ -19,6 +19,7 @@ from sentrank.run.job import open_run
 from sentrank.run.manifest import metadata_of
 from sentrank.schema import DOCUMENT_TYPES
 from sentrank.settings import AnyPath, ReadOptions, Settings
+from sentrank.threads import available_cores
 
 
 @takes_options
@@ -68,7 +69,8 @@ def write(table: Any, path: AnyPath, *, escape_formulas: bool = True) -> None:
         stream = table
     else:
         stream = pa.RecordBatchReader.from_stream(table)
-    write_batches(stream.schema, map(_validated, stream), target, escape_formulas=escape_formulas)
+    batches, threads = map(_validated, stream), available_cores()
+    write_batches(stream.schema, batches, target, escape_formulas=escape_formulas, threads=threads)
 
 
 def _document_table(kept: list[pa.Field], batch: Batch) -> pa.Table:

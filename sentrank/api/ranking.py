@@ -10,7 +10,7 @@ from sentrank.api.signatures import takes_options
 from sentrank.engine.method import parse_calls, parse_one_call
 from sentrank.engine.outputs import OutputTable, SentenceTable, SummaryTable
 from sentrank.errors import InputError
-from sentrank.run.job import open_run, table_rows
+from sentrank.run.job import open_run, table_rows, whole_table
 from sentrank.settings import DEFAULT_METHOD, AnyPath, Budget, RankOptions, Settings, SummaryOptions
 
 if TYPE_CHECKING:
@@ -34,8 +34,7 @@ def rank(
     >>> rank("Storms closed the port. The port expects more storms.", "luhn")["luhn"].to_pylist()
     [1.0, 1.0]
     """
-    schema, batches = _rows(documents, SentenceTable(parse_calls(methods)), options, client)
-    return pa.Table.from_batches(list(batches), schema)
+    return whole_table(documents, Settings.of(options), SentenceTable(parse_calls(methods)), client)
 
 
 @takes_options
@@ -80,7 +79,9 @@ def summarize(
     >>> summarize("Storms hit. Nobody minded.", "lead", sentences=1)["summary"].to_pylist()
     ['Storms hit.']
     """
-    table = SummaryTable([parse_one_call(method)], Budget.of(options))
+    table = SummaryTable(parse_one_call(method), Budget.of(options))
+    if parts is None and not resume:
+        return whole_table(documents, Settings.of(options), table, client)
     schema, batches = _rows(documents, table, options, client, parts, resume)
     return pa.Table.from_batches(list(batches), schema)
 

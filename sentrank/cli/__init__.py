@@ -1,5 +1,6 @@
 """The `sentrank` command: finding subcommands, and turning failures into one line."""
 
+import gc
 import os
 import pkgutil
 import signal
@@ -37,6 +38,7 @@ def sentrank() -> None:
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit with 0 on success, 2 for a wrong call or bad input, and 1 for anything else."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # It cleans up as Ctrl-C does.
+    _spare_start_up()
     warnings.simplefilter("always", InputWarning)
     warnings.showwarning = _show_warning
     try:
@@ -60,7 +62,14 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else str(error)
         status = _fail(f"{error.filename}: {cause}" if error.filename else cause, 1)
         _drop_output()
+    gc.freeze()  # Nothing needs to be collected at the exit.
     sys.exit(status or 0)
+
+
+def _spare_start_up() -> None:
+    """Change two settings of the whole process, which the library must leave alone."""
+    gc.set_threshold(100_000)  # The imports make that many objects, and no garbage.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin.
 
 
 def _fail(message: str, status: int) -> int:

@@ -15,6 +15,7 @@ from sentrank.io.files.folder import names_folder
 from sentrank.io.files.sources import display_name
 from sentrank.io.formats.writers import write_batches
 from sentrank.run.job import open_run, table_rows
+from sentrank.threads import available_cores
 
 
 def deliver(table: OutputTable, show: Callable[[Any], None], flags: Mapping[str, Any]) -> None:
@@ -38,7 +39,8 @@ def deliver(table: OutputTable, show: Callable[[Any], None], flags: Mapping[str,
             if flags["pretty"] or (on_screen and flags["output"] is None):
                 show(rows)
             else:
-                write_batches(schema, rows, target, escape_formulas=flags["escape_formulas"])
+                escape, threads = flags["escape_formulas"], settings.threads or available_cores()
+                write_batches(schema, rows, target, escape_formulas=escape, threads=threads)
 
 
 def output_file(target: str, content: str) -> AbstractContextManager[Any]:

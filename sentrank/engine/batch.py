@@ -13,7 +13,7 @@ from sentrank.engine.method import Call, Method
 from sentrank.engine.refusals import refuse_long_documents
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.engine.text.languages import Languages, language_code, languages_of
-from sentrank.engine.text.lexicon import Lexicon, Scan
+from sentrank.engine.text.lexicon import Lexicon, Scan, shared_lexicon
 from sentrank.engine.text.segmentation import sentences_of
 from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import fold
@@ -41,7 +41,7 @@ class Context:
     @classmethod
     def of(cls, settings: Settings) -> "Context":
         language_code(settings.language)  # Refuses an unknown one before any work.
-        return cls(settings, Lexicon(settings.stopwords, settings.stem))
+        return cls(settings, shared_lexicon(settings.stopwords, settings.stem))
 
     @property
     def term_settings(self) -> dict[str, Any]:
@@ -64,19 +64,23 @@ class Batch:
         self.settings = context.settings
         self.size: int = documents.num_rows
         self.text: Strings = strings_of(documents.column("text"))
+        self._names = set(documents.schema.names)
         self.notes: dict[str, Ints] = {}
         self._shared: dict[Hashable, Any] = {}
 
+    def given(self, name: str) -> pa.Array | None:
+        """A document column, or None if no document has a value in it."""
+        column = self.documents.column(name) if name in self._names else None
+        return None if column is None or column.null_count == self.size else column
+
     def column(self, name: str) -> pa.Array:
         """A document column, which is all null if the input lacks it."""
-        if name in self.documents.schema.names:
-            return self.documents.column(name)
-        return pa.nulls(self.size, DOCUMENT_TYPES[name])
+        column = self.given(name)
+        return pa.nulls(self.size, DOCUMENT_TYPES[name]) if column is None else column
 
     def has(self, *names: str) -> bool:
         """Whether any document has a value in one of these columns."""
-        present = set(names).intersection(self.documents.schema.names)
-        return any(self.documents.column(name).null_count < self.size for name in present)
+        return any(self.given(name) is not None for name in self._names.intersection(names))
 
     def shared(self, function: Callable[..., Shared], *arguments: Hashable) -> Shared:
         """`function(batch, *arguments)`, computed once for all the methods that ask."""
@@ -93,12 +97,12 @@ class Batch:
 
     @lazy
     def languages(self) -> Languages:
-        return languages_of(self.column("language"), self.settings.language)
+        return languages_of(self.given("language"), self.size, self.settings.language)
 
     @lazy
     def sentences(self) -> Sentences:
         """What is scored: the sentences, or the discourse units at that level."""
-        given, settings = self.column("sentences"), self.settings
+        given, settings = self.given("sentences"), self.settings
         sentences = sentences_of(self.text, given, self.languages, settings.paragraphs)
         if settings.level == "unit":
             return unit_spans(self.text, self.units, sentences)
@@ -116,7 +120,7 @@ class Batch:
 
     @lazy
     def words(self) -> Words:
-        return self._scan.words
+        return self.scan.words
 
     @lazy
     def terms(self) -> Words:
@@ -128,12 +132,12 @@ class Batch:
     @lazy
     def vocabulary(self) -> Strings:
         """The terms of `words`, by number. The first, for stop words, is empty."""
-        return self._scan.vocabulary()
+        return self.scan.vocabulary
 
     @lazy
-    def _scan(self) -> Scan:
+    def scan(self) -> Scan:
         (offsets, starts, ends, _), (codes, indices) = self.sentences, self.languages
-        languages = Languages(codes, np.repeat(indices, np.diff(offsets)))
+        languages = Languages(codes, indices.repeat(offsets[1:] - offsets[:-1]))
         return self.context.lexicon.analyse(self.text.data, starts, ends, languages)
 
     def words_of(self, texts: Strings, documents: Ints) -> Words:
@@ -142,9 +146,9 @@ class Batch:
         Terms have the numbers that they have in `words`; those that it lacks count as stop words.
         """
         spans = texts.data, texts.offsets[:-1], texts.offsets[1:]
-        words, terms = self.context.lexicon.analyse(*spans, self.languages.take(documents))
-        numbers = self.shared(_term_numbers).find(terms())
-        return Words(words.offsets, numbers[words.terms], self.words.vocabulary_size)
+        scan = self.context.lexicon.analyse(*spans, self.languages.take(documents))
+        numbers = self.shared(_term_numbers).find(scan.vocabulary)
+        return Words(scan.words.offsets, numbers[scan.words.terms], self.words.vocabulary_size)
 
     def scores(self, call: Call) -> Floats:
         """A method's score for each sentence. Scores that tie are equal."""

@@ -4,7 +4,7 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -71,7 +71,7 @@ def find_method(name: str) -> Method:
     return found
 
 
-def parse_calls(typed: str | Sequence[str]) -> list[Call]:
+def parse_calls(typed: str | Sequence[str]) -> tuple[Call, ...]:
     """Parse one string or several, each with one or more methods between commas."""
     texts = [typed] if isinstance(typed, str) else typed
     if not isinstance(texts, list | tuple) or not all(isinstance(text, str) for text in texts):
@@ -79,7 +79,7 @@ def parse_calls(typed: str | Sequence[str]) -> list[Call]:
     labels = [label.strip() for text in texts for label in text.split(",") if label.strip()]
     if not labels:
         raise InputError(f"no method was given; choose from {', '.join(method_names())}")
-    return [parse_call(label) for label in dict.fromkeys(labels)]
+    return tuple(map(parse_call, dict.fromkeys(labels)))
 
 
 def parse_one_call(typed: str | Sequence[str]) -> Call:
@@ -89,6 +89,7 @@ def parse_one_call(typed: str | Sequence[str]) -> Call:
     return call
 
 
+@lru_cache(256)
 def parse_call(label: str) -> Call:
     name, *assignments = (part.strip() for part in label.split(":"))
     if "=" in name:

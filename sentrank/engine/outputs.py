@@ -19,14 +19,21 @@ from sentrank.buffers import (
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call
 from sentrank.engine.selection import select
+from sentrank.kernels.arrays import Strings
+from sentrank.kernels.scoring.selection import join_chosen
 from sentrank.schema import SENTENCE_FIELDS, SUMMARY_FIELDS
 from sentrank.settings import Budget
 
 
 class OutputTable(Protocol):
-    """What a run needs to know of a table in order to stream it, or to write it as parts."""
+    """What a run needs to know of a table in order to stream it, or to write it as parts.
+
+    A table is hashable, and equal to any other that gives the same rows.
+    """
 
     name: ClassVar[str]
+
+    def __hash__(self) -> int: ...
 
     @property
     def calls(self) -> Sequence[Call]:
@@ -80,8 +87,12 @@ class SummaryTable:
     """A row for each document, with its summary."""
 
     name: ClassVar[str] = "summaries"
-    calls: Sequence[Call]  # Just one.
+    call: Call
     budget: Budget
+
+    @property
+    def calls(self) -> Sequence[Call]:
+        return [self.call]
 
     @property
     def fields(self) -> list[pa.Field]:
@@ -92,15 +103,11 @@ class SummaryTable:
         return vars(self.budget)
 
     def columns(self, batch: Batch) -> list[pa.Array]:
-        sentences = batch.sentences
-        offsets, chosen = select(batch, self.calls[0], self.budget)
-        indices = chosen - sentences.offsets[owners(offsets)]
-        spaced = gather(batch.text.data, sentences.starts[chosen], sentences.ends[chosen], b" ")
-        starts, ends = spaced.offsets[offsets[:-1]], spaced.offsets[offsets[1:]]
-        summaries = gather(spaced.data, starts, np.maximum(starts, ends - 1))
+        offsets, chosen = select(batch, self.call, self.budget)
+        text, bounds, indices = join_chosen(batch.text.data, batch.sentences, offsets, chosen)
         return [
             batch.documents["id"],
-            string_array(summaries),
+            string_array(Strings(text, bounds)),
             list_array(offsets, number_array(indices)),
             *batch.kept.values(),
         ]

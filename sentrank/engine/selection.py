@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.buffers import offsets_of, owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call
 from sentrank.engine.refusals import refuse_long_documents
 from sentrank.engine.signals.similarity import posted_vectors, postings, term_matrix
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.kernels.compiler import Floats, Ints
-from sentrank.kernels.scoring.selection import Candidates, choose_best, choose_diverse
+from sentrank.kernels.scoring.selection import Candidates, choose_best, choose_diverse, list_chosen
 from sentrank.settings import Budget
 
 
@@ -40,15 +39,7 @@ def select_by(batch: Batch, scores: Floats, ranks: Ints, budget: Budget) -> Sele
         chosen = choose_diverse(candidates, scores, budget.diversity, *vectors)
     else:
         chosen = choose_best(candidates, ranks)
-    documents = owners(sentences.offsets)
-    has_none = np.bincount(documents[chosen], minlength=batch.size) == 0
-    if has_none.any():  # Where nothing fits, the best that has any text is taken anyway.
-        order = ranks + len(ranks) * (sentences.starts == sentences.ends)
-        best = np.full(batch.size, order.max(initial=0))
-        np.minimum.at(best, documents, order)
-        chosen |= has_none[documents] & (order == best[documents])
-    counts = np.bincount(documents[chosen], minlength=batch.size)
-    return Selection(offsets_of(counts), np.flatnonzero(chosen))
+    return Selection(*list_chosen(sentences, chosen, ranks))
 
 
 def _costs(batch: Batch, budget: Budget) -> tuple[Ints, Ints]:
@@ -59,7 +50,7 @@ def _costs(batch: Batch, budget: Budget) -> tuple[Ints, Ints]:
     if budget.chars is not None:  # Each sentence pays for a joining space; the last needs none.
         starts, ends = batch.code_points
         return ends - starts + 1, np.full(batch.size, budget.chars + 1)
-    ones = np.ones(offsets[-1], np.int64)
+    ones = np.empty(0, np.int64)
     if budget.ratio is not None:  # 0.29 · 100 is just under 29 in floating point.
         return ones, (np.diff(offsets) * budget.ratio + 1e-9).astype(np.int64).clip(1)
     return ones, np.full(batch.size, budget.sentences)

@@ -18,7 +18,7 @@ def parse_sweeps(typed: str | Sequence[str]) -> list[Call]:
     texts = [typed] if isinstance(typed, str) else typed
     if isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts):
         typed = [label for text in texts for part in text.split(",") for label in _expanded(part)]
-    return parse_calls(typed)
+    return list(parse_calls(typed))
 
 
 def _expanded(label: str) -> list[str]:

@@ -56,6 +56,12 @@ def row_sizes(array: pa.Array) -> Ints:
     return np.diff(_bytes_before(array, np.arange(len(array) + 1))).clip(0, 1 << 40)
 
 
+def byte_size(array: pa.Array) -> int:
+    """About how many bytes an array takes. Before pyarrow 24, `nbytes` fails on the view types."""
+    first, last = _bytes_before(array, np.array([0, len(array)])).tolist()
+    return max(last - first, 0) + 8 * len(array)
+
+
 def _bytes_before(array: pa.Array, rows: Ints) -> Ints:
     """A running size at some rows. Where offsets give it, the items between are not visited."""
     kind = array.type

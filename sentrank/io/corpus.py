@@ -53,6 +53,11 @@ class Corpus:
         return bool(self._sources) and all(source.spool is None for source in self._sources)
 
     @property
+    def is_indexed(self) -> bool:
+        """Whether `spans` costs nothing, so that threads can read different parts at once."""
+        return self.divisible and all(reader.is_indexed for reader in self._readers)
+
+    @property
     def is_in_memory(self) -> bool:
         return not self._sources and self.size is not None
 

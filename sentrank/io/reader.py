@@ -77,6 +77,7 @@ class Reader(ABC):
 
     size: int | None = None  # Input bytes.
     id_type: pa.DataType | None = None  # None if there are no ids.
+    is_indexed = False  # Whether it knows its spans without reading them.
     names: list[str]  # All columns, for messages.
     kept_types: dict[str, pa.DataType]  # The columns to keep that it has.
 

@@ -20,18 +20,19 @@ LEFT_PARENTHESIS, RIGHT_PARENTHESIS, LEFT_BRACKET, RIGHT_BRACKET = b"()[]"
 SINGLE_QUOTE, DOUBLE_QUOTE = b"'\""
 ZERO, NINE, CAPITAL_A, CAPITAL_I, CAPITAL_Z, SMALL_A, SMALL_Z = b"09AIZaz"
 
+SPACE_BYTES, SMALL_BYTES = ((BLANK, BLANK),), ((SMALL_A, SMALL_Z),)
 CONTINUATION_BYTES = ((0x80, 0xBF),)
 PARAGRAPH_SEPARATOR = 0x2029
 
 
 @inline
 def is_capital(code: int) -> bool:
-    return CAPITAL_A <= code <= CAPITAL_Z
+    return (code >= CAPITAL_A) & (code <= CAPITAL_Z)
 
 
 @inline
 def is_small(code: int) -> bool:
-    return SMALL_A <= code <= SMALL_Z
+    return (code >= SMALL_A) & (code <= SMALL_Z)
 
 
 @inline
@@ -40,11 +41,13 @@ def decode(data: Bytes, at: int) -> tuple[int, int]:
     lead = data[at] + 0
     if lead < 0x80:
         return lead, at + 1
-    size = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
-    code = lead & (0x7F >> size)
-    for step in range(1, size):
-        code = code << 6 | data[at + step] & 0x3F
-    return code, at + size
+    code = (lead & 0x1F) << 6 | data[at + 1] & 0x3F
+    if lead < 0xE0:
+        return code, at + 2
+    code = code << 6 | data[at + 2] & 0x3F
+    if lead < 0xF0:
+        return code, at + 3
+    return (code & 0x7FFF) << 6 | data[at + 3] & 0x3F, at + 4
 
 
 @inline

@@ -5,15 +5,15 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import update_wrapper
-from importlib import import_module
-from pkgutil import walk_packages
 from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from sentrank.errors import InputError
 from sentrank.kernels import cache, numba_internals
+from sentrank.threads import lazy
 
 Bools = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
@@ -44,42 +44,44 @@ if hasattr(os, "register_at_fork"):
 
 
 def step(function: Function) -> Function:
-    """Compile a part of a kernel. It counts no references, so it cannot allocate arrays."""
-    return cast(Function, numba_internals.jit_part(function, **_SETTINGS))
+    """Compile a part of a kernel that stays a call: a rare case, or a loop that needs registers.
+
+    It counts no references, so it cannot allocate arrays.
+    """
+    return cast(
+        Function, numba_internals.jit(function, is_part=True, forceinline=False, **_SETTINGS)
+    )
 
 
 def inline(function: Function) -> Function:
     """Compile a part of a kernel that is so small or so hot that a call would cost too much."""
-    return cast(Function, numba_internals.jit_part(function, forceinline=True, **_SETTINGS))
+    return cast(
+        Function, numba_internals.jit(function, is_part=True, forceinline=True, **_SETTINGS)
+    )
 
 
-def kernel(*, writes: str = "") -> Callable[[Function], Function]:
+def kernel(*, writes: str = "", usual: float = 0) -> Callable[[Function], Function]:
     """Compile a function on its first call, for the one signature that its annotations spell.
 
     Parameters are int, float, bool, contiguous one-dimensional arrays, or named tuples of those.
+    Only a constant index may count from the end of an array.
     Arrays are read-only, but for the parameters named in `writes`. The kernel releases the GIL.
+    A kernel that the default method needs says in `usual` about how many seconds it takes to
+    compile. When one of those is missing, all are compiled at once, on several cores.
     """
 
     def decorate(function: Function) -> Function:
-        return cast(Function, Kernel(function, writes.split()))
+        return cast(Function, Kernel(function, writes.split(), usual))
 
     return decorate
-
-
-def compile_all() -> None:
-    """Compile every kernel now, for a process that must never wait for one later."""
-    for module in walk_packages(import_module(__package__).__path__, f"{__package__}."):
-        import_module(module.name)
-    for each in kernels:
-        each.prepare()
 
 
 class Kernel:
     """A function that is loaded from the cache, or compiled, when it is first called."""
 
-    def __init__(self, function: Callable[..., Any], written: list[str]) -> None:
+    def __init__(self, function: Callable[..., Any], written: list[str], usual: float) -> None:
         update_wrapper(self, function)
-        self.function, self._written = function, written
+        self.function, self.usual, self._written = function, usual, written
         self._entry_point: Callable[..., Any] | None = None
         self._dtypes: list[Any] = []
         kernels.append(self)
@@ -87,47 +89,82 @@ class Kernel:
     def __call__(self, *arguments: Any) -> Any:
         entry_point = self._entry_point or self.prepare()
         _check(arguments, self._dtypes, self.function.__name__)
-        return entry_point(*arguments)
+        try:
+            return entry_point(*arguments)
+        except SystemError as error:  # Ctrl-C arrived while the results were being wrapped.
+            raise _root_cause(error) from None
 
     def prepare(self) -> Callable[..., Any]:
         """Load the kernel from the cache, or else compile it."""
+        if numba.config.DISABLE_JIT:
+            raise InputError("sentrank's kernels cannot run uncompiled; unset NUMBA_DISABLE_JIT")
         with _compiling:
             if self._entry_point is None:
-                hints = get_type_hints(self.function)
-                hints.pop("return", None)
-                self._dtypes = [_dtypes(hint) for hint in hints.values()]
-                self._entry_point = self._cached_or_compiled(hints)
+                self._dtypes = _dtypes(self._hints)
+                try:
+                    self._entry_point = self._load() or self.compile()
+                except numba_internals.ChangedError:
+                    dispatcher = numba.njit(nogil=True, **_SETTINGS)(self.function)
+                    with suppress(RuntimeError):  # No folder is writable.
+                        dispatcher.enable_caching()
+                    self._entry_point = dispatcher.compile(self._signature)
             return self._entry_point
 
-    def _cached_or_compiled(self, hints: dict[str, Any]) -> Any:
+    def compile(self) -> Callable[..., Any]:
+        """Compile the kernel into the cache, whatever that holds already."""
+        key = self.key
+        dispatcher = numba_internals.jit(self.function, is_part=False, nogil=True, **_SETTINGS)
+        entry_point: Callable[..., Any] = dispatcher.compile(self._signature)
+        cache.write(key, numba_internals.dump(dispatcher, self._signature))
+        return entry_point
+
+    @lazy
+    def key(self) -> str:
+        """numba's own cache watches one file only, but goes by the qualified name too."""
         key = self.function.__qualname__ = cache.key_of(self.function)
-        signature = tuple(_numba_type(hint, name in self._written) for name, hint in hints.items())
-        dispatcher = numba.njit(nogil=True, **_SETTINGS)(self.function)
-        try:
-            if (code := cache.read(key)) is not None:
-                return numba_internals.load(code)
+        return key
+
+    @lazy
+    def _hints(self) -> dict[str, Any]:
+        return {
+            name: hint for name, hint in get_type_hints(self.function).items() if name != "return"
+        }
+
+    @lazy
+    def _signature(self) -> tuple[Any, ...]:
+        return tuple(_numba_type(hint, name in self._written) for name, hint in self._hints.items())
+
+    def _load(self) -> Callable[..., Any] | None:
+        if (code := cache.read(self.key)) is None:
+            numba_internals.check_dumping()
             for listener in listeners:
                 listener()
-            if numba_internals.can_dump():
-                entry_point = dispatcher.compile(signature)
-                cache.write(key, numba_internals.dump(dispatcher, signature))
-                return entry_point
-        except numba_internals.ChangedError:
-            pass
-        # numba's own cache watches one file only, but is keyed by the function's qualified name.
-        with suppress(RuntimeError):  # No folder is writable.
-            dispatcher.enable_caching()
-        return dispatcher.compile(signature)
+            if self.usual:
+                from sentrank.kernels.precompile import compile_usual
+
+                compile_usual()
+                code = cache.read(self.key)
+        return None if code is None else numba_internals.load(code)
 
 
-def _dtypes(hint: Any) -> Any:
-    """None for a scalar, the dtype of an array, or a list of those of a tuple's fields."""
-    if hint in _SCALARS:
-        return None
-    if hasattr(hint, "_fields"):
-        return [_dtypes(field) for field in get_type_hints(hint).values()]
+def _root_cause(error: BaseException) -> BaseException:
+    return error if error.__cause__ is None else _root_cause(error.__cause__)
+
+
+def _dtype(hint: Any) -> Any:
     element = get_args(hint)[-1]
     return np.dtype((get_args(element) or [element])[0])
+
+
+def _dtypes(hints: dict[str, Any]) -> list[Any]:
+    """The place, dtype and strides of each array; for a tuple, the place and a list of its own."""
+    return [
+        (place, _dtypes(get_type_hints(hint)), None)
+        if hasattr(hint, "_fields")
+        else (place, _dtype(hint), (_dtype(hint).itemsize,))
+        for place, hint in enumerate(hints.values())
+        if hint not in _SCALARS
+    ]
 
 
 def _numba_type(hint: Any, writable: bool) -> Any:
@@ -136,15 +173,16 @@ def _numba_type(hint: Any, writable: bool) -> Any:
     if hasattr(hint, "_fields"):
         members = [_numba_type(field, writable) for field in get_type_hints(hint).values()]
         return numba.types.BaseTuple.from_types(members, hint)
-    return numba.types.Array(numba.from_dtype(_dtypes(hint)), 1, "C", readonly=not writable)
+    return numba.types.Array(numba.from_dtype(_dtype(hint)), 1, "C", readonly=not writable)
 
 
 def _check(values: tuple[Any, ...], dtypes: list[Any], name: str) -> None:
     """Stand in for numba's dispatcher, which takes far longer to type a named tuple."""
-    for value, expected in zip(values, dtypes, strict=True):
-        if expected is None:
+    for place, dtype, strides in dtypes:
+        value = values[place]
+        if strides is None:
+            _check(value, dtype, name)
+        elif value.dtype is dtype and value.strides == strides:  # The quick way to tell.
             continue
-        if type(expected) is list:
-            _check(value, expected, name)
-        elif value.dtype != expected or value.ndim != 1 or not value.flags.c_contiguous:
-            raise TypeError(f"{name} takes a flat, contiguous {expected} array, not {value!r}")
+        elif value.dtype != dtype or value.ndim != 1 or not value.flags.c_contiguous:
+            raise TypeError(f"{name} takes a flat, contiguous {dtype} array, not {value!r}")

@@ -75,7 +75,7 @@ def byte_positions(text: Strings, offsets: Ints, code_points: Ints) -> Ints:
     return positions
 
 
-@kernel(writes="target")
+@kernel(writes="target", usual=0.1)
 def copy_spans(data: Bytes, starts: Ints, ends: Ints, target: Bytes, positions: Ints) -> None:
     """Copy each span of `data` to its position in `target`."""
     for span in range(len(starts)):

@@ -96,6 +96,10 @@ class ClusterRun(Run):
         self._client = client
         self._spans: list[Span] | None = None
 
+    @property
+    def threads(self) -> int:
+        return 1  # Dask fills the cores with tasks.
+
     def score(
         self, work: Callable[[Batch], Any], store: Store = iter, done: Sequence[range] = ()
     ) -> Tallied[Any]:

@@ -1,20 +1,26 @@
 """The one way through: open a run, on threads or on Dask, and get its rows or write its parts."""
 
+import struct
 from collections.abc import Generator, Iterable, Sequence
-from contextlib import ExitStack
-from functools import partial
+from contextlib import ExitStack, suppress
+from functools import lru_cache, partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from sentrank.buffers import number_array
 from sentrank.engine.batch import Batch, Context
 from sentrank.engine.method import Call
 from sentrank.engine.outputs import OutputTable
-from sentrank.errors import InputError
+from sentrank.errors import BadDocumentsError, InputError
 from sentrank.io.corpus import open_corpus
 from sentrank.run.manifest import metadata_of
-from sentrank.run.pipeline import STRUCTURE_COLUMNS, Progress, Run, context_for
-from sentrank.settings import Settings
+from sentrank.run.pipeline import QUICK_BYTES, STRUCTURE_COLUMNS, Progress, Run, context_for
+from sentrank.settings import PATH_OPTIONS, Settings
+
+_ONE_TEXT = pa.schema([("id", pa.int64()), ("text", pa.string())])
+_FIRST_ID = number_array(np.zeros(1, np.int64))
 
 
 def open_run(
@@ -72,6 +78,37 @@ def table_rows(
             yield from run.map(work)
 
     return schema, rows()
+
+
+def whole_table(
+    documents: Any, settings: Settings, table: OutputTable, client: Any = None
+) -> pa.Table:
+    """All rows of a table at once."""
+    is_short_text = type(documents) is str and len(documents) < QUICK_BYTES and client is None
+    if is_short_text and (schema := _text_schema(settings, table)) is not None:
+        # Backends call once for each text, and a run's set-up would take most of their time.
+        with suppress(UnicodeError, BadDocumentsError):
+            data = documents.encode()
+            bounds = pa.py_buffer(struct.pack("=ii", 0, len(data)))
+            text = pa.Array.from_buffers(pa.string(), 1, [None, bounds, pa.py_buffer(data)])
+            batch = Batch(
+                pa.RecordBatch.from_arrays([_FIRST_ID, text], schema=_ONE_TEXT),
+                Context.of(settings),
+            )
+            rows = _batch_rows(table, schema, batch)
+            if not batch.notes:  # Otherwise the run below words the warning, as it does an error.
+                return pa.Table.from_batches([rows])
+    schema, batches = table_rows(open_run(documents, settings, table.calls, client=client), table)
+    return pa.Table.from_batches(list(batches), schema)
+
+
+@lru_cache(64)
+def _text_schema(settings: Settings, table: OutputTable) -> pa.Schema | None:
+    """The output's schema for one text, or None if the call reads files or counts frequencies."""
+    if any(vars(settings)[name] is not None for name in PATH_OPTIONS):
+        return None
+    with open_run("", settings, table.calls) as run:
+        return None if run.must_count else schema_of(run, table)
 
 
 def schema_of(run: Run, table: OutputTable) -> pa.Schema:

@@ -39,7 +39,9 @@ def write_parts(
     out.reopen(first_row for first_row, _ in earlier)
     run.prepare(partial(_remembered, run, out))
     length = run.corpus.size // (_PARTS * CHUNK_BYTES) if run.corpus.size else _MOST_BATCHES
-    store = partial(_store, out, schema, min(max(length, _FEWEST_BATCHES), _MOST_BATCHES))
+    store = partial(
+        _store, out, schema, run.threads, min(max(length, _FEWEST_BATCHES), _MOST_BATCHES)
+    )
     done = [range(receipt.first_row, receipt.first_row + receipt.rows) for receipt in receipts]
     written = run.score(work, store, done)
     first_rows = list(reported(merge(earlier, written)))
@@ -85,7 +87,7 @@ def _remembered(run: Run, out: PartsFolder, count: Callable[[], Frequencies]) ->
 
 
 def _store(
-    out: PartsFolder, schema: pa.Schema, length: int, results: Tallied[pa.RecordBatch]
+    out: PartsFolder, schema: pa.Schema, threads: int, length: int, results: Tallied[pa.RecordBatch]
 ) -> Tallied[int]:
     """Write parts of up to `length` adjoining batches, and give the first row of each."""
     first_row = batches = 0
@@ -101,5 +103,5 @@ def _store(
 
     for start, members in groupby(results, part_of):
         receipt = Tally(start)
-        out.write_part(schema, tallied(members, receipt), receipt)
+        out.write_part(schema, tallied(members, receipt), receipt, threads)
         yield start, receipt

@@ -92,7 +92,7 @@ class PartsFolder:
         self._keep_only(first_rows)
 
     def write_part(
-        self, schema: pa.Schema, batches: Iterable[pa.RecordBatch], tally: Tally
+        self, schema: pa.Schema, batches: Iterable[pa.RecordBatch], tally: Tally, threads: int = 1
     ) -> None:
         """`tally` need be complete only once the batches are."""
 
@@ -103,7 +103,7 @@ class PartsFolder:
             self.notes.write(f"{tally.first_row:012}.json", json.dumps(vars(tally)))
 
         target = self.folder.locate(f"part-{tally.first_row:012}.parquet")
-        write_batches(schema, then_receipt(), target)
+        write_batches(schema, then_receipt(), target, threads=threads)
 
     def finish(self, first_rows: Iterable[int]) -> None:
         """End a run that is made of these parts."""

@@ -8,21 +8,24 @@ from itertools import chain
 from operator import call
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
+import pyarrow as pa
+
 from sentrank.engine.batch import Batch, Context
 from sentrank.engine.method import Call
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import BadDocumentsError, InputError, warn
 from sentrank.io.corpus import Corpus
-from sentrank.io.reader import Chunk
+from sentrank.io.reader import CHUNK_BYTES, Chunk
 from sentrank.io.reference_files import read_frequencies, read_weights, source_at
 from sentrank.io.validation.documents import Documents
 from sentrank.io.validation.from_arrow import load
 from sentrank.kernels.arrays import Counts
 from sentrank.kernels.scoring.frequency import document_frequencies
-from sentrank.run.shares import SHARE_BYTES, shares_of
+from sentrank.run.lanes import map_lanes
+from sentrank.run.shares import shares_of
 from sentrank.run.tally import Tally, reported
 from sentrank.settings import Settings
-from sentrank.threads import available_cores, drain, ordered_map
+from sentrank.threads import available_cores, drain, ordered_map, pooled_map
 
 Result = TypeVar("Result")
 Tallied = Iterator[tuple[Result, Tally]]
@@ -30,6 +33,8 @@ Store = Callable[[Tallied[Any]], Tallied[Any]]
 
 STRUCTURE_COLUMNS = ("units", "tree", "edges")
 _MEMORY_FOR_SECOND_PASS = 384 << 20
+_LANE_BYTES = 8 << 20  # Of file. Each lane opens its file anew.
+QUICK_BYTES = 64 << 10  # So little is done before a thread has started, or Ctrl-C is missed.
 
 
 class Progress(Protocol):
@@ -45,8 +50,8 @@ class Outcome(NamedTuple, Generic[Result]):
 
     result: Result
     tally: Tally
-    documents: Documents
-    batch: Batch
+    documents: Any = None  # The `Documents` and the `Batch`, if another pass will use them.
+    batch: Any = None
 
 
 def process(
@@ -101,6 +106,7 @@ class Run:
         self.settings = corpus.request.settings
         self.resources = ExitStack()
         self.resources.push(corpus.__exit__)
+        self._most_held = _MEMORY_FOR_SECOND_PASS if corpus.is_in_memory else CHUNK_BYTES
         self._held: deque[Outcome[Any]] | None = None  # The batches of the last pass.
 
     def __enter__(self) -> "Run":
@@ -108,6 +114,11 @@ class Run:
 
     def __exit__(self, *error: Any) -> None:
         self.resources.__exit__(*error)
+
+    @property
+    def threads(self) -> int:
+        """How many threads a task may use to encode or to score."""
+        return self.settings.threads or available_cores()
 
     @property
     def must_count(self) -> bool:
@@ -139,17 +150,18 @@ class Run:
     def survey(self, work: Callable[[Batch], Result], activity: str) -> Tallied[Result]:
         """A pass that another will follow.
 
-        Its batches stay for that one if the caller holds the input in memory anyway, or if there
-        is just one, so they are not validated and split again.
+        Its batches stay for that one if the caller holds the input in memory anyway, or if it is
+        small, so they are not validated and split again.
         """
-        held: deque[Outcome[Any]] | None = deque()
+        held: deque[Outcome[Any]] | None = None
+        if self.corpus.size is not None and self.corpus.size <= self._most_held:
+            held = deque()
         size = 0
-        for outcome in self._pass(activity, work):
-            size += len(outcome.batch.text.data)
-            if size > _MEMORY_FOR_SECOND_PASS or (held and not self.corpus.is_in_memory):
-                held = None
+        for outcome in self._pass(activity, work, keeps_batches=held is not None):
             if held is not None:
+                size += outcome.documents.table.nbytes  # A file may be compressed.
                 held.append(Outcome(None, *outcome[1:]))
+                held = held if size <= 2 * self._most_held else None
             yield outcome[:2]
         self._held = held
 
@@ -168,23 +180,34 @@ class Run:
         return store(outcome[:2] for outcome in self._pass("scoring", work, done))
 
     def _pass(
-        self, activity: str, work: Callable[[Batch], Result], done: Sequence[range] = ()
+        self,
+        activity: str,
+        work: Callable[[Batch], Result],
+        done: Sequence[range] = (),
+        keeps_batches: bool = False,
     ) -> Iterator[Outcome[Result]]:
         def task(item: Chunk | Outcome[Any]) -> Outcome[Result]:
             if isinstance(item, Outcome):
-                return process(item.documents, self.context, work, item.batch)
-            return process(load(item, self.corpus.request), self.context, work)
+                outcome = process(item.documents, self.context, work, item.batch)
+            else:
+                outcome = process(load(item, corpus.request), self.context, work)
+            return outcome if keeps_batches else Outcome(outcome.result, outcome.tally)
 
-        items: Iterable[Chunk | Outcome[Any]]
-        size, held, self._held = self.corpus.size, self._held, None
-        if done:
-            shares = shares_of(self.corpus.spans(SHARE_BYTES), SHARE_BYTES, done)
-            items = chain.from_iterable(share.chunks() for share in shares)
-            size = sum(share.size for share in shares)
-        else:
-            items = self.corpus.chunks() if held is None else drain(held)
+        corpus, size, held, self._held = self.corpus, self.corpus.size, self._held, None
+        items: Iterator[Any] = corpus.chunks() if held is None else drain(held)
+        lanes: Iterable[Iterator[Any]] = [items]
+        if done or (held is None and corpus.is_indexed):
+            shares = shares_of(corpus.spans(_LANE_BYTES), _LANE_BYTES, done)
+            lanes, size = [share.chunks() for share in shares], sum(share.size for share in shares)
+            items = chain.from_iterable(lanes)
         self._start(activity, size)
-        for outcome in ordered_map(task, items, self.settings.threads or available_cores()):
+        if corpus.is_in_memory and (size or 0) < QUICK_BYTES:
+            outcomes = ordered_map(task, items, self.threads if self.settings.batch_size else 1)
+        elif corpus.divisible and self.threads > 1:
+            outcomes = map_lanes(task, lanes, self.threads, _weight)
+        else:  # A pipe could block a worker for good, and a stream may be tied to its thread.
+            outcomes = pooled_map(task, items, self.threads)
+        for outcome in outcomes:
             self._advance(outcome.tally)
             yield outcome
 
@@ -195,3 +218,9 @@ class Run:
     def _advance(self, tally: Tally) -> None:
         if self.progress:
             self.progress.advance(tally.rows, tally.size)
+
+
+def _weight(outcome: Outcome[Any]) -> float:
+    """The memory of a result that waits for its turn, as a share of a chunk's."""
+    is_table = isinstance(outcome.result, pa.RecordBatch) and outcome.batch is None
+    return max(outcome.result.get_total_buffer_size() / CHUNK_BYTES, 0.02) if is_table else 1.0

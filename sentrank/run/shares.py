@@ -25,12 +25,13 @@ class Share:
         return size * len(self.rows) // rows
 
     def chunks(self) -> Iterator[Chunk]:
+        end = self.first_row + sum(span.rows for span in self.spans)
         chunks = (chunk for span in self.spans for chunk in span.reader.chunks(span.bounds))
         for chunk in numbered(chunks, self.first_row):
             start, stop = self.rows.start - chunk.first_row, self.rows.stop - chunk.first_row
             if start < chunk.rows:
                 yield _cut(chunk, max(start, 0), min(stop, chunk.rows))
-            if stop <= chunk.rows:
+            if stop <= chunk.rows and self.rows.stop < end:  # At the end, readers make checks.
                 return
 
     def split(self, count: int) -> list["Share"]:

@@ -16,7 +16,7 @@ from sentrank.errors import InputError, collecting, counted
 from sentrank.evaluation.plan import Plan
 from sentrank.evaluation.sweep import parse_sweeps
 from sentrank.io.files.sources import display_name
-from sentrank.kernels.compiler import compile_all
+from sentrank.kernels.precompile import compile_all
 from sentrank.run.evaluation import Evaluation
 from sentrank.run.job import open_run, table_rows
 from sentrank.run.pipeline import context_for
@@ -101,7 +101,7 @@ class Service:
         return self._rows(documents, settings, SentenceTable(parse_calls(values["methods"])), False)
 
     def _summarize(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
-        table = SummaryTable([parse_one_call(values["methods"])], Budget.of(values))
+        table = SummaryTable(parse_one_call(values["methods"]), Budget.of(values))
         return self._rows(documents, settings, table, table.budget.diversity > 0)
 
     def _rows(

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sentrank
-from sentrank.engine.method import Method, find_method
+from sentrank.engine.method import Call, Method, find_method
 from sentrank.engine.selection import Selection
 from tests.corpus import PLAIN, corpora, rows_of, terms_of
 from tests.plain import scores as plain
@@ -100,7 +100,7 @@ def test_a_method_may_bring_its_own_way_of_selecting(monkeypatch):
         return Selection(np.arange(batch.size + 1), batch.sentences.offsets[1:] - budget.sentences)
 
     own = Method(find_method("lead").function, select=last_sentences)
-    monkeypatch.setattr("sentrank.engine.method.find_method", lambda _: own)
+    monkeypatch.setattr("sentrank.engine.method.parse_call", lambda name: Call(name, own, ()))
     rows = [{"text": "Rain fell. Boats sank. Bread rose.", "references": "Boats sank."}]
     assert sentrank.summarize(rows, "lead", sentences=2)["summary"].to_pylist() == ["Boats sank."]
     assert sentrank.evaluate(rows, "lead", sentences=2, measures="rouge1")["mean"][0].as_py() == 1

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import sentrank
+from sentrank.kernels import cpus
 from sentrank.kernels.text.interning import renumber
 
 PACKAGE = Path(sentrank.__file__).parent
@@ -49,7 +50,7 @@ def root(tmp_path):
     (folder / "inner").mkdir(parents=True)
     for name in ("__init__", "errors", "threads"):
         shutil.copy(PACKAGE / f"{name}.py", folder.parent)
-    for name in ("__init__", "compiler", "cache", "numba_internals"):
+    for name in ("__init__", "compiler", "cache", "cpus", "numba_internals", "precompile"):
         shutil.copy(PACKAGE / f"kernels/{name}.py", folder)
     (folder / "whole.py").write_text(KERNEL.format("from .inner.part import offset", "offset"))
     (folder / "inner/part.py").write_text(PART)
@@ -95,7 +96,8 @@ def test_a_change_in_any_file_that_a_kernel_imports_is_seen(root, module, statem
 
 
 def test_without_numbas_private_parts_its_own_cache_is_used(root):
-    gone = "from sentrank.kernels import numba_internals as n; n.can_dump = lambda: False"
+    gone = "from sentrank.kernels import numba_internals as n\ndef no(): raise n.ChangedError\n"
+    gone += "n.check_dumping = no"
     assert [output(start(root, prelude=gone)) for _ in range(2)] == ["2 compiled", "2 slow"]
 
 
@@ -103,6 +105,42 @@ def test_one_file_has_all_use_of_numbas_private_parts():
     private = re.compile(r"numba\.(core|cpython|misc|np|_(?!_))|_nrt")
     users = [path.name for path in PACKAGE.rglob("*.py") if private.search(path.read_text("utf-8"))]
     assert users == ["numba_internals.py"]
+
+
+def test_a_portable_cache_survives_a_copy_into_a_read_only_image(root, tmp_path):
+    assert output(start(root, **cpus.variables_for("generic"))) == "2 compiled"
+    copy = shutil.copytree(root, tmp_path / "elsewhere", copy_function=shutil.copyfile)
+    for path in copy.rglob("*"):
+        os.utime(path, (1, 1))
+    # Permissions do not bind root, so every attempt to write fails by a hook.
+    read_only = """def hook(event, given):
+    if event == "os.mkdir" or (event == "open" and given[2] & 3): raise PermissionError
+sys.addaudithook(hook)"""
+    assert output(start(copy, prelude=read_only)) == "2 cached"
+
+
+def test_code_for_a_level_that_the_cpu_lacks_is_never_loaded(root):
+    output(start(root, **cpus.variables_for("generic")))
+    (cached,) = root.rglob("*.kernel")
+    cached.rename(cached.with_name(cached.name.replace("generic", "x86-64-v4")))
+    old_cpu = "from sentrank.kernels import cpus; cpus._features = dict"
+    assert output(start(root, prelude=old_cpu)) == "2 compiled"
+
+
+def test_usual_kernels_are_compiled_together_by_helpers(root):
+    source = (root / "sentrank/kernels/whole.py").read_text().replace("kernel()", "kernel(usual=1)")
+    (root / "sentrank/kernels/whole.py").write_text(source)
+    (root / "sentrank/kernels/other.py").write_text(source.replace("def add", "def again"))
+    two_cores = "from sentrank import threads; threads.available_cores = lambda: 2"
+    assert output(start(root, prelude=two_cores)) == "2 cached"
+    assert sorted(path.name[:3] for path in root.rglob("*.kernel")) == ["add", "aga"]
+
+
+def test_kernels_that_numba_must_not_compile_are_refused_in_one_line():
+    command = [sys.executable, "-m", "sentrank", "summarize", "-"]
+    environment = {**os.environ, "NUMBA_DISABLE_JIT": "1"}
+    done = subprocess.run(command, input="Go.", env=environment, capture_output=True, text=True)
+    assert done.returncode == 2 and re.fullmatch(r".*unset NUMBA_DISABLE_JIT\n", done.stderr)
 
 
 def test_a_read_only_install(root):

@@ -117,9 +117,10 @@ def test_a_request_is_split_once_and_warned_of_once(route, monkeypatch):
 
 
 def test_every_kernel_is_compiled_at_start_up():
-    script = """from sentrank.kernels import compiler
+    script = """from sentrank.kernels import compiler, precompile
 compiler.Kernel.prepare = lambda kernel: print(kernel.__name__)
-compiler.compile_all()"""
+precompile.compile_elsewhere = lambda *_: False
+precompile.compile_all()"""
     compiled = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     sources = "".join(path.read_text() for path in Path(kernels.__file__).parent.rglob("*.py"))
     assert sorted(compiled) == sorted(re.findall(r"^@kernel.*\ndef (\w+)", sources, re.MULTILINE))

@@ -23,6 +23,4 @@ def summarize(**flags: Any) -> None:
     from sentrank.engine.method import parse_one_call
     from sentrank.engine.outputs import SummaryTable
 
-    deliver(
-        SummaryTable([parse_one_call(flags["methods"])], Budget.of(flags)), show_summaries, flags
-    )
+    deliver(SummaryTable(parse_one_call(flags["methods"]), Budget.of(flags)), show_summaries, flags)

@@ -2,7 +2,7 @@
 
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
-from sentrank.engine.signals.blend_features import COLUMNS, features
+from sentrank.engine.signals.blend_features import COLUMNS, weighted_sums
 from sentrank.engine.signals.blend_weights import built_in_weights, parse_weights
 from sentrank.kernels.compiler import Floats
 
@@ -14,4 +14,4 @@ def blend(batch: Batch) -> Floats:
     """
     is_fitted = batch.context.weights is not None or batch.settings.weights is not None
     weights = parse_weights(batch.context.weights) if is_fitted else built_in_weights()
-    return features(batch).scores(weights)
+    return weighted_sums(batch, weights)

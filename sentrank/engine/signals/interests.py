@@ -31,6 +31,13 @@ def no_interests(batch: Batch) -> Interests:
     return Interests(np.zeros(batch.size + 1, np.int64), np.empty(0, np.uint32), np.empty(0))
 
 
+def has_interests(batch: Batch) -> bool:
+    settings = batch.settings
+    return bool(settings.highlights or settings.reader or settings.query) or batch.has(
+        "highlights", "query"
+    )
+
+
 def interests(batch: Batch) -> Interests:
     """The weights of the terms that the reader cares about, grouped by document."""
     settings, parts = batch.settings, []

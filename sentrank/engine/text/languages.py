@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,6 +48,7 @@ class Languages(NamedTuple):
         return Languages(self.codes, self.indices[documents])
 
 
+@lru_cache(256)
 def language_code(name: str | None, suggest: bool = True) -> str:
     """The code for "de", "German" or "de-AT", and `NO_LANGUAGE` for None."""
     if name is None:
@@ -63,11 +64,11 @@ def language_code(name: str | None, suggest: bool = True) -> str:
     return code
 
 
-def languages_of(column: pa.Array, default: str | None) -> Languages:
+def languages_of(column: pa.Array | None, size: int, default: str | None) -> Languages:
     """Resolve a `language` column, whose null and empty values mean the `default`."""
     codes = [language_code(default)]
-    if column.null_count == len(column):
-        return Languages(tuple(codes), np.zeros(len(column), np.int64))
+    if column is None:
+        return Languages(tuple(codes), np.zeros(size, np.int64))
     encoded = column.dictionary_encode()
     rows = values_of(encoded.indices.cast(pa.int64()), null=-1) + 1
     faults: dict[int, str] = {}

@@ -1,37 +1,55 @@
-"""From spans of text to term numbers."""
+"""From spans of text to term numbers, through tables that last from one call to the next."""
 
+import os
 import threading
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.buffers import owners, scratch, taken
-from sentrank.engine.text.languages import Languages
+from sentrank.buffers import encode, gather, scratch, taken
+from sentrank.engine.text.languages import NAMES, NO_LANGUAGE, Languages
 from sentrank.engine.text.stemming import Glossary
 from sentrank.engine.text.string_table import StringTable, enlarged
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.kernels.arrays import Strings, Words
 from sentrank.kernels.compiler import Bytes, Ids, Ints
-from sentrank.kernels.text.interning import number_densely, renumber
-from sentrank.kernels.text.words import SLACK, find_words
+from sentrank.kernels.simd import KEY_LANES
+from sentrank.kernels.text.interning import renumber
+from sentrank.kernels.text.spellings import (
+    Found,
+    Spans,
+    Table,
+    move_spellings,
+    number_terms,
+    number_words,
+)
+from sentrank.threads import available_cores
 
-MOST_SPELLINGS = 1 << 18  # For each thread. Past them its memo starts afresh.
+# Past these limits a table starts afresh, so memory grows neither with a corpus nor with time.
+MOST_SPELLINGS = 1 << 18  # In each thread's memo.
+MOST_WORDS = 1 << 19  # In the glossaries of all languages together.
+MOST_LEXICONS = 4  # Each is for one list of stop words, with or without stemming.
+
+_FEW_WORDS = 256  # So few are stemmed again sooner than they are looked up in a glossary.
+_MOST_IDLE_MEMOS = max(available_cores(), 4)
+_CODES = (NO_LANGUAGE, *NAMES)
+_SALT = np.frombuffer(os.urandom(4 * KEY_LANES), np.uint32)
+_Glossaries = Callable[[str], AbstractContextManager[Glossary]]
 
 
 class Scan(NamedTuple):
     """Words, whose terms are numbered in order of first appearance."""
 
     words: Words
-    vocabulary: Callable[[], Strings]  # Copies the terms out; most methods never look at them.
+    used: Ids  # For each of those numbers, the term's own in `terms`.
+    terms: Strings  # They are not copied out, as most methods never look at them.
 
-
-def word_bounds(data: Bytes, starts: Ints, ends: Ints) -> tuple[Ints, Ids]:
-    """Offsets that group words by span, and the words' starts and ends, which alternate."""
-    bounds = scratch(int((ends - starts).sum()) + len(starts) + SLACK, np.uint32)
-    offsets = find_words(data, character_kinds(), starts, ends, bounds)
-    return offsets, bounds[: 2 * offsets[-1]]
+    @property
+    def vocabulary(self) -> Strings:
+        return taken(self.terms, self.used)
 
 
 def expected_words(count: int) -> int:
@@ -40,88 +58,126 @@ def expected_words(count: int) -> int:
 
 
 class Lexicon:
-    """Knows the term of every word seen so far in a run. Threads may share one.
+    """Knows the terms of the words that it has met. Threads may share one.
 
     A thread looks words up in a memo that it has to itself, and takes the lock of the shared
-    glossaries only for the spellings that are new to that memo.
+    glossaries only for the spellings that are new to that memo. What the tables hold never shows
+    in a result, because each scan numbers its terms anew.
     """
 
     def __init__(self, stopwords: tuple[str, ...] | None, stem: bool) -> None:
         self._stopwords, self._stem = stopwords, stem
-        self._glossaries: dict[str, Glossary] = {}
-        self._lock = threading.Lock()
-        self._idle_memos: list[_Memo] = []
+        self._start_afresh()
 
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Lexicon, (self._stopwords, self._stem)
+    def __reduce__(self) -> tuple[object, ...]:
+        return shared_lexicon, (self._stopwords, self._stem)
 
     def analyse(self, data: Bytes, starts: Ints, ends: Ints, languages: Languages) -> Scan:
         """The words of spans, each of which has a language."""
-        offsets, bounds = word_bounds(data, starts, ends)
+        if self._process != os.getpid():  # Another thread may have been at work during the fork.
+            self._start_afresh()
         try:
             memo = self._idle_memos.pop()
         except IndexError:
-            memo = _Memo(len(bounds) // 2)
-        if len(languages.codes) == 1:
-            numbers, terms = memo.spell(self._terms, languages.codes[0], data, bounds)
-        else:
-            numbers, word_languages = (
-                np.empty(offsets[-1], np.uint32),
-                languages.indices[owners(offsets)],
-            )
-            for index, code in enumerate(languages.codes):
-                members = np.flatnonzero(word_languages == index)
-                own, terms = memo.spell(
-                    self._terms, code, data, bounds.reshape(-1, 2)[members].ravel()
-                )
-                numbers[members] = terms[own]
-            terms = np.arange(memo.terms.size, dtype=np.uint32)
-        used = number_densely(numbers, terms, memo.terms.size)
-        vocabulary = partial(taken, memo.terms.strings, used)
-        if not memo.is_full:
+            memo = _Memo()
+        numbers = _language_numbers(languages.codes)[languages.indices]
+        scan = memo.scan(Spans(data, character_kinds(), starts, ends, numbers), self._glossary)
+        if not memo.is_full and len(self._idle_memos) < _MOST_IDLE_MEMOS:
             self._idle_memos.append(memo)
-        return Scan(Words(offsets, numbers, len(used)), vocabulary)
+        return scan
 
     def words(
         self, data: Bytes, starts: Ints, ends: Ints, languages: Languages, vocabulary: StringTable
     ) -> Words:
         """The words of spans, with their terms numbered in a `vocabulary` that calls share."""
-        words, terms = self.analyse(data, starts, ends, languages)
-        renumber(words.terms, vocabulary.add(terms()))
-        return words._replace(vocabulary_size=vocabulary.size)
+        scan = self.analyse(data, starts, ends, languages)
+        renumber(scan.words.terms, vocabulary.add(scan.vocabulary))
+        return scan.words._replace(vocabulary_size=vocabulary.size)
 
-    def _terms(self, code: str, spellings: Strings) -> Strings:
+    def _start_afresh(self) -> None:
+        self._glossaries: dict[str, Glossary] = {}
+        self._lock = threading.Lock()
+        self._idle_memos: list[_Memo] = []
+        self._process = os.getpid()
+
+    @contextmanager
+    def _glossary(self, code: str) -> Iterator[Glossary]:
         with self._lock:
-            if code not in self._glossaries or self._glossaries[code].is_full:
-                self._glossaries[code] = Glossary(code, self._stopwords, self._stem)
-            return self._glossaries[code].terms(spellings)
+            # It is taken out while it changes, so that an interruption leaves none half updated.
+            found = self._glossaries.pop(code, None) or Glossary(code, self._stopwords, self._stem)
+            yield found
+            self._glossaries[code] = found
+            if sum(each.weight for each in self._glossaries.values()) > MOST_WORDS:
+                self._glossaries.clear()
+
+
+@lru_cache(MOST_LEXICONS)
+def shared_lexicon(stopwords: tuple[str, ...] | None, stem: bool) -> Lexicon:
+    return Lexicon(stopwords, stem)
 
 
 class _Memo:
-    """Spellings as they stand in the text, by language, with the numbers of their terms."""
+    """Spellings as they stand in the text, with the numbers of their terms."""
 
-    def __init__(self, words: int) -> None:
-        self.terms = StringTable(expected_words(words))
-        self._languages: dict[str, tuple[StringTable, Ids]] = {}
+    def __init__(self) -> None:
+        self._table, self._size = _empty_table(1 << 13), 1
+        self._terms = StringTable()
+        self._term_of = np.zeros(1, np.uint32)  # For each spelling.
+        self._places = np.zeros(2, np.uint32)
+        self._fresh = np.empty(3 << 12, np.uint32)
 
     @property
     def is_full(self) -> bool:
-        tables = [spellings for spellings, _ in self._languages.values()]
-        return any(table.exceeds(MOST_SPELLINGS // len(tables)) for table in tables)
+        return max(self._size, self._terms.weight) > MOST_SPELLINGS
 
-    def spell(
-        self, look_up: Callable[[str, Strings], Strings], code: str, data: Bytes, bounds: Ids
-    ) -> tuple[Ids, Ids]:
-        """The number of each word's spelling, and the number of each spelling's term."""
-        spellings, terms = self._languages.get(code) or (
-            StringTable(expected_words(len(bounds) // 2)),
-            np.zeros(1, np.uint32),
-        )
-        known = spellings.size
-        numbers = spellings.add_spans(data, bounds)
-        if spellings.size > known:
-            if len(terms) < spellings.size:
-                terms = enlarged(terms, 2 * spellings.size)
-            terms[known : spellings.size] = self.terms.add(look_up(code, spellings.since(known)))
-        self._languages[code] = spellings, terms
-        return numbers, terms[: spellings.size]
+    def scan(self, spans: Spans, glossary_of: _Glossaries) -> Scan:
+        count, done = len(spans.starts), 0
+        offsets = np.zeros(count + 1, np.int64)
+        numbers = scratch((int((spans.ends - spans.starts).sum()) + count) // 2, np.uint32)
+        while done < count:
+            found = Found(offsets, numbers, self._fresh)
+            done, added = number_words(self._table, self._size, spans, done, found)
+            if added:
+                self._learn(spans.data, self._fresh[: 3 * added], glossary_of)
+            if done < count:
+                self._grow()
+        numbers = numbers[: offsets[-1]]
+        used = number_terms(numbers, self._term_of, self._places)
+        return Scan(Words(offsets, numbers, len(used)), used, self._terms.strings)
+
+    def _learn(self, data: Bytes, fresh: Ids, glossary_of: _Glossaries) -> None:
+        first, self._size = self._size, self._size + len(fresh) // 3
+        if len(self._term_of) < self._size:
+            self._term_of = enlarged(self._term_of, 2 * self._size)
+            self._places = np.zeros(4 * self._size, np.uint32)
+        numbers, rows = self._term_of[first : self._size], fresh.reshape(-1, 3)
+        if len(rows) <= _FEW_WORDS and len(languages := set(fresh[2::3].tolist())) == 1:
+            text = data.data
+            lines = b"\n".join([text[start:end] for start, end, _ in rows.tolist()]).decode()
+            with glossary_of(_CODES[languages.pop()]) as glossary:
+                numbers[:] = self._terms.add(encode(glossary.worked_out(lines)))
+            return
+        for language in np.flatnonzero(np.bincount(rows[:, 2])).tolist():
+            own = rows[:, 2] == language
+            words = gather(data, rows[own, 0].astype(np.int64), rows[own, 1].astype(np.int64))
+            with glossary_of(_CODES[language]) as glossary:
+                terms = glossary.terms(words)
+            numbers[own] = self._terms.add(terms)
+
+    def _grow(self) -> None:
+        old = self._table.slots
+        self._table = _empty_table(2 * len(old) // KEY_LANES)
+        move_spellings(old, self._table)
+        self._fresh = np.empty(3 * len(self._table.slots) // (2 * KEY_LANES), np.uint32)
+
+
+@lru_cache(256)
+def _language_numbers(codes: tuple[str, ...]) -> Ints:
+    return np.array([_CODES.index(code) for code in codes])
+
+
+def _empty_table(slots: int) -> Table:
+    """No slot lies across two cache lines."""
+    lanes = np.zeros((slots + 1) * KEY_LANES, np.uint32)
+    skipped = -lanes.ctypes.data // lanes.itemsize % KEY_LANES
+    return Table(lanes[skipped:][: slots * KEY_LANES], _SALT)

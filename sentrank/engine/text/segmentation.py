@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import lists_of, offsets_of, present, strings_of
+from sentrank.buffers import lists_of, offsets_of, present, scratch, strings_of
 from sentrank.engine.refusals import refuse_items
 from sentrank.engine.text.languages import Languages, cues_of
 from sentrank.engine.text.unicode import character_kinds
@@ -18,10 +18,10 @@ _BYTES_PER_SENTENCE = 64  # A first guess; a batch with more sentences is split 
 
 
 def sentences_of(
-    text: Strings, given: pa.Array, languages: Languages, paragraphs: str
+    text: Strings, given: pa.Array | None, languages: Languages, paragraphs: str
 ) -> Sentences:
     """Take the `given` sentences where a row has them, and split the other documents."""
-    if given.null_count == len(given):
+    if given is None:
         return split_sentences(text, languages, paragraphs)
     found = _find_given(text, given, _line_styles(text, languages, paragraphs))
     if given.null_count == 0:
@@ -35,10 +35,12 @@ def split_sentences(text: Strings, languages: Languages, paragraphs: str = "auto
     tables = character_kinds(), cues_of(languages.codes), languages.indices
     room = len(text.offsets) + len(text.data) // _BYTES_PER_SENTENCE + 16
     while True:
-        offsets, columns = np.zeros(len(text.offsets), np.int64), np.empty((3, room), np.int64)
-        count = split_documents(text, *tables, lines, Sentences(offsets, *columns))
+        offsets = np.zeros(len(text.offsets), np.int64)
+        starts, ends, paragraph_numbers = (scratch(room, np.int64) for _ in range(3))
+        found = Sentences(offsets, starts, ends, paragraph_numbers)
+        count = split_documents(text, *tables, lines, found)
         if count <= room:
-            return Sentences(offsets, *columns[:, :count])
+            return Sentences(offsets, starts[:count], ends[:count], paragraph_numbers[:count])
         room = count
 
 

@@ -1,4 +1,4 @@
-"""Folding and stemming. Python sees each distinct word of a run once, in bulk."""
+"""Folding and stemming. Python sees each distinct word once, in bulk."""
 
 import time
 from functools import lru_cache
@@ -12,7 +12,6 @@ from sentrank.engine.text.string_table import StringTable, enlarged
 from sentrank.engine.text.unicode import fold
 from sentrank.kernels.arrays import Strings
 
-MOST_WORDS = 1 << 19  # Then a glossary starts afresh, so memory does not grow with the corpus.
 STEMMED_AT_ONCE = 1024
 LONGEST_WORD = 512  # Bytes. Normalising and stemming anything longer can take quadratic time.
 
@@ -28,31 +27,34 @@ class Glossary:
         self._term_numbers = np.zeros(1, np.uint32)
 
     @property
-    def is_full(self) -> bool:
-        return self._words.exceeds(MOST_WORDS)
+    def weight(self) -> int:
+        return self._words.weight
 
     def terms(self, words: Strings) -> Strings:
+        """The term of each word. Only those that are new to it are folded and stemmed."""
         known = self._words.size
         if not self._turkish:  # There "I" is not the capital of "i".
             capitals = words.data - np.uint8(ord("A")) < 26
             words = Strings(words.data | capitals.view(np.uint8) * np.uint8(0x20), words.offsets)
         numbers = self._words.add(words)
         if self._words.size > known:
-            self._learn(known)
+            if len(self._term_numbers) < self._words.size:
+                self._term_numbers = enlarged(self._term_numbers, 2 * self._words.size)
+            lines = "\n".join(self.worked_out(self._words.lines_since(known)))
+            self._term_numbers[known : self._words.size] = self._terms.add_lines(lines)
         return taken(self._terms.strings, self._term_numbers[numbers])
 
-    def _learn(self, first: int) -> None:
-        text = self._words.lines_since(first)
-        if np.diff(self._words.strings.offsets[first:]).max() <= LONGEST_WORD:
-            words = stemmed = fold(text, self._turkish).split("\n")
+    def worked_out(self, lines: str) -> list[str]:
+        """The term of the word on each line, with no look at the tables."""
+        spellings = lines.split("\n")
+        if max(map(len, spellings)) <= LONGEST_WORD // 4:
+            words = stemmed = fold(lines, self._turkish).split("\n")
         else:
-            words, stemmed = self._sparing_long_words(text.split("\n"))
+            words, stemmed = self._sparing_long_words(spellings)
         terms = words if self._stemmer is None else self._stems(words, stemmed)
-        if not self._stopwords.isdisjoint(words):
-            terms = ["" if w in self._stopwords else t for w, t in zip(words, terms, strict=True)]
-        if len(self._term_numbers) < self._words.size:
-            self._term_numbers = enlarged(self._term_numbers, 2 * self._words.size)
-        self._term_numbers[first : self._words.size] = self._terms.add_lines("\n".join(terms))
+        if self._stopwords.isdisjoint(words):
+            return terms
+        return ["" if w in self._stopwords else t for w, t in zip(words, terms, strict=True)]
 
     def _sparing_long_words(self, spellings: list[str]) -> tuple[list[str], list[str]]:
         """The folded words, and the same with an empty string for each that is too long."""

@@ -45,9 +45,10 @@ class StringTable:
         data, offsets = self.since(first)
         return gather(data, offsets[:-1], offsets[1:], b"\n").data[:-1].tobytes().decode()
 
-    def exceeds(self, count: int) -> bool:
-        """Whether it holds more than so many words, or far more bytes than they would take."""
-        return self.size > count or self._table.offsets[self.size] > 4 * _BYTES_PER_STRING * count
+    @property
+    def weight(self) -> int:
+        """How many strings it holds, where very long ones count as several."""
+        return max(self.size, int(self._table.offsets[self.size]) // (4 * _BYTES_PER_STRING))
 
     def add(self, strings: Strings) -> Ids:
         """The number of each string; new ones are added."""

@@ -38,6 +38,8 @@ class DocumentFile(NamedTuple):
 class FilesReader(Reader):
     """Files that are one document each. A file is read only when its chunk is loaded."""
 
+    is_indexed = True
+
     def __init__(self, files: list[DocumentFile], request: Request) -> None:
         self._files, self._request = files, request
         self.names, self.kept_types = ["id", "text"], {}

@@ -20,7 +20,7 @@ from sentrank.io.formats.text_tables import RecordReader, Records
 from sentrank.io.reader import Request
 from sentrank.io.validation import from_python
 from sentrank.io.validation.column_names import ColumnNames, NoTextError, match_columns, plain_name
-from sentrank.kernels.formats.records import json_values
+from sentrank.kernels.formats.records import byte_places, json_values
 from sentrank.schema import DOCUMENT_TYPES
 
 SURVEY_BYTES = 64 << 20  # How far to look for a text column, and for an id that is no integer.
@@ -60,14 +60,17 @@ class JsonReader(RecordReader):
 
     def _lines(self, data: bytes, final: bool) -> Records:
         text = np.frombuffer(data, np.uint8)
-        bounds = np.concatenate([[0], np.flatnonzero(text == self.newline) + 1])
+        line_ends = byte_places(text, self.newline)
+        bounds = np.concatenate([[0], line_ends + 1])
         if final and bounds[-1] < len(data):
             bounds = np.append(bounds, len(data))
         starts, ends = bounds[:-1], bounds[1:]
         filled = text[starts] > ord(" ")
         for row in np.flatnonzero(~filled & (ends - starts > 1)).tolist():
             filled[row] = bool(data[starts[row] : ends[row]].strip(b" \t\r\n\x1a"))
-        return Records(data, starts[filled], ends[filled], int(bounds[-1]))
+        records = Records(data, starts[filled], ends[filled], int(bounds[-1]))
+        records.line_ends = line_ends
+        return records
 
     def _parse_alike(self, records: Records) -> tuple[dict, dict] | None:
         """Parse with the types of the first row, or give None."""

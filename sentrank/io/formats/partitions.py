@@ -28,6 +28,7 @@ class PartitionReader(Reader):
         added = {key: value for key, value in values.items() if plain_name(key) not in own}
         by_plain_name = {plain_name(key): value for key, value in added.items()}
         self._table, self.size, self.names = table, table.size, [*table.names, *added]
+        self.is_indexed = table.is_indexed
         roles = {"id": plain_name(request.settings.id_column or "id"), "language": "language"}
         roles["query"] = "query"
         self._roles = {

@@ -26,12 +26,13 @@ from sentrank.io.reader import (
 )
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Ints
+from sentrank.kernels.formats.records import byte_places
 from sentrank.threads import lazy
 
 HEAD_BYTES = 1 << 18
 
 
-@dataclass(frozen=True)
+@dataclass
 class Records:
     """Some records of a file, as UTF-8 unless the file is faulty."""
 
@@ -51,7 +52,11 @@ class Records:
         return replace(self, starts=self.starts[rows], ends=self.ends[rows], notes=notes)
 
     def line(self, row: int) -> int:
-        return self.first_line + int(self._line_ends.searchsorted(self.starts[row]))
+        return self.first_line + int(self.line_ends.searchsorted(self.starts[row]))
+
+    def count_lines(self) -> int:
+        """How many lines end before the rest."""
+        return int(self.line_ends.searchsorted(self.used))
 
     def texts(self) -> list[bytes]:
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
@@ -64,8 +69,8 @@ class Records:
         return pa.py_buffer(b"\n".join([*self.texts(), b""]))
 
     @lazy
-    def _line_ends(self) -> Ints:
-        return np.flatnonzero(np.frombuffer(self.data, np.uint8) == self.newline)
+    def line_ends(self) -> Ints:
+        return byte_places(np.frombuffer(self.data, np.uint8), self.newline)
 
 
 class RecordReader(Reader):
@@ -127,24 +132,28 @@ class RecordReader(Reader):
         frame_of, rest, final = self.framer(), b"", False
         with self.source.open_with_file() as (stream, file):
             read, told = self._utf8(stream), position if bounds else 0
-            if self._seekable:
-                stream.seek(position)
-            elif position:
+            if position and not self._seekable:
                 read(position)
             while not final:
                 if len(rest) > MAX_RECORD_BYTES:
                     raise InputError(f"{self.source.name}, line {line}: {TOO_LARGE}")
                 # Doubling keeps the work on a long record linear.
                 wanted = min(max(step, len(rest)), MAX_RECORD_BYTES + 1 - len(rest))
-                more = read(min(wanted, stop - position - len(rest)))
-                data, final = rest + more, not more
-                del rest, more
-                records = replace(frame_of(data, final), newline=self.newline, first_line=line)
+                wanted = min(wanted, stop - position - len(rest))
+                if self._seekable:  # Reading the rest again is quicker than joining it on.
+                    stream.seek(position)
+                    data = read(len(rest) + wanted)
+                else:
+                    data = rest + read(wanted)
+                final = len(data) <= len(rest)
+                del rest
+                records = frame_of(data, final)
+                records.newline, records.first_line = self.newline, line
                 used = records.used
                 if len(records):
                     yield records, (position, position + used), file.tell() - told
                     told = file.tell()
-                line += int(np.count_nonzero(np.frombuffer(data, np.uint8, used) == self.newline))
+                line += records.count_lines()
                 position, rest = position + used, data[used:]
 
     def as_utf8(self, records: Records, faults: dict[int, str]) -> Records:

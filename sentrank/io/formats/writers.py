@@ -3,24 +3,29 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from sentrank.buffers import encode, string_array
 from sentrank.errors import InputError
-from sentrank.io.arrow_types import expanded, row_sizes
+from sentrank.io.arrow_types import byte_size, expanded, row_sizes
 from sentrank.io.files.atomic import replacing
 from sentrank.io.files.sources import display_name, is_url, one_line, split_ending
+from sentrank.io.formats.parquet_joining import join_files
 from sentrank.io.reader import CHUNK_ROWS, cuts
+from sentrank.threads import ordered_map
 
 _FORMATS = {
     **{".parquet": "parquet", ".arrow": "arrow", ".feather": "arrow", ".arrows": "arrow stream"},
     **{".jsonl": "lines", ".ndjson": "lines", ".json": "array", ".csv": "csv", ".tsv": "tsv"},
 }
-_ROW_GROUP_BYTES = 32 << 20
+_ROW_GROUP_BYTES = 8 << 20  # Each thread has one or two in memory.
 
 Batches = Iterable[pa.RecordBatch]
+Block = Callable[[], Any]  # Makes some bytes of a text format, on any thread.
 
 
 def output_format(target: str) -> tuple[str, str | None]:
@@ -38,9 +43,17 @@ def output_format(target: str) -> tuple[str, str | None]:
 
 
 def write_batches(
-    schema: pa.Schema, batches: Batches, target: str, *, escape_formulas: bool = True
+    schema: pa.Schema,
+    batches: Batches,
+    target: str,
+    *,
+    escape_formulas: bool = True,
+    threads: int = 1,
 ) -> None:
-    """Write to a path, a URL or "-". The target is checked before the first batch is taken."""
+    """Write to a path, a URL or "-". The target is checked before the first batch is taken.
+
+    Up to `threads` batches are encoded and compressed at once, and then written in order.
+    """
     kind, compression = output_format(target)
     with ExitStack() as stack:
         if target == "-":
@@ -48,17 +61,22 @@ def write_batches(
             file: Any = _StandardOutput()
         else:
             file = stack.enter_context(replacing(target))
-        if compression:
-            file = stack.enter_context(pa.CompressedOutputStream(file, compression))
         try:
             if kind == "parquet":
-                _write_parquet(schema, batches, file)
+                _write_parquet(schema, batches, file, threads)
             elif kind in ("arrow", "arrow stream"):
+                if compression:
+                    file = stack.enter_context(pa.CompressedOutputStream(file, compression))
                 _write_arrow(schema, batches, file, kind == "arrow")
-            elif kind in ("lines", "array"):
-                _write_json(batches, file, kind == "array")
             else:
-                _write_csv(schema, batches, file, "," if kind == "csv" else "\t", escape_formulas)
+                delimiter = "," if kind == "csv" else "\t"
+                blocks = (
+                    _json_blocks(batches, kind == "array")
+                    if kind in ("lines", "array")
+                    else _csv_blocks(schema, batches, delimiter, escape_formulas)
+                )
+                for block in ordered_map(partial(_packed, compression), blocks, threads, ahead=1):
+                    file.write(block)
         except pa.ArrowNotImplementedError as error:
             cause = f"this format cannot hold a column: {one_line(error)}"
             raise InputError(f"{display_name(target)}: {cause}") from None
@@ -102,7 +120,7 @@ def _decoding(
     return plain, (pa.record_batch(decode(batch.columns), schema=plain) for batch in batches)
 
 
-def _write_parquet(schema: pa.Schema, batches: Batches, file: Any) -> None:
+def _write_parquet(schema: pa.Schema, batches: Batches, file: Any, threads: int) -> None:
     import pyarrow.parquet as pq
 
     schema, batches = _decoding(schema, batches, lambda values: values == pa.string_view())
@@ -110,50 +128,77 @@ def _write_parquet(schema: pa.Schema, batches: Batches, file: Any) -> None:
     prose = ("text", "summary")
     small = [field.name for field in schema if field.name not in prose]
     repeating = [name for name in small if schema.field(name).type != pa.float64()]
-    with pq.ParquetWriter(file, schema, use_dictionary=repeating, write_statistics=small) as writer:
-        group: list[pa.RecordBatch] = []
-        size = 0
-        for batch in batches:
-            group.append(batch)
-            size += batch.nbytes
-            if size >= _ROW_GROUP_BYTES:
+
+    def encoded(group: list[pa.RecordBatch]) -> pa.Buffer:
+        sink = pa.BufferOutputStream()
+        with pq.ParquetWriter(
+            sink, schema, use_dictionary=repeating, write_statistics=small, write_page_index=False
+        ) as writer:
+            if group:
                 writer.write_table(pa.Table.from_batches(group, schema))
-                group, size = [], 0
-        if group:
-            writer.write_table(pa.Table.from_batches(group, schema))
+        return sink.getvalue()
+
+    join_files(ordered_map(encoded, _row_groups(batches), threads, ahead=1), file)
 
 
-def _write_json(batches: Batches, file: Any, as_array: bool) -> None:
+def _row_groups(batches: Batches) -> Iterator[list[pa.RecordBatch]]:
+    """The last group may be empty, so that there is always one."""
+    group: list[pa.RecordBatch] = []
+    size = 0
+    for batch in filter(len, batches):
+        group.append(batch)
+        size += sum(map(byte_size, batch.columns))
+        if size >= _ROW_GROUP_BYTES:
+            yield group
+            group, size = [], 0
+    yield group
+
+
+def _packed(compression: str | None, block: Block) -> Any:
+    """A block's bytes. Compressed blocks that follow one another are one valid file."""
+    if not compression:
+        return block()
+    sink = pa.BufferOutputStream()
+    with pa.CompressedOutputStream(sink, compression) as stream:
+        stream.write(block())
+    return sink.getvalue()
+
+
+def _json_blocks(batches: Batches, as_array: bool) -> Iterator[Block]:
     from sentrank.io.formats.json_text import json_lines
+
+    def items(opening: bytes, batch: pa.RecordBatch) -> bytes:
+        return opening + bytes(json_lines(batch)[:-1]).replace(b"\n", b",\n")
 
     opening = b"[\n"
     for batch in _small(batches):
-        lines = json_lines(batch)
-        if as_array:
-            lines, opening = opening + lines[:-1].tobytes().replace(b"\n", b",\n"), b",\n"
-        file.write(lines)
-    if as_array:
-        file.write(b"[]\n" if opening == b"[\n" else b"\n]\n")
+        yield partial(items, opening, batch) if as_array else partial(json_lines, batch)
+        opening = b",\n"
+    if as_array or opening == b"[\n":
+        yield partial(bytes, (b"[]\n" if opening == b"[\n" else b"\n]\n") * as_array)
 
 
-def _write_csv(
-    schema: pa.Schema, batches: Batches, file: Any, delimiter: str, escape_formulas: bool
-) -> None:
+def _csv_blocks(
+    schema: pa.Schema, batches: Batches, delimiter: str, escape_formulas: bool
+) -> Iterator[Block]:
     from pyarrow import csv
 
-    from sentrank.buffers import encode, string_array
     from sentrank.io.formats.json_text import csv_cells
+
+    def rows(batch: pa.RecordBatch) -> pa.Buffer:
+        columns = [csv_cells(column, escape_formulas) for column in batch.columns]
+        sink = pa.BufferOutputStream()
+        csv.write_csv(pa.RecordBatch.from_arrays(columns, names), sink, options)
+        return sink.getvalue()
 
     names = csv_cells(string_array(encode(schema.names)), escape_formulas).to_pylist()
     header = (
         '"' + name.replace('"', '""') + '"' if set(name) & set(',;\t"\r\n') else name
         for name in names
     )
-    file.write(delimiter.join(header).encode() + b"\n")
     options = csv.WriteOptions(include_header=False, delimiter=delimiter, batch_size=CHUNK_ROWS)
-    for batch in _small(batches):
-        columns = [csv_cells(column, escape_formulas) for column in batch.columns]
-        csv.write_csv(pa.RecordBatch.from_arrays(columns, names), file, options)
+    yield partial(bytes, delimiter.join(header).encode() + b"\n")
+    yield from (partial(rows, batch) for batch in _small(batches))
 
 
 def _small(batches: Batches) -> Iterator[pa.RecordBatch]:

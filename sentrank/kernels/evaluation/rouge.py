@@ -8,7 +8,7 @@ from sentrank.kernels.characters import KATAKANA, MARK, UNSPACED, kind_at, skip
 from sentrank.kernels.compiler import Bools, Bytes, Ids, Ints, Keys, inline, kernel, step
 from sentrank.kernels.scoring.frequency import clear_counts, count_terms
 from sentrank.kernels.simd import ONE, count_bits, leading_zeros, low_bits
-from sentrank.kernels.text.words import ascii_words, word_end
+from sentrank.kernels.text.words import plain_words, word_end
 
 STRIP = 64  # Reference tokens whose column of the LCS table fits in one word.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -48,7 +48,7 @@ def find_tokens(data: Bytes, kinds: Bytes, starts: Ints, ends: Ints, bounds: Ids
     for span in range(len(starts)):
         at, end = starts[span], ends[span]
         while at < end:
-            at, filled, plain = ascii_words(data, at, end, bounds, filled)
+            at, filled, plain = plain_words(data, at, end, bounds, filled, False)
             while not plain:
                 start = at
                 kind, at = kind_at(data, kinds, at, end)

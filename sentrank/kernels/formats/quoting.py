@@ -4,6 +4,7 @@ import numpy as np
 
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Bytes, Ints, inline, kernel
+from sentrank.kernels.simd import BLOCK, bytes_within, copy_bytes, lowest_bit
 
 QUOTE, BACKSLASH = b'"\\'
 _HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
@@ -13,6 +14,7 @@ _UNICODE = ord("u")
 # requires, we escape what acts on a terminal and what some readers take for a line end.
 _ESCAPES = np.zeros(256, np.uint8)
 _ESCAPES[[*range(0x20), 0x7F, 0xC2, 0xE2]] = _UNICODE
+_ESCAPED_BYTES = ((0, 0x1F), *((byte, byte) for byte in (QUOTE, BACKSLASH, 0x7F, 0xC2, 0xE2)))
 _ESCAPES[list(b'"\\\b\f\n\r\t')] = list(b'"\\bfnrt')
 
 
@@ -27,12 +29,11 @@ def quote_json(strings: Strings, target: Bytes) -> Ints:
         out += 1
         at, end = bounds[index], bounds[index + 1]
         while at < end:
-            byte = data[np.uint64(at)]
-            if _ESCAPES[byte]:
+            plain = min(lowest_bit(bytes_within(data, at, _ESCAPED_BYTES)), end - at)
+            copy_bytes(target, out, data, at, plain)
+            at, out = at + plain, out + plain
+            if plain < BLOCK and at < end:
                 at, out = _escape(data, at, target, out)
-            else:
-                target[np.uint64(out)] = byte
-                at, out = at + 1, out + 1
         target[out] = QUOTE
         offsets[index + 1] = out = out + 1
     return offsets

@@ -3,10 +3,26 @@
 import numpy as np
 
 from sentrank.kernels.compiler import Bools, Bytes, Ints, inline, kernel
+from sentrank.kernels.simd import BLOCK, ONE, bytes_within, count_bits, lowest_bit
 
 LF, CR, SPACE, QUOTE, COMMA, BACKSLASH = b'\n\r ",\\'
 OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT = b"[]{}"
 UNFINISHED, MISQUOTED = -1, -2
+
+
+@kernel()
+def byte_places(data: Bytes, byte: int) -> Ints:
+    """The positions of a byte that is not 0."""
+    count = 0
+    for at in range(0, len(data), BLOCK):
+        count += count_bits(bytes_within(data, at, ((byte, byte),)))
+    places, count = np.empty(count, np.int64), 0
+    for at in range(0, len(data), BLOCK):
+        found = bytes_within(data, at, ((byte, byte),))
+        while found:
+            places[count], count = at + lowest_bit(found), count + 1
+            found &= found - ONE
+    return places
 
 
 @kernel()
@@ -73,9 +89,12 @@ def _past_quotes(data: Bytes, opening: int) -> int:
 
 @inline
 def _next_quote(data: Bytes, at: int) -> int:
-    while at < len(data) and data[np.uint64(at)] != QUOTE:
-        at += 1
-    return at
+    while at < len(data):
+        ahead = lowest_bit(bytes_within(data, at, ((QUOTE, QUOTE),)))
+        at += ahead
+        if ahead < BLOCK:
+            break
+    return min(at, len(data))
 
 
 @kernel()

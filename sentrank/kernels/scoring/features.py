@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.arrays import Sentences, Words
+from sentrank.kernels.arrays import Sentences, Strings, Words
 from sentrank.kernels.characters import (
     CASELESS,
     DIGIT,
@@ -13,14 +13,17 @@ from sentrank.kernels.characters import (
     LOWER,
     MARK,
     PAUSE,
+    SMALL_BYTES,
     SPACE,
+    SPACE_BYTES,
     STOP,
     UNSPACED,
     kind_at,
     kind_before,
 )
-from sentrank.kernels.compiler import Bytes, Floats, Ids, Ints, inline, kernel, step
-from sentrank.kernels.offsets import count_bytes_outside
+from sentrank.kernels.compiler import Bytes, Floats, Ids, Ints, inline, kernel, signed, step
+from sentrank.kernels.offsets import count_bytes_outside, count_code_points, longest_group
+from sentrank.kernels.simd import all_bits_if, bytes_within, count_bits, low_bits
 
 FEATURES = (
     *("length", "frequency", "centrality", "reach", "opening", "novelty", "neighbours"),
@@ -29,7 +32,7 @@ FEATURES = (
 )
 LENGTH, FREQUENCY, CENTRALITY, REACH, OPENING, NOVELTY, NEIGHBOURS = range(7)  # Standardised.
 LEAD, POSITION, LAST, FIRST_PARAGRAPH, PARAGRAPH, HEADING, FRAGMENT, EXCESS = range(7, 15)
-TREE, INTEREST, WIDTH = range(15, 18)  # The engine fills these in.
+TREE, INTEREST, WIDTH = range(15, 18)
 
 LONGEST_HEADING = 20  # Words.
 LONG_SENTENCE = 30  # Words, unless the document's sentences are long as a rule.
@@ -41,72 +44,182 @@ PLAIN_WORDS = 3  # With fewer words in lower case, a sentence looks like a name 
 UNCOUNTED_BYTES = ((0x0D, 0x0D), (0x80, 0xBF), (0xCC, 0xCD))
 
 
+LONGEST_TERM = 14  # Letters that count. Anything longer is an address or a code, not a rare word.
+ROWS = 4096  # A longer document's rows are computed again for each sweep, and not stored.
+
+# A sentence's form is its number of plain words, plus this if it is a heading.
+IS_HEADING = 4
+# How an occurrence of a term follows the one before it.
+SAME_SENTENCE, NEXT_SENTENCE, LATER, FIRST = range(4)
+# A term's tally: its occurrences, the sentences that hold it, the first and the last that do
+# (numbered through the batch from 1), and its length in letters.
+COUNT, SPREAD, EARLIEST, LATEST, LETTERS, TALLY = 0, 1, 2, 3, 4, 5
+MEAN, VARIANCE, SCORE = range(3)  # The sweeps over a document's rows.
+
+
 class Text(NamedTuple):
     data: Bytes
     kinds: Bytes
     sentences: Sentences
     word_offsets: Ints  # Groups all words by sentence.
     terms: Words  # Without the stop words.
-    specificity: Floats  # For each term.
+    used: Ids  # For each term, its number in `spelt`.
+    spelt: Strings
+    tree: Floats  # For each sentence, Marcu's score on a given tree. It may be empty.
+    interest: Floats  # For each sentence, the weight of a reader's keywords. It may be empty.
 
 
-class Tallies(NamedTuple):
-    """How each term is used in the current document."""
+class Notes(NamedTuple):
+    """What is known of the current document before its features are."""
 
-    counts: Ids
-    spreads: Ids  # How many sentences hold it.
-    firsts: Ids  # The first and the last that does, numbered through the batch from 1.
-    lasts: Ids
-    latest: Ids  # The last that it was summed for.
+    tallies: Ids  # `TALLY` numbers for each term.
+    follows: Bytes  # For each occurrence of a term.
+    forms: Bytes  # For each sentence.
+    places: Floats  # For each sentence: the wholeness of those before it.
+    earliness: Floats  # For each sentence: 1 / (1 + that).
 
 
-@kernel(writes="table")
-def fill_features(text: Text, table: Floats) -> Floats:
-    """Fill `table`, a row of `WIDTH` a sentence, as far as `TREE`.
+class Shape(NamedTuple):
+    """The sentences of a document, and what its features are measured against."""
 
-    Returns how long each document is, from 0 for a few sentences to 1 for many.
+    first: int
+    last: int
+    whole: float  # How many whole sentences it has, or 0 if it has nothing but fragments.
+    longest: float  # The words beyond which a sentence is too long.
+    lead: int  # The first sentence that is at least half whole, or `last`.
+    best_tree: float
+    best_interest: float
+
+
+@kernel(writes="table", usual=3)
+def blend_scores(text: Text, weights: Floats, table: Floats) -> tuple[Floats, Floats]:
+    """Each sentence's score, and how long each document is, from 0 for short to 1 for long.
+
+    `weights` has two for each feature: in a short document, and in a long one. Unless `table` is
+    empty, it gets the features, in a row of `WIDTH` for each sentence.
     """
-    offsets, size = text.sentences.offsets, text.terms.vocabulary_size
-    tallies = Tallies(
-        np.zeros(size, np.uint32),
-        np.zeros(size, np.uint32),
-        np.zeros(size, np.uint32),
-        np.zeros(size, np.uint32),
-        np.zeros(size, np.uint32),
+    offsets = text.sentences.offsets
+    scores, longness = np.empty(offsets[-1]), np.empty(len(offsets) - 1)
+    notes = Notes(
+        np.empty(TALLY * text.terms.vocabulary_size, np.uint32),
+        np.empty(len(text.terms.terms), np.uint8),
+        np.empty(offsets[-1], np.uint8),
+        np.empty(offsets[-1]),
+        np.empty(offsets[-1]),
     )
-    longness, earliness = np.empty(len(offsets) - 1), np.empty(offsets[-1] + 1)
+    start_tallies(text, notes.tallies)
+    rows, own = np.empty((min(longest_group(offsets), ROWS) + 1) * WIDTH), np.empty(WIDTH)
+    means, variances = np.empty(LEAD), np.empty(LEAD)
     for document in range(len(offsets) - 1):
         first, last = offsets[document], offsets[document + 1]
-        words = text.word_offsets[last] - text.word_offsets[first]
-        longest = max(LONG_SENTENCE, 1.25 * words / max(last - first, 1))
-        for sentence in range(first, last):
-            read_form(text, sentence, last, longest, table[sentence * WIDTH :])
-            tally(text.terms, sentence, first, tallies)
-        whole = read_places(text.sentences.paragraphs, first, last, table, earliness)
-        longness[document] = whole**4 / (whole**4 + MIDDLE_LENGTH**4)
-        for sentence in range(first, last):
-            row = table[sentence * WIDTH :]
-            echo = row[NEIGHBOURS] = sum_terms(text, sentence, tallies, earliness, row)
-            if sentence > first:
-                table[(sentence - 1) * WIDTH + NEIGHBOURS] += echo
+        shape = read_document(text, first, last, notes)
+        whole = shape.whole if shape.whole > 0 else last - first + 0.0
+        longness[document] = fourth_power(whole) / (fourth_power(whole) + MIDDLE_LENGTH**4)
+        for feature in range(WIDTH):
+            short, long = weights[2 * feature], weights[2 * feature + 1]
+            own[feature] = short + longness[document] * (long - short)
         for feature in range(LEAD):
-            standardise(table[first * WIDTH : last * WIDTH], feature)
-    return longness
+            means[feature] = variances[feature] = 0.0
+        for sweep in range(SCORE + 1):
+            for start in range(first, last, ROWS):
+                size = min(ROWS, last - start)
+                if sweep == MEAN or last - first > ROWS:
+                    fill_rows(text, shape, notes, start, size, rows)
+                if sweep != SCORE:
+                    add_moments(rows, size, means, variances, sweep)
+                    continue
+                standardise(rows, size, means, variances)
+                weigh_rows(rows, size, own, scores, start)
+                for cell in range(size * WIDTH if len(table) else 0):
+                    table[start * WIDTH + cell] = rows[cell]
+            for feature in range(LEAD):
+                if sweep == MEAN:
+                    means[feature] /= last - first
+                else:  # Values that barely differ stay close.
+                    floor = square(means[feature] / 20)
+                    variances[feature] = variances[feature] / (last - first) + floor
+    return scores, longness
 
 
 @inline
-def read_form(text: Text, sentence: int, last: int, longest: float, row: Floats) -> None:
+def square(value: float) -> float:
+    return value * value
+
+
+@inline
+def fourth_power(value: float) -> float:
+    return square(square(value))
+
+
+@inline
+def start_tallies(text: Text, tallies: Ids) -> None:
+    """A term's length stands in for its idf: in every language, rare words are the longer ones."""
+    data, offsets = text.spelt
+    for term in range(len(text.used)):
+        letters = count_code_points(data, offsets[text.used[term]], offsets[text.used[term] + 1])
+        tallies[TALLY * term + LATEST] = 0
+        tallies[TALLY * term + LETTERS] = min(letters, LONGEST_TERM)
+
+
+@inline
+def read_document(text: Text, first: int, last: int, notes: Notes) -> Shape:
+    """Fill in the notes. Places count whole sentences, so a byline takes no lead."""
+    whole, lead, best_tree, best_interest = 0.0, last, 1.0, 1.0
+    for sentence in range(first, last):
+        notes.forms[sentence], notes.places[sentence] = form_of(text, sentence, last), whole
+        wholeness = wholeness_of(text, notes, sentence)
+        whole += wholeness
+        if wholeness >= 0.5:
+            lead = min(lead, sentence)
+        if len(text.tree):
+            best_tree = max(best_tree, text.tree[sentence])
+        best_interest = max(best_interest, interest_of(text, notes, sentence))
+    if whole == 0:  # In a text of nothing but fragments, each counts as whole.
+        for sentence in range(first, last):
+            notes.places[sentence], lead = sentence - first, first
+    for sentence in range(first, last):
+        notes.earliness[sentence] = 1 / (1 + notes.places[sentence])
+    tally(text.terms, first, last, notes.tallies, notes.follows)
+    words = text.word_offsets[last] - text.word_offsets[first]
+    longest = max(LONG_SENTENCE + 0.0, 1.25 * words / max(last - first, 1))
+    return Shape(first, last, whole, longest, lead, best_tree, best_interest)
+
+
+@inline
+def form_of(text: Text, sentence: int, last: int) -> int:
     data, kinds, (_, starts, ends, _) = text.data, text.kinds, text.sentences
     start, end = starts[sentence], ends[sentence]
-    words = text.word_offsets[sentence + 1] - text.word_offsets[sentence]
-    is_heading = words <= LONGEST_HEADING and not is_punctuated(data, kinds, start, end)
+    is_heading = (
+        not is_punctuated(data, kinds, start, end) and words_in(text, sentence) <= LONGEST_HEADING
+    )
     if is_heading and sentence + 1 < last:  # A clause goes on in lower case.
         is_heading = kind_at(data, kinds, starts[sentence + 1], ends[sentence + 1])[0] != LOWER
-    # A sentence is a fragment up to 3 words, and whole from 10.
-    wholeness = min(max(words - 3, 0) / 7, 1.0) * plain_words(data, kinds, start, end) / PLAIN_WORDS
-    row[LENGTH] = np.sqrt(count_bytes_outside(data, start, end, UNCOUNTED_BYTES))
-    row[HEADING], row[FRAGMENT] = is_heading, 1 - wholeness
-    row[EXCESS] = 1 - longest / max(words, longest)
+    return plain_words(data, kinds, start, end) + IS_HEADING * is_heading
+
+
+@inline
+def words_in(text: Text, sentence: int) -> int:
+    return text.word_offsets[sentence + 1] - text.word_offsets[sentence]
+
+
+@inline
+def fragment_of(text: Text, notes: Notes, sentence: int) -> float:
+    """A sentence is a fragment up to 3 words, and whole from 10."""
+    plain = notes.forms[sentence] & (IS_HEADING - 1)
+    return 1 - min(max(words_in(text, sentence) - 3, 0) / 7, 1.0) * plain / PLAIN_WORDS
+
+
+@inline
+def wholeness_of(text: Text, notes: Notes, sentence: int) -> float:
+    return (notes.forms[sentence] < IS_HEADING) * (1 - fragment_of(text, notes, sentence))
+
+
+@inline
+def interest_of(text: Text, notes: Notes, sentence: int) -> float:
+    """A heading names a topic but says nothing, so its keywords count half."""
+    if not len(text.interest):
+        return 0.0
+    return text.interest[sentence] * (0.5 if notes.forms[sentence] >= IS_HEADING else 1.0)
 
 
 @inline
@@ -126,6 +239,15 @@ def is_punctuated(data: Bytes, kinds: Bytes, start: int, end: int) -> bool:
 @inline
 def plain_words(data: Bytes, kinds: Bytes, at: int, end: int) -> int:
     """How many words start with no capital or digit, up to `PLAIN_WORDS`."""
+    if (
+        count_bits(
+            bytes_within(data, at, SPACE_BYTES)
+            & bytes_within(data, at + 1, SMALL_BYTES)
+            & low_bits(max(end - at - 1, 0))
+        )
+        >= PLAIN_WORDS
+    ):
+        return PLAIN_WORDS  # As in most sentences.
     count, previous = 0, SPACE
     while at < end and count < PLAIN_WORDS:
         kind, at = kind_at(data, kinds, at, end)
@@ -135,94 +257,110 @@ def plain_words(data: Bytes, kinds: Bytes, at: int, end: int) -> int:
 
 
 @step
-def read_places(paragraphs: Ints, first: int, last: int, table: Floats, earliness: Floats) -> float:
-    """Position counts whole sentences, so a byline takes no lead. Returns how many there are."""
-    total = 0.0
-    for sentence in range(first, last):
-        total += wholeness_of(table[sentence * WIDTH :])
-    has_form = total > 0  # In a text of nothing but fragments, each counts as whole.
-    total = total if has_form else last - first
-    before, lead_paragraph = 0.0, -1
-    for sentence in range(first, last):
-        row, paragraph = table[sentence * WIDTH :], paragraphs[sentence]
-        wholeness = wholeness_of(row) if has_form else 1.0
-        if lead_paragraph < 0 and wholeness >= 0.5:
-            lead_paragraph = paragraph
-        row[LEAD], row[POSITION] = wholeness / (1 + (before / 2) ** 3), before / total
-        row[LAST] = wholeness * (sentence == last - 1)
-        is_lead = paragraph == lead_paragraph < paragraphs[last - 1]
-        row[FIRST_PARAGRAPH] = wholeness * (is_lead and before < LONGEST_LEAD_PARAGRAPH)
-        row[PARAGRAPH] = wholeness * (sentence == first or paragraph != paragraphs[sentence - 1])
-        earliness[sentence + 1] = 1 / (1 + before)
-        before += wholeness
-    return total
+def tally(words: Words, first: int, last: int, tallies: Ids, follows: Bytes) -> None:
+    for sentence in range(first + 1, last + 1):
+        for occurrence in range(words.offsets[sentence - 1], words.offsets[sentence]):
+            at = TALLY * words.terms[occurrence]
+            latest = signed(tallies[at + LATEST])
+            known = all_bits_if(latest > first)  # Else the tally is an earlier document's.
+            follows[occurrence] = (min(sentence - latest, LATER) | ~known) & FIRST
+            tallies[at + COUNT] = (tallies[at + COUNT] & known) + 1
+            tallies[at + SPREAD] = (tallies[at + SPREAD] & known) + (latest != sentence)
+            tallies[at + EARLIEST] = tallies[at + EARLIEST] & known | sentence & ~known
+            tallies[at + LATEST] = sentence
 
 
 @inline
-def wholeness_of(row: Floats) -> float:
-    return (1 - row[HEADING]) * (1 - row[FRAGMENT])
-
-
-@inline
-def tally(words: Words, sentence: int, first: int, tallies: Tallies) -> None:
-    counts, spreads, firsts, lasts, _ = tallies
-    for term in words.terms[words.offsets[sentence] : words.offsets[sentence + 1]]:
-        is_known = lasts[term] > first  # Else the tallies are an earlier document's.
-        counts[term] = counts[term] * is_known + 1
-        spreads[term] = spreads[term] * is_known + (lasts[term] <= sentence)
-        firsts[term] += (sentence + 1 - firsts[term]) * (not is_known)
-        lasts[term] = sentence + 1
-
-
-@inline
-def sum_terms(text: Text, sentence: int, tallies: Tallies, earliness: Floats, row: Floats) -> float:
-    """Fill in the features that come from terms. Returns the overlap with the sentence before."""
-    counts, spreads, firsts, lasts, latest = tallies
-    start, end = text.terms.offsets[sentence], text.terms.offsets[sentence + 1]
-    frequency = shared = reach = opening = novelty = echo = 0.0
-    for term in text.terms.terms[start:end]:
-        frequency += counts[term] * text.specificity[term]
-        # A term that other sentences hold too counts once.
-        weight = text.specificity[term] * ((latest[term] <= sentence) & (spreads[term] > 1))
-        is_new, distance = firsts[term] > sentence, np.float64(lasts[term] - firsts[term])
-        shared += (spreads[term] - 1) * (weight > 0)
-        reach += weight * distance
-        opening += weight * earliness[firsts[term]]
-        novelty += weight * distance * is_new
-        echo += weight * ((latest[term] == sentence) & (not is_new))
-        latest[term] = sentence + 1
-    scale = 1 / np.sqrt(text.word_offsets[sentence + 1] - text.word_offsets[sentence] + 5)
-    row[FREQUENCY], row[NOVELTY] = np.sqrt(frequency), np.sqrt(novelty)
-    row[CENTRALITY], row[REACH], row[OPENING] = shared * scale, reach * scale, opening * scale
-    return echo
+def fill_rows(text: Text, shape: Shape, notes: Notes, start: int, size: int, rows: Floats) -> None:
+    """The features of some sentences. The next one's row is needed too, for what it shares."""
+    count = min(size + 1, shape.last - start)
+    sum_terms(text.terms, notes, start, count, rows)
+    for index in range(count - 1):
+        rows[index * WIDTH + NEIGHBOURS] += rows[(index + 1) * WIDTH + NEIGHBOURS]
+    for index in range(size):
+        row, scale = index * WIDTH, 1 / np.sqrt(words_in(text, start + index) + 5.0)
+        rows[row + FREQUENCY] = np.sqrt(rows[row + FREQUENCY])
+        rows[row + NOVELTY] = np.sqrt(rows[row + NOVELTY])
+        for feature in range(CENTRALITY, OPENING + 1):
+            rows[row + feature] *= scale
+        read_place(text, shape, notes, start + index, rows, row)
 
 
 @step
-def standardise(table: Floats, feature: int) -> None:
-    """Turn one document's values, none negative, into z-scores that level off at ±2."""
-    size, mean, variance = len(table) // WIDTH, 0.0, 0.0
-    for at in range(feature, len(table), WIDTH):
-        mean += table[at]
-    mean /= size
-    for at in range(feature, len(table), WIDTH):
-        variance += (table[at] - mean) ** 2
-    variance = variance / size + (mean / 20) ** 2  # Values that barely differ stay close.
-    for at in range(feature, len(table), WIDTH):
-        deviation = table[at] - mean
-        table[at] = deviation / np.sqrt(variance + deviation**2 / 4) if variance > 0 else 0.0
+def sum_terms(words: Words, notes: Notes, first: int, count: int, rows: Floats) -> None:
+    """The sums behind the features that come from terms. `NEIGHBOURS` gets the sentence before."""
+    tallies = notes.tallies
+    for index in range(count):
+        frequency = shared = echo = reach = novelty = 0
+        opening = 0.0
+        for occurrence in range(words.offsets[first + index], words.offsets[first + index + 1]):
+            at, follows = TALLY * words.terms[occurrence], notes.follows[occurrence]
+            letters, others = signed(tallies[at + LETTERS]), tallies[at + SPREAD] - 1
+            earliest = signed(tallies[at + EARLIEST])
+            frequency += tallies[at + COUNT] * letters
+            counts = all_bits_if(follows * others > 0)  # A shared term counts once a sentence.
+            span = (letters & counts) * (tallies[at + LATEST] - earliest)
+            shared, reach = shared + (others & counts), reach + span
+            opening += (letters & counts) * notes.earliness[earliest - 1]
+            novelty += span & all_bits_if(follows == FIRST)
+            echo += letters & all_bits_if(follows == NEXT_SENTENCE)
+        row = index * WIDTH
+        rows[row + FREQUENCY], rows[row + CENTRALITY], rows[row + REACH] = frequency, shared, reach
+        rows[row + OPENING], rows[row + NOVELTY], rows[row + NEIGHBOURS] = opening, novelty, echo
 
 
-@kernel()
-def weigh_features(offsets: Ints, table: Floats, longness: Floats, weights: Floats) -> Floats:
-    """`weights` has two for each feature: in a short document, and in a long one."""
-    scores, own = np.empty(offsets[-1]), np.empty(WIDTH)
-    for document in range(len(offsets) - 1):
+@inline
+def read_place(
+    text: Text, shape: Shape, notes: Notes, sentence: int, rows: Floats, row: int
+) -> None:
+    """Fill in the features that come from a sentence's form and place."""
+    (_, starts, ends, paragraphs), before = text.sentences, notes.places[sentence]
+    wholeness = wholeness_of(text, notes, sentence) if shape.whole > 0 else 1.0
+    paragraph = paragraphs[sentence]
+    is_lead = (sentence >= shape.lead) & (paragraph == paragraphs[min(shape.lead, sentence)])
+    is_lead &= paragraph < paragraphs[shape.last - 1]
+    opens = (sentence == shape.first) | (paragraph != paragraphs[max(sentence - 1, 0)])
+    length = count_bytes_outside(text.data, starts[sentence], ends[sentence], UNCOUNTED_BYTES)
+    rows[row + LENGTH] = np.sqrt(length + 0.0)
+    rows[row + LEAD] = wholeness / (1 + before / 2 * square(before / 2))
+    rows[row + POSITION] = before / (shape.whole if shape.whole > 0 else shape.last - shape.first)
+    rows[row + LAST] = wholeness * (sentence == shape.last - 1)
+    rows[row + FIRST_PARAGRAPH] = wholeness * (is_lead & (before < LONGEST_LEAD_PARAGRAPH))
+    rows[row + PARAGRAPH] = wholeness * opens
+    rows[row + HEADING] = notes.forms[sentence] >= IS_HEADING
+    rows[row + FRAGMENT] = fragment_of(text, notes, sentence)
+    rows[row + EXCESS] = 1 - shape.longest / max(words_in(text, sentence) + 0.0, shape.longest)
+    rows[row + TREE] = text.tree[sentence] / shape.best_tree if len(text.tree) else 0.0
+    rows[row + INTEREST] = interest_of(text, notes, sentence) / shape.best_interest
+
+
+@inline
+def add_moments(rows: Floats, size: int, means: Floats, variances: Floats, sweep: int) -> None:
+    for feature in range(LEAD):
+        mean, variance = means[feature], variances[feature]
+        if sweep == MEAN:
+            for index in range(size):
+                mean += rows[index * WIDTH + feature]
+        else:
+            for index in range(size):
+                variance += square(rows[index * WIDTH + feature] - mean)
+        means[feature], variances[feature] = mean, variance
+
+
+@inline
+def standardise(rows: Floats, size: int, means: Floats, variances: Floats) -> None:
+    """Turn the first features, none negative, into z-scores that level off at ±2."""
+    for index in range(size):
+        for feature in range(LEAD):
+            deviation, variance = rows[index * WIDTH + feature] - means[feature], variances[feature]
+            score = deviation / np.sqrt(variance + square(deviation) / 4)
+            rows[index * WIDTH + feature] = score if variance > 0 else 0.0
+
+
+@inline
+def weigh_rows(rows: Floats, size: int, weights: Floats, scores: Floats, first: int) -> None:
+    for index in range(size):
+        total = 0.0
         for feature in range(WIDTH):
-            short, long = weights[2 * feature], weights[2 * feature + 1]
-            own[feature] = short + longness[document] * (long - short)
-        for sentence in range(offsets[document], offsets[document + 1]):
-            total = 0.0
-            for feature in range(WIDTH):
-                total += own[feature] * table[sentence * WIDTH + feature]
-            scores[sentence] = total
-    return scores
+            total += weights[feature] * rows[index * WIDTH + feature]
+        scores[first + index] = total

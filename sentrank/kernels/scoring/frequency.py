@@ -3,8 +3,8 @@
 import numpy as np
 
 from sentrank.kernels.arrays import STOP, Words
-from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel
-from sentrank.kernels.simd import ONE, lowest_bit
+from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel, signed
+from sentrank.kernels.simd import all_bits_if
 
 
 @inline
@@ -25,41 +25,39 @@ def luhn_scores(offsets: Ints, words: Words, min_count: int, gap: int) -> Floats
     """The sum of the weights of each sentence's clusters of significant words."""
     scores = np.empty(offsets[-1])
     counts = np.zeros(words.vocabulary_size, np.uint32)
+    places = np.empty(len(words.terms) + 1, np.uint32)
     for document in range(len(offsets) - 1):
         first, last = offsets[document], offsets[document + 1]
-        terms = words.terms[words.offsets[first] : words.offsets[last]]
-        count_terms(terms, counts)
+        start, end = words.offsets[first], words.offsets[last]
+        for place in range(start, end):  # Counts go on from `start`, so they need no clearing.
+            counts[words.terms[place]] = max(signed(counts[words.terms[place]]), start) + 1
+        found = counts[STOP] = 0
+        for place in range(start, end):
+            places[found] = place
+            found += counts[words.terms[place]] >= start + min_count
+        places[found], found = end, 0
         for sentence in range(first, last):
-            own = words.terms[words.offsets[sentence] : words.offsets[sentence + 1]]
-            scores[sentence] = cluster_weights(own, counts, min_count, gap)
-        clear_counts(terms, counts)
+            scores[sentence], found = cluster_weights(
+                places, found, words.offsets[sentence + 1], gap
+            )
     return scores
 
 
 @inline
-def cluster_weights(terms: Ids, counts: Ids, min_count: int, gap: int) -> float:
-    """Sum significant² / words over the clusters of a sentence."""
-    total, significant, start, previous = 0.0, 0, 0, 0
-    for block in range(0, len(terms), 64):
-        places = significant_places(terms[block : block + 64], counts, min_count)
-        while places:
-            place = block + lowest_bit(places)
-            places &= places - ONE
-            # Selecting, and not branching: where a cluster ends cannot be predicted.
-            opens = (place - previous > gap) | (significant == 0)
-            total += significant * significant * opens / (previous - start + 1)
-            significant, start = (1, place) if opens else (significant + 1, start)
-            previous = place
-    return total + significant * significant / (previous - start + 1)
+def cluster_weights(places: Ids, index: int, end: int, gap: int) -> tuple[float, int]:
+    """Sum significant² / words over the clusters from `places[index]` up to the word `end`.
 
-
-@inline
-def significant_places(terms: Ids, counts: Ids, min_count: int) -> np.uint64:
-    """A bit for each of up to 64 words."""
-    places = np.uint64(0)
-    for place in range(len(terms)):
-        places |= np.uint64(counts[terms[place]] >= min_count) << np.uint64(place)
-    return places
+    `places` are those of the significant words. Also returns the index of the next one.
+    """
+    total, significant, start = 0.0, 0, signed(places[index])
+    while places[index] < end:
+        place, following = signed(places[index]), signed(places[index + 1])
+        closes = all_bits_if((following - place > gap) | (following >= end))
+        significant += 1
+        total += (significant * significant & closes) / (place - start + 1)
+        significant, start = significant & ~closes, start + ((following - start) & closes)
+        index += 1
+    return total, index
 
 
 @kernel()
@@ -80,13 +78,13 @@ def weighted_tf_sums(offsets: Ints, words: Words, weights: Floats) -> Floats:
     return scores
 
 
-@kernel(writes="terms")
+@kernel(writes="terms", usual=0.2)
 def drop_stop_words(words: Words, terms: Ids) -> Ints:
     """Copy the other words to `terms`, which needs one entry to spare, and return their offsets."""
     offsets, kept = np.zeros(len(words.offsets), np.int64), 0
     for sentence in range(len(offsets) - 1):
         for term in words.terms[words.offsets[sentence] : words.offsets[sentence + 1]]:
-            terms[np.uint64(kept)] = term
+            terms[kept] = term
             kept += term != STOP
         offsets[sentence + 1] = kept
     return offsets

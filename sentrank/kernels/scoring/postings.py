@@ -6,6 +6,7 @@ import numpy as np
 
 from sentrank.kernels.arrays import Words
 from sentrank.kernels.compiler import Floats, Ids, Ints, kernel
+from sentrank.kernels.simd import all_bits_if
 
 
 class TermMatrix(NamedTuple):
@@ -41,15 +42,15 @@ def fill_term_matrix(offsets: Ints, words: Words, matrix: TermMatrix) -> None:
             first_entry = entries
             for term in words.terms[words.offsets[sentence] : words.offsets[sentence + 1]]:
                 if entry_of[term] > first_entry:
-                    counts[np.uint64(entry_of[term] - 1)] += 1
+                    counts[entry_of[term] - 1] += 1
                     continue
-                is_new = column_of[term] <= first_column
-                terms[np.uint64(width)], spread[np.uint64(width)] = term, 0
-                column = np.uint64(width if is_new else column_of[term] - 1)
+                known = all_bits_if(column_of[term] > first_column)
+                terms[width], spread[width] = term, 0
+                column = width + ((column_of[term] - 1 - width) & known)
                 spread[column] += 1
-                columns[np.uint64(entries)], counts[np.uint64(entries)] = column, 1
-                width, entries = width + is_new, entries + 1
-                column_of[term], entry_of[term] = column + np.uint64(1), entries
+                columns[entries], counts[entries] = column, 1
+                width, entries = width + 1 + known, entries + 1
+                column_of[term], entry_of[term] = column + 1, entries
             rows[sentence + 1] = entries
         blocks[document + 1] = width
 

@@ -9,7 +9,7 @@ RUN = 64  # Up to this many scores, comparing all pairs in vector steps beats so
 ROUNDING = 1e-13  # Scores closer than this, relatively, differ only in the order of their sums.
 
 
-@kernel(writes="scores")
+@kernel(writes="scores", usual=0.7)
 def rank_scores(offsets: Ints, scores: Floats, tolerance: float) -> Ints:
     """Rank finite scores from 1, the earlier first among equals.
 

@@ -5,10 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.kernels.arrays import Sentences
-from sentrank.kernels.characters import SPACE, decode, is_capital
+from sentrank.kernels.characters import BLANK, SPACE, decode, is_capital
 from sentrank.kernels.compiler import Bools, Bytes, Floats, Ints, Keys, inline, kernel, signed, step
-from sentrank.kernels.offsets import longest_group
+from sentrank.kernels.offsets import count_bytes_outside, longest_group
 from sentrank.kernels.scoring.postings import Postings, TermMatrix
+from sentrank.kernels.simd import ONE, copy_bytes
+
+UNPRINTED_BYTES = ((0, BLANK), (0x80, 0xFF))
 
 
 class Candidates(NamedTuple):
@@ -17,27 +20,96 @@ class Candidates(NamedTuple):
     data: Bytes
     kinds: Bytes
     sentences: Sentences
-    costs: Ints  # For each sentence.
+    costs: Ints  # For each sentence. If it is empty, each costs 1.
     budgets: Ints  # For each document.
 
 
-@kernel()
+@kernel(usual=1)
 def choose_best(candidates: Candidates, ranks: Ints) -> Bools:
     """Go through each document's sentences by rank, and take those that still fit."""
     offsets = candidates.sentences.offsets
-    chosen, order = np.zeros(len(ranks), np.bool_), np.empty(longest_group(offsets), np.int64)
+    chosen, order = np.zeros(len(ranks), np.bool_), np.empty(longest_group(offsets), np.uint32)
     taken = np.empty(2 * len(order), np.uint64)
     for document in range(len(offsets) - 1):
         first, last = offsets[document], offsets[document + 1]
         for sentence in range(first, last):
             order[ranks[sentence] - 1] = sentence
-        left, seen = candidates.budgets[document], taken[: 2 * (last - first)]
-        clear(seen)
-        for sentence in order[: last - first]:
-            if left > 0 and admit(candidates, sentence, left, seen):
-                chosen[sentence] = True
-                left -= candidates.costs[sentence]
+        left, sizes, taken_count = candidates.budgets[document], np.uint64(0), 0
+        seen, compares = taken[: 2 * min(last - first, left)], False
+        # Sentences whose sizes differ cannot be the same, so at first none is fingerprinted.
+        for place in range(last - first):
+            sentence = signed(order[place])
+            if left == 0:
+                break
+            if not fits(candidates, sentence, left):
+                continue
+            size = ONE << np.uint64(printed_size(candidates, sentence) & 63)
+            if sizes & size and not compares:
+                clear(seen)
+                for earlier in range(taken_count):
+                    is_new(candidates, signed(order[earlier]), seen)
+                compares = True
+            if not compares or is_new(candidates, sentence, seen):
+                chosen[sentence], order[taken_count] = True, sentence
+                left, taken_count, sizes = (
+                    left - cost_of(candidates, sentence),
+                    taken_count + 1,
+                    sizes | size,
+                )
     return chosen
+
+
+@kernel(usual=0.2)
+def list_chosen(sentences: Sentences, chosen: Bools, ranks: Ints) -> tuple[Ints, Ints]:
+    """Offsets that group the chosen sentences by document, and their numbers.
+
+    Where none was chosen, as none fits, the best that has any text is taken anyway.
+    """
+    offsets, numbers = np.empty(len(sentences.offsets), np.int64), np.empty(len(ranks), np.int64)
+    count = offsets[0] = 0
+    for document in range(len(offsets) - 1):
+        first, last = sentences.offsets[document], sentences.offsets[document + 1]
+        for sentence in range(first, last):
+            numbers[count] = sentence
+            count += chosen[sentence]
+        if count == offsets[document] and first < last:
+            best = 2 * len(ranks) + 1
+            for sentence in range(first, last):
+                is_empty = sentences.starts[sentence] == sentences.ends[sentence]
+                if ranks[sentence] + len(ranks) * is_empty < best:
+                    best, numbers[count] = ranks[sentence] + len(ranks) * is_empty, sentence
+            count += 1
+        offsets[document + 1] = count
+    return offsets, numbers[:count]
+
+
+@kernel(usual=0.2)
+def join_chosen(
+    data: Bytes, sentences: Sentences, offsets: Ints, chosen: Ints
+) -> tuple[Bytes, Ints, Ints]:
+    """Each document's chosen sentences, joined by spaces: the bytes, their offsets, and each
+    sentence's index in its document.
+    """
+    size = 0
+    for sentence in chosen:
+        size += sentences.ends[sentence] - sentences.starts[sentence] + 1
+    text, bounds = np.empty(size, np.uint8), np.empty(len(offsets), np.int64)
+    indices = np.empty(len(chosen), np.int64)
+    at = bounds[0] = 0
+    for document in range(len(offsets) - 1):
+        for item in range(offsets[document], offsets[document + 1]):
+            start, end = sentences.starts[chosen[item]], sentences.ends[chosen[item]]
+            copy_bytes(text, at, data, start, end - start)
+            text[at + end - start] = BLANK
+            at += end - start + (item + 1 < offsets[document + 1])
+            indices[item] = chosen[item] - sentences.offsets[document]
+        bounds[document + 1] = at
+    return text, bounds, indices
+
+
+@inline
+def cost_of(candidates: Candidates, sentence: int) -> int:
+    return candidates.costs[sentence] if len(candidates.costs) else 1
 
 
 @kernel()
@@ -72,16 +144,16 @@ def choose_diverse(
         while left > 0:
             best, best_value = -1, -np.inf
             for index in range(size):
-                if overlaps[index] < np.inf and candidates.costs[first + index] <= left:
+                if overlaps[index] < np.inf and cost_of(candidates, first + index) <= left:
                     value = scale * (own[index] - lowest) - diversity * overlaps[index]
                     if value > best_value or (value == best_value and own[index] > own[best]):
                         best, best_value = index, value
             if best < 0:
                 break
             overlaps[best] = np.inf  # Out of the running, whether it is admitted or not.
-            if admit(candidates, first + best, left, seen):
+            if fits(candidates, first + best, left) and is_new(candidates, first + best, seen):
                 chosen[first + best] = True
-                left -= candidates.costs[first + best]
+                left -= cost_of(candidates, first + best)
                 add_cosines(matrix, postings, vectors, first + best, cosines)
                 for index in range(size):
                     overlaps[index], cosines[index] = max(overlaps[index], cosines[index]), 0.0
@@ -98,12 +170,23 @@ def add_cosines(
             cosines[postings.sentences[posting]] += own * vectors[posting]
 
 
-@step
-def admit(candidates: Candidates, sentence: int, left: int, seen: Keys) -> bool:
-    """Whether a sentence fits and repeats none in the hash set `seen`, which it then joins."""
+@inline
+def fits(candidates: Candidates, sentence: int, left: int) -> bool:
+    has_text = candidates.sentences.starts[sentence] < candidates.sentences.ends[sentence]
+    return has_text and cost_of(candidates, sentence) <= left
+
+
+@inline
+def printed_size(candidates: Candidates, sentence: int) -> int:
+    """How many of a sentence's characters are ASCII and no white space."""
     start, end = candidates.sentences.starts[sentence], candidates.sentences.ends[sentence]
-    if candidates.costs[sentence] > left or start == end:
-        return False
+    return count_bytes_outside(candidates.data, start, end, UNPRINTED_BYTES)
+
+
+@step
+def is_new(candidates: Candidates, sentence: int, seen: Keys) -> bool:
+    """Whether a sentence repeats none in the hash set `seen`, which it then joins."""
+    start, end = candidates.sentences.starts[sentence], candidates.sentences.ends[sentence]
     digest = fingerprint(candidates.data, candidates.kinds, start, end)
     slot = signed(digest >> np.uint64(32)) % len(seen)
     while seen[slot] != 0:
@@ -121,10 +204,8 @@ def fingerprint(data: Bytes, kinds: Bytes, at: int, end: int) -> np.uint64:
     while at < end:
         code, at = decode(data, at)
         if kinds[code] < SPACE:
-            code += 32 * is_capital(code)
-            digest = (digest ^ digest >> np.uint64(31) ^ np.uint64(code)) * np.uint64(
-                0x9E3779B97F4A7C15
-            )
+            letter = np.uint64(code + 32 * is_capital(code))
+            digest = (digest ^ digest >> np.uint64(31) ^ letter) * np.uint64(0x9E3779B97F4A7C15)
     return digest | np.uint64(1)
 
 

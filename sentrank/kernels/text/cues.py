@@ -16,6 +16,7 @@ from sentrank.kernels.characters import (
     skip,
 )
 from sentrank.kernels.compiler import Bytes, Ids, Keys, inline, kernel, signed
+from sentrank.kernels.simd import load_eight, low_bits
 
 TITLE = 1  # "Dr.", "e.g.": never ends a sentence.
 ABBREVIATION = 2  # "Inc.": ends one only before a STARTER.
@@ -31,7 +32,7 @@ SUFFIX = 1024  # "str": three letters that end an abbreviated word before a numb
 
 SLOTS = 4096
 LONGEST_CUE = 32
-_FNV_BASIS, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Cues(NamedTuple):
@@ -52,7 +53,7 @@ class Page(NamedTuple):
     language: int
 
 
-@kernel()
+@kernel(usual=0.3)
 def cue_table(words: Strings, flags: Ids) -> Cues:
     """The table of one language; it must have fewer words than `SLOTS`."""
     cues = Cues(np.zeros(SLOTS, np.uint64), np.zeros(SLOTS, np.uint32))
@@ -74,7 +75,7 @@ def flags_of(page: Page, start: int, end: int) -> int:
 
 @inline
 def writes_ordinals(page: Page) -> bool:
-    digest = (_FNV_BASIS ^ np.uint64(ZERO)) * _FNV_PRIME
+    digest = mixed(np.uint64(2), np.uint64(ZERO))
     return page.cues.flags[find_slot(page.cues, page.language, digest)] & ORDINALS != 0
 
 
@@ -89,17 +90,23 @@ def next_word(page: Page, at: int) -> tuple[int, int]:
 
 @inline
 def word_hash(data: Bytes, start: int, end: int) -> np.uint64:
-    digest = _FNV_BASIS
-    for at in range(start, end):
-        digest = (digest ^ np.uint64(data[at])) * _FNV_PRIME
+    digest = np.uint64(end - start + 1)
+    for at in range(start, end, 8):
+        digest = mixed(digest, load_eight(data, at) & low_bits(8 * (end - at)))
     return digest
 
 
 @inline
+def mixed(digest: np.uint64, eight_bytes: np.uint64) -> np.uint64:
+    product = (digest * _MIXER ^ eight_bytes) * _MIXER
+    return product ^ product >> np.uint64(32)
+
+
+@inline
 def find_slot(cues: Cues, language: int, digest: np.uint64) -> int:
-    slot = signed(digest >> np.uint64(20)) % SLOTS
+    slot = signed(digest >> np.uint64(20)) & (SLOTS - 1)
     while True:
         found = cues.hashes[language * SLOTS + slot]
         if found == digest or found == 0:
             return language * SLOTS + slot
-        slot = (slot + 1) % SLOTS
+        slot = (slot + 1) & (SLOTS - 1)

@@ -27,7 +27,7 @@ class Table(NamedTuple):
     multipliers: Keys  # Two odd random numbers: no text can be made to collide on purpose.
 
 
-@kernel(writes="table numbers")
+@kernel(writes="table numbers", usual=0.7)
 def intern(
     table: Table, size: int, data: Bytes, bounds: Ids, first: int, numbers: Ids, insert: bool
 ) -> tuple[int, int]:
@@ -98,7 +98,7 @@ def probe(
         slot = (slot + np.uint64(1)) & np.uint64(len(table.slots) - 1)
 
 
-@kernel(writes="table")
+@kernel(writes="table", usual=0.1)
 def fill_slots(table: Table, size: int) -> None:
     """Give the strings their places in new, empty slots."""
     for number in range(1, size):
@@ -140,21 +140,3 @@ def renumber(numbers: Ids, new_numbers: Ids) -> None:
     """Replace each number by its entry in `new_numbers`."""
     for index in range(len(numbers)):
         numbers[index] = new_numbers[numbers[index]]
-
-
-@kernel(writes="numbers")
-def number_densely(numbers: Ids, through: Ids, size: int) -> Ids:
-    """Look each number up in `through`, and renumber what is found by first appearance.
-
-    Entries of `through` are below `size`, and 0 stays 0. Returns the entry for each new number.
-    """
-    dense = np.zeros(size, np.uint32)  # One more than the new number, once there is one.
-    used = np.zeros(min(size, len(numbers) + 1), np.uint32)
-    count = dense[0] = 1
-    for index in range(len(numbers)):
-        entry = through[numbers[index]]
-        if dense[entry] == 0:
-            used[count] = entry
-            count = dense[entry] = count + 1
-        numbers[index] = dense[entry] - 1
-    return used[:count]

@@ -76,7 +76,7 @@ class LineStyles(NamedTuple):
     widths: Ints  # The longest line that may have been wrapped, in code points.
 
 
-@kernel()
+@kernel(usual=2)
 def find_line_styles(
     text: Strings, kinds: Bytes, cues: Cues, languages: Ints, lines_end_paragraphs: bool
 ) -> LineStyles:

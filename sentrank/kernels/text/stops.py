@@ -37,8 +37,6 @@ from sentrank.kernels.characters import (
     UPPER,
     ZERO,
     decode,
-    is_capital,
-    is_small,
     kind_at,
     kind_before,
     skip,
@@ -68,25 +66,6 @@ ELLIPSIS, WIDE_DOT = ord("…"), ord("．")
 SUPERSCRIPTS = tuple(map(ord, "⁰¹²³⁴⁵⁶⁷⁸⁹"))
 CLOSING_QUOTES = tuple(map(ord, "”’»›"))
 QUOTATIVE_PARTICLES = tuple(map(ord, "とっのをが"))
-
-
-@inline
-def is_plain_full_stop(page: Page, first: int, at: int) -> bool:
-    """The usual end of an English sentence, which needs none of the rules below.
-
-    That is a full stop after a word of ASCII letters that is no cue, and then white space and a
-    capital.
-    """
-    data, start, after = page.data, at, at + 1
-    while after < page.end and data[after] in (BLANK, LINE_FEED):
-        after += 1
-    if data[at] != DOT or not at + 1 < after < page.end or not is_capital(data[after]):
-        return False
-    while start > first and is_small(data[start - 1] | 0x20):
-        start -= 1
-    if at - start < 2 or start == first or data[start - 1] != BLANK:
-        return False
-    return flags_of(page, start, at) == 0
 
 
 @step

@@ -1,7 +1,5 @@
 """Finding the words in spans of text."""
 
-import numpy as np
-
 from sentrank.kernels.characters import (
     APOSTROPHE,
     INVISIBLE,
@@ -11,59 +9,75 @@ from sentrank.kernels.characters import (
     kind_at,
     skip,
 )
-from sentrank.kernels.compiler import Bytes, Ids, Ints, inline, kernel
-from sentrank.kernels.simd import BLOCK, ONE, bytes_within, count_bits, low_bits, lowest_bit
+from sentrank.kernels.compiler import Bytes, Ids, inline, step
+from sentrank.kernels.simd import (
+    BLOCK,
+    ONE,
+    bytes_within,
+    count_bits,
+    leading_zeros,
+    low_bits,
+    lowest_bit,
+    write_places,
+)
 
 ASCII_WORD_BYTES = ((ord("0"), ord("9")), (ord("A"), ord("Z")), (ord("a"), ord("z")))
-IRREGULAR_BYTES = ((0x80, 0xFF), (ord("'"), ord("'")))
+HIGH_BYTES, APOSTROPHE_BYTES = ((0x80, 0xFF),), ((ord("'"), ord("'")),)
+# Every character that starts with one of these is a letter with case, but for × and ÷.
+LETTER_LEADS = ((0xC3, 0xC5), (0xD0, 0xD1))
+LATIN_1_LEAD, ARITHMETIC_ENDS = ((0xC3, 0xC3),), ((0x97, 0x97), (0xB7, 0xB7))
 SLACK = 2 * BLOCK  # Spare entries of `bounds`, which a block may overwrite.
 
 
-@kernel(writes="bounds")
-def find_words(data: Bytes, kinds: Bytes, starts: Ints, ends: Ints, bounds: Ids) -> Ints:
-    """Write the start and the end of every word to `bounds`; return offsets that group by span.
+@inline
+def find_words(data: Bytes, kinds: Bytes, at: int, end: int, bounds: Ids, filled: int) -> int:
+    """Write the start and the end of each word of a span to `bounds`, and return how full it is.
 
-    `bounds` needs `SLACK` entries, and one for each byte of the spans and for each span.
+    `bounds` needs an entry for each byte of the span, one more, and `SLACK`.
     """
-    offsets = np.zeros(len(starts) + 1, np.int64)
-    filled = 0
-    for span in range(len(starts)):
-        at, end = starts[span], ends[span]
-        while at < end:
-            at, filled, plain = ascii_words(data, at, end, bounds, filled)
-            if not plain:
-                at, filled = unicode_words(data, kinds, at, end, bounds, filled)
-        offsets[span + 1] = filled // 2
-    return offsets
+    while at < end:
+        at, filled, plain = plain_words(data, at, end, bounds, filled, True)
+        if not plain:
+            at, filled = unicode_words(data, kinds, at, end, bounds, filled)
+    return filled
 
 
 @inline
-def ascii_words(data: Bytes, at: int, end: int, bounds: Ids, filled: int) -> tuple[int, int, bool]:
-    """Take the words of one block, up to the first that may need more than ASCII's rules."""
-    irregular = lowest_bit(bytes_within(data, at, IRREGULAR_BYTES))
+def plain_words(
+    data: Bytes, at: int, end: int, bounds: Ids, filled: int, joins_apostrophes: bool
+) -> tuple[int, int, bool]:
+    """Take the words of one block, up to the first that may need more than a mask of letters."""
+    letters, others = bytes_within(data, at, ASCII_WORD_BYTES), bytes_within(data, at, HIGH_BYTES)
+    if others != 0:
+        signs = bytes_within(data, at, LATIN_1_LEAD) & bytes_within(data, at + 1, ARITHMETIC_ENDS)
+        leads = bytes_within(data, at, LETTER_LEADS) & ~signs
+        letters |= leads | leads << ONE
+        others &= ~letters
+    letters &= low_bits(end - at)
+    apostrophes = bytes_within(data, at, APOSTROPHE_BYTES)
+    if joins_apostrophes:
+        letters |= apostrophes & letters << ONE & letters >> ONE
+        others |= apostrophes & others >> ONE
+    irregular = lowest_bit(others)
     size = min(irregular, end - at, BLOCK - 1)
-    letters = bytes_within(data, at, ASCII_WORD_BYTES) & low_bits(size)
+    letters &= low_bits(size)
     edges = letters ^ (letters << ONE)
-    count = count_bits(edges)
-    for group in range(filled, filled + count, 8):  # Whole groups cost fewer mispredictions.
-        for step in range(8):
-            bounds[np.uint64(group + step)] = at + lowest_bit(edges)
-            edges &= edges - ONE
-    filled += count
+    write_places(bounds, filled, edges, at)
     if at + size == end:
-        return end, filled, True
-    resume = at + size
-    if count > 0 and bounds[filled - 1] == resume:  # The last word may go on.
-        filled -= 2
-        resume = bounds[filled] + 0
-    return resume, filled, size != irregular and resume > at
+        return end, filled + count_bits(edges), True
+    done = BLOCK - leading_zeros(~letters & low_bits(size))  # The last word may go on.
+    return (
+        at + done,
+        filled + count_bits(edges) - 2 * (done < size),
+        (size != irregular) & (done > 0),
+    )
 
 
-@inline
+@step
 def unicode_words(
     data: Bytes, kinds: Bytes, at: int, end: int, bounds: Ids, filled: int
 ) -> tuple[int, int]:
-    """Take words one character at a time, until the text looks like ASCII again."""
+    """Take words one character at a time, until the text looks plain again."""
     while True:
         kind, after = kind_at(data, kinds, at, end)
         if kind == UNSPACED:
@@ -73,8 +87,13 @@ def unicode_words(
             bounds[filled], bounds[filled + 1] = at, after
             filled += 2
         at = after
-        if at + 1 >= end or data[at] | data[at + 1] < 0x80:
+        if at + 1 >= end or data[at] | data[at + 1] < 0x80 or is_letter_lead(data[at + 1]):
             return at, filled
+
+
+@inline
+def is_letter_lead(byte: int) -> bool:
+    return 0xC3 <= byte <= 0xC5 or 0xD0 <= byte <= 0xD1
 
 
 @inline

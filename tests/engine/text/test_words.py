@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import sentrank
 from sentrank.buffers import decoded, encode
-from sentrank.engine.text import lexicon, stemming
+from sentrank.engine.text import lexicon
 from sentrank.engine.text.languages import NAMES, Languages
 from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import character_kinds
@@ -18,7 +18,7 @@ from sentrank.kernels.offsets import byte_positions
 from tests.plain import words as plain
 
 PIECES = [
-    *"aZ09 ,.'’-_éİß中文のカー\u0301\xadıДก\u0e34🦊\ufe0f²ﬁ\x00",
+    *"×÷ÿłѣҁaZ09 ,.'’-_éİß中文のカー\u0301\xadıДก\u0e34🦊\ufe0f²ﬁ\x00",
     "word",
     "x" * 31,
     "  ",
@@ -136,5 +136,5 @@ def test_a_full_memo_or_glossary_starts_afresh_with_no_change(monkeypatch, gloss
     documents = [f"Ships {n} sailed. The ship{n % 3} sails {n}." for n in range(20)]
     expected = sentrank.rank(documents, "luhn,tfidf")
     monkeypatch.setattr(lexicon, "MOST_SPELLINGS", 12)
-    monkeypatch.setattr(stemming, "MOST_WORDS", glossary_size)
+    monkeypatch.setattr(lexicon, "MOST_WORDS", glossary_size)
     assert sentrank.rank(documents, "luhn,tfidf", batch_size=2) == expected
