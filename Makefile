@@ -17,7 +17,7 @@ lint: $(VENV)/installed-lint
 
 # Pass options in ARGS, such as ARGS="--corpus my.parquet -k luhn".
 bench: $(VENV)/installed-bench
-	$(BIN)/pytest benchmarks -q --benchmark-columns=min,median,rounds $(ARGS)
+	$(BIN)/pytest benchmarks -q --benchmark-columns=median,iqr,rounds $(ARGS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "sentrank needs Python 3.11 or later: make PYTHON=...")'

@@ -1,12 +1,13 @@
 """Each benchmark reports a ratio to a peer that was timed in the same run."""
 
+import statistics
 import time
 from pathlib import Path
 
 import pyarrow as pa
 import pytest
 
-from benchmarks import corpora
+from benchmarks import corpora, revisions
 
 REPEATS = 5
 ROUNDS = 7
@@ -16,6 +17,7 @@ FINDINGS = pytest.StashKey[list[str]]()
 def pytest_addoption(parser):
     parser.addoption("--corpus", type=Path, help="any input of sentrank; default: Zipf text")
     parser.addoption("--gum", type=Path, help="a folder with GUM's documents.jsonl and rs4/")
+    parser.addoption("--against", default=revisions.FIRST_RELEASE, help="a git revision")
 
 
 def pytest_terminal_summary(terminalreporter, config):
@@ -49,8 +51,8 @@ def report(request):
 
 
 @pytest.fixture
-def fastest():
-    """The least seconds that a function takes in some rounds, after one to warm up."""
+def seconds_of():
+    """The median of the seconds that a function takes in some rounds, after one to warm up."""
 
     def measure(function, rounds=3):
         times = []
@@ -58,17 +60,17 @@ def fastest():
             start = time.perf_counter()
             function()
             times.append(time.perf_counter() - start)
-        return min(times[1:])
+        return statistics.median(times[1:])
 
     return measure
 
 
 @pytest.fixture
 def timed(benchmark):
-    """Like `fastest`, for the one function that a test records with pytest-benchmark."""
+    """Like `seconds_of`, for the one function that a test records with pytest-benchmark."""
 
     def measure(function, rounds=ROUNDS):
         benchmark.pedantic(function, rounds=rounds, warmup_rounds=1)
-        return benchmark.stats.stats.min
+        return benchmark.stats.stats.median
 
     return measure

@@ -1,6 +1,7 @@
 """Text to measure on: a corpus of the user's, or a generated one."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -8,10 +9,40 @@ import pyarrow.compute as pc
 
 import sentrank
 
-FUNCTION_WORDS = "the of and to a in that is was it for with as on by at from but not they"
-SYLLABLES = [
-    first + second for first in "bcdfghklmnprstvw" for second in ("a", "e", "i", "o", "ur")
-]
+
+class Script(NamedTuple):
+    """What generated text in a language is made of."""
+
+    function_words: str
+    syllables: list[str]
+    space: str = " "
+    stop: str = "."
+
+
+def _pairs(firsts, seconds):
+    return [first + second for first in firsts for second in seconds.split()]
+
+
+ENGLISH = Script(
+    "the of and to a in that is was it for with as on by at from but not they",
+    _pairs("bcdfghklmnprstvw", "a e i o ur"),
+)
+SCRIPTS = {
+    "de": Script(
+        "der die und in den von zu das mit sich des auf für ist im dem nicht ein über als",
+        _pairs("bdfghklmnprstvwz", "a e ei en er i o u ach ung ä ü"),
+    ),
+    "ru": Script(
+        "и в не на что с он как по это к но из у за от о же так для",
+        _pairs("бвгдзклмнпрстфхч", "а е и о у ы"),
+    ),
+    "zh": Script(
+        "的 ， 了 在 是 和 、 有 也 不 就 都 而 及 与 这 那 为 对 从",
+        [chr(0x4E00 + 7 * number) for number in range(2500)],
+        "",
+        "。",
+    ),
+}
 
 
 def load(path: Path | None, size: int = 18_000_000) -> pa.Table:
@@ -29,18 +60,21 @@ def text_bytes(table: pa.Table) -> int:
     return pc.sum(pc.binary_length(table["text"])).as_py()
 
 
-def zipf_texts(size, sentences=20, vocabulary=50_000, seed=0) -> list[str]:
+def zipf_texts(size, sentences=20, vocabulary=50_000, seed=0, language="en") -> list[str]:
     """Documents of `sentences` sentences each, whose words follow Zipf's law."""
-    random = np.random.default_rng(seed)
-    words = np.array([*FUNCTION_WORDS.split(), *map(_spell, range(vocabulary))], object)
+    random, script = np.random.default_rng(seed), SCRIPTS.get(language, ENGLISH)
+    spelt = (_spell(number, script) for number in range(vocabulary))
+    words = np.array([*script.function_words.split(), *spelt], object)
     weights = 1 / np.arange(2, len(words) + 2)
     lengths = random.integers(6, 36, max(int(size) // 110, sentences))
     drawn = random.choice(words, lengths.sum(), p=weights / weights.sum())
-    lines = [" ".join(part).capitalize() + "." for part in np.split(drawn, lengths.cumsum()[:-1])]
-    lines = [line + ("\n\n" if number % 4 == 3 else " ") for number, line in enumerate(lines)]
+    parts = np.split(drawn, lengths.cumsum()[:-1])
+    lines = [script.space.join(part).capitalize() + script.stop for part in parts]
+    lines = [line + ("\n\n" if n % 4 == 3 else script.space) for n, line in enumerate(lines)]
     return ["".join(lines[at : at + sentences]).strip() for at in range(0, len(lines), sentences)]
 
 
-def _spell(number: int) -> str:
-    number, syllable = divmod(number, len(SYLLABLES))
-    return SYLLABLES[syllable] + (_spell(number - 1) if number else "n")
+def _spell(number: int, script: Script) -> str:
+    number, syllable = divmod(number, len(script.syllables))
+    ending = _spell(number - 1, script) if number else "n" * (script is ENGLISH)
+    return script.syllables[syllable] + ending

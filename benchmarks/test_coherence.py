@@ -24,7 +24,7 @@ def unit_graph(document):
     return len(document["units"]), sorted(pairs)
 
 
-def test_pagerank(parsed, timed, fastest, report):
+def test_pagerank(parsed, timed, seconds_of, report):
     distinct = list(map(unit_graph, parsed.select(["units", "edges"]).to_pylist()))
     graphs = [distinct[number % len(distinct)] for number in range(DOCUMENTS)]
     offsets = np.cumsum([0, *(size for size, _ in graphs)])
@@ -34,25 +34,25 @@ def test_pagerank(parsed, timed, fastest, report):
 
     first = sentrank.pagerank(adjacency, offsets)[: offsets[1]]
     assert first / first.sum() == pytest.approx(peers[0].pagerank(), abs=1e-6)
-    peer = fastest(lambda: [graph.pagerank() for graph in peers])
-    alone = fastest(lambda: sentrank.pagerank(adjacency, offsets, threads=1))
+    peer = seconds_of(lambda: [graph.pagerank() for graph in peers])
+    alone = seconds_of(lambda: sentrank.pagerank(adjacency, offsets, threads=1))
     own = timed(lambda: sentrank.pagerank(adjacency, offsets, threads=THREADS))
     report(f"{peer / own:.1f}× igraph ({peer / alone:.1f}× on one thread), {own * 1e3:.0f} ms")
     assert peer / own >= 4
 
 
-def test_marcu(parsed, timed, fastest, report):
+def test_marcu(parsed, timed, seconds_of, report):
     table = parsed.take(np.arange(DOCUMENTS) % len(parsed))
-    peer = fastest(lambda: plain.rank_by_marcu(table), rounds=1)
-    alone = fastest(lambda: sentrank.rank(table, "marcu", threads=1))
+    peer = seconds_of(lambda: plain.rank_by_marcu(table), rounds=1)
+    alone = seconds_of(lambda: sentrank.rank(table, "marcu", threads=1))
     own = timed(lambda: sentrank.rank(table, "marcu", threads=THREADS))
     report(f"{peer / own:.0f}× plain ({peer / alone:.0f}× on one thread), {own * 1e3:.0f} ms")
     assert peer / own >= 100
 
 
 @pytest.mark.parametrize("method", ["marcu", "indegree", "pagerank"])
-def test_induction(corpus, method, timed, fastest, report):
-    peer = fastest(lambda: sentrank.rank(corpus, "textrank", threads=THREADS))
+def test_induction(corpus, method, timed, seconds_of, report):
+    peer = seconds_of(lambda: sentrank.rank(corpus, "textrank", threads=THREADS))
     own = timed(lambda: sentrank.rank(corpus, method, induce=True, threads=THREADS))
     report(f"{peer / own:.2f}× the speed of textrank")
     assert peer / own >= 0.5

@@ -28,10 +28,10 @@ def text_file(corpus_once, tmp_path):
     return path
 
 
-def test_start_up(text_file, fastest, report):
-    imports = fastest(lambda: run(sys.executable, "-c", "import numba, pyarrow"), 9)
-    usage = fastest(lambda: run(COMMAND, "--help"), 9)
-    summary = fastest(lambda: run(COMMAND, "summarize", text_file), 9)
+def test_start_up(text_file, seconds_of, report):
+    imports = seconds_of(lambda: run(sys.executable, "-c", "import numba, pyarrow"), 9)
+    usage = seconds_of(lambda: run(COMMAND, "--help"), 9)
+    summary = seconds_of(lambda: run(COMMAND, "summarize", text_file), 9)
     report(f"importing numba and pyarrow takes {imports:.2f} s")
     report(f"--help {usage / imports:.2f}x; summarising one file {summary / imports:.2f}x")
     assert usage <= 0.6 * imports
@@ -45,10 +45,10 @@ def test_first_run(text_file, tmp_path, report):
     assert "compiling" in result.stderr
 
 
-def test_one_short_document(corpus_once, fastest, report):
+def test_one_short_document(corpus_once, seconds_of, report):
     text = corpus_once["text"][0].as_py()[:1000]
     for function in (sentrank.rank, sentrank.summarize):
-        seconds = fastest(lambda f=function: [f(text) for _ in range(100)]) / 100
+        seconds = seconds_of(lambda f=function: [f(text) for _ in range(100)]) / 100
         report(f"{function.__name__} takes {seconds * 1e3:.2f} ms")
         assert seconds < 2e-3
 

@@ -42,22 +42,24 @@ def stream(table, method):
         pass
 
 
-def test_corpus_size(corpus_once, fastest, report):
+def test_corpus_size(corpus_once, seconds_of, report):
     size, speeds = text_bytes(corpus_once), []
     for wanted in (1e7, 1e8, 1e9):
         table = pa.concat_tables([corpus_once] * (int(wanted / size) + 1))
         table = table.slice(0, int(wanted / size * len(corpus_once)))
-        speeds.append(text_bytes(table) / 1e6 / fastest(lambda t=table: stream(t, "luhn"), 2))
+        speeds.append(text_bytes(table) / 1e6 / seconds_of(lambda t=table: stream(t, "luhn"), 2))
         report(f"{wanted / 1e6:,.0f} MB at {speeds[-1]:.0f} MB/s")
     assert speeds[-1] >= 0.8 * max(speeds)
 
 
 @pytest.mark.parametrize("method", ["luhn", "blend", "textrank"])
-def test_document_length(method, fastest, report):
+def test_document_length(method, seconds_of, report):
     speeds = {}
     for sentences in (2, 20, 200, 2_000, 20_000):
         table = table_of(zipf_texts(2e6 if sentences > 2_000 else 2e7, sentences))
-        speeds[sentences] = text_bytes(table) / 1e6 / fastest(lambda t=table: stream(t, method), 1)
+        speeds[sentences] = (
+            text_bytes(table) / 1e6 / seconds_of(lambda t=table: stream(t, method), 1)
+        )
     report(
         "MB/s by sentences a document: " + ", ".join(f"{n:,}: {s:.3g}" for n, s in speeds.items())
     )

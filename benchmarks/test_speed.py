@@ -31,11 +31,11 @@ def speed(measure, corpus, method, threads=2):
 
 
 @pytest.mark.parametrize("method", PEERS)
-def test_against_peer(method, corpus, corpus_once, timed, fastest, report):
+def test_against_peer(method, corpus, corpus_once, timed, seconds_of, report):
     peer, stride, least = PEERS[method]
     texts = corpus_once["text"].to_pylist()[::stride]
-    theirs = len("".join(texts).encode()) / fastest(lambda: peer(texts), rounds=2) / 1e6
-    one, two = speed(partial(fastest, rounds=5), corpus, method, 1), speed(timed, corpus, method)
+    theirs = len("".join(texts).encode()) / seconds_of(lambda: peer(texts), rounds=2) / 1e6
+    one, two = speed(partial(seconds_of, rounds=5), corpus, method, 1), speed(timed, corpus, method)
     report(
         f"{two:.0f} MB/s, {two / theirs:.0f}x the peer's {theirs:.2f}; "
         f"one thread {one:.0f} MB/s, {one / theirs:.0f}x; two threads to one {two / one:.2f}x"
@@ -43,13 +43,13 @@ def test_against_peer(method, corpus, corpus_once, timed, fastest, report):
     assert two / theirs >= least
 
 
-def test_two_threads_against_one(corpus, fastest, report):
+def test_two_threads_against_one(corpus, seconds_of, report):
     """Beside hashing, which shares nothing, to show what the machine's second core gives."""
     block = bytes(100_000_000)
     rounds = []
     with ThreadPoolExecutor(2) as pool:
         for _ in range(5):
-            once = partial(fastest, rounds=1)
+            once = partial(seconds_of, rounds=1)
             rounds.append(
                 [
                     *(speed(once, corpus, "luhn", threads) for threads in (1, 2)),
@@ -57,13 +57,13 @@ def test_two_threads_against_one(corpus, fastest, report):
                     1 / once(lambda: list(pool.map(hashlib.sha512, [block] * 2))),
                 ]
             )
-    one, two, alone, together = np.max(rounds, axis=0)
+    one, two, alone, together = np.median(rounds, axis=0)
     report(f"{two / one:.2f}x; hashing gains {together / alone:.2f}x")
     assert two / one >= 1.7
 
 
-def test_blend_against_textrank(corpus, timed, fastest, report):
-    blend, textrank = speed(timed, corpus, "blend"), speed(fastest, corpus, "textrank")
+def test_blend_against_textrank(corpus, timed, seconds_of, report):
+    blend, textrank = speed(timed, corpus, "blend"), speed(seconds_of, corpus, "textrank")
     report(f"{blend:.0f} MB/s, {blend / textrank:.2f}x textrank's {textrank:.0f}")
     assert blend / textrank >= 0.5
 

@@ -52,16 +52,16 @@ def staged_run(source, target, monkeypatch):
     return watch, pa.Table.from_batches(rows)
 
 
-def test_stages(corpus, tmp_path, monkeypatch, fastest, report):
+def test_stages(corpus, tmp_path, monkeypatch, seconds_of, report):
     source, target = tmp_path / "in.parquet", tmp_path / "out.parquet"
     pq.write_table(corpus, source, row_group_size=len(corpus) // 10 + 1)
     runs = [staged_run(source, target, monkeypatch) for _ in range(4)]
     data = strings_of(corpus["text"].chunk(0)).data
     spare = np.empty_like(data)
-    copy = fastest(lambda: np.copyto(spare, data))
+    copy = seconds_of(lambda: np.copyto(spare, data))
     floors = {
-        "read": fastest(lambda: pq.read_table(source, use_threads=False)),
-        "write": fastest(lambda: pq.write_table(runs[0][1], target)),
+        "read": seconds_of(lambda: pq.read_table(source, use_threads=False)),
+        "write": seconds_of(lambda: pq.write_table(runs[0][1], target)),
     }
     report(f"a plain copy of {len(data) / 1e6:.0f} MB takes {copy * 1e3:.0f} ms")
     for stage in runs[0][0]:

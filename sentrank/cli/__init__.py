@@ -68,7 +68,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 def _spare_start_up() -> None:
     """Change two settings of the whole process, which the library must leave alone."""
-    gc.set_threshold(100_000)  # The imports make that many objects, and no garbage.
+    gc.set_threshold(500_000)  # The imports make nearly that many objects, and no garbage.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin.
 
 

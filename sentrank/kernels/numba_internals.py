@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import numba
+from llvmlite.binding import parse_assembly
 from numba.core import cgutils  # The helpers that numba's guide to intrinsics uses.
 
 __all__ = ["ChangedError", "cgutils", "check_dumping", "dump", "jit", "load"]
@@ -42,7 +43,19 @@ def dump(dispatcher: Any, signature: tuple[Any, ...]) -> bytes:
         from numba.core.serialize import dumps
 
         with global_compiler_lock:
-            return bytes(dumps(dispatcher.overloads[signature]._reduce()))
+            result = dispatcher.overloads[signature]
+            (name, kind, (code, _)), *middle, environments = result._reduce()
+        # No other code links to a kernel, so its bitcode need only name the entry point.
+        stub = f'define void @"{result.fndesc.llvm_cpython_wrapper_name}"() {{ ret void }}'
+        library = name, kind, (code, parse_assembly(stub).as_bitcode())
+        return bytes(dumps((library, *middle, tuple(map(_without_module, environments)))))
+
+
+def _without_module(environment: Any) -> Any:
+    """Only object mode reads its globals, and unpickling them would import numba's compiler."""
+    bare = type(environment)({"__name__": "builtins"})
+    bare.env_name, bare.consts[:] = environment.env_name, environment.consts
+    return bare
 
 
 def load(code: bytes) -> Callable[..., Any]:
