@@ -8,6 +8,7 @@ import venv
 from importlib.metadata import version
 from io import BytesIO
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,19 +47,45 @@ def install(commit, folder):
     return python
 
 
+def started(python, program, *arguments, **variables):
+    """A running program. It starts where `import sentrank` finds no source tree."""
+    return subprocess.Popen(
+        [python, "-c", program, *map(str, arguments)],
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "", **variables},
+        cwd=ROOT / "docs",
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+
+
+def next_figures(process):
+    """Ask a program for a line of numbers."""
+    print(file=process.stdin, flush=True)
+    line = process.stdout.readline()
+    assert line, "the program failed"
+    return list(map(float, line.split()))
+
+
 def figures(python, program, *arguments, **variables):
-    """The numbers that a program prints. It runs where `import sentrank` finds no source tree."""
-    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", **variables}
-    command = [python, "-c", program, *map(str, arguments)]
-    done = subprocess.run(command, env=environment, cwd=ROOT / "docs", capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
-    return list(map(float, done.stdout.split()))
+    with started(python, program, *arguments, **variables) as process:
+        return next_figures(process)
+
+
+class Comparison(NamedTuple):
+    """Medians over the rounds. The first figure of a round is its seconds."""
+
+    before: np.ndarray
+    now: np.ndarray
+    ratio: float  # Of the two times within a round, which the machine's slow spells affect alike.
 
 
 def in_turn(measure, other, rounds):
-    """The medians of the other revision's figures, and of ours. Each goes first every other round."""
+    """Measure with the other revision's Python and with ours. They take turns to go first."""
     results = {other: [], sys.executable: []}
     for number in range(rounds):
         for python in list(results)[:: -1 if number % 2 else 1]:
             results[python].append(measure(python))
-    return [np.median(each, axis=0) for each in results.values()]
+    before, now = map(np.array, results.values())
+    ratio = np.median(before[:, 0] / now[:, 0])
+    return Comparison(np.median(before, axis=0), np.median(now, axis=0), ratio)

@@ -3,6 +3,7 @@
 The targets hold against the first release. Against any other, nothing may be a tenth slower.
 """
 
+import sys
 import tempfile
 
 import pyarrow as pa
@@ -11,20 +12,18 @@ import pytest
 
 import sentrank
 from benchmarks import corpora, revisions
-from benchmarks.revisions import TIMER, figures, in_turn
+from benchmarks.revisions import TIMER, figures, in_turn, next_figures, started
 
-ROUNDS = 7
 FILE_BYTES = 360e6
 
-IN_MEMORY = """import statistics, sys, time, warnings, pyarrow.parquet, sentrank
+IN_MEMORY = """import sys, time, warnings, pyarrow.parquet, sentrank
 warnings.simplefilter("ignore")
 path, function, method, language = sys.argv[1:]
-table, times = pyarrow.parquet.read_table(path).combine_chunks(), []
-for _ in range(4):
+table = pyarrow.parquet.read_table(path).combine_chunks()
+for _ in sys.stdin:
     start = time.perf_counter()
     getattr(sentrank, function)(table, method, threads=1, language=language)
-    times.append(time.perf_counter() - start)
-print(statistics.median(times[1:]))"""
+    print(time.perf_counter() - start, flush=True)"""
 
 # Each article comes once, so the time includes stemming the words that are new.
 ONE_CALL = """import sys, time, pyarrow.parquet, sentrank
@@ -48,23 +47,30 @@ def other(commit, pytestconfig):
 
 @pytest.fixture
 def check(commit, report):
-    """Report both figures, and hold their ratio to a target."""
+    """Report both times, or both speeds for a `table`, and hold their ratio to a target."""
 
-    def compare(before, now, unit, target):
-        report(f"{before:.3g} to {now:.3g} {unit}")
-        ratio = now / before if unit == "MB/s" else before / now
-        report(f"{ratio:.2f}x")
-        assert ratio >= (target if commit.startswith(revisions.FIRST_RELEASE) else 0.9)
+    def compare(found, target, table=None):
+        seconds = found.before[0], found.now[0]
+        if table is None:
+            report("{:.3g} to {:.3g} s, {:.2f}x".format(*seconds, found.ratio))
+        else:
+            speeds = (corpora.text_bytes(table) / 1e6 / each for each in seconds)
+            report("{:.0f} to {:.0f} MB/s, {:.2f}x".format(*speeds, found.ratio))
+        assert found.ratio >= (target if commit.startswith(revisions.FIRST_RELEASE) else 0.9)
 
     return compare
 
 
-def in_memory(table, other, folder, function, method, language="en"):
-    """The MB/s of the other revision, and ours."""
+def in_memory(table, other, folder, function, method, language="en", rounds=21):
     pq.write_table(table, path := folder / "in.parquet")
     arguments = IN_MEMORY, path, function, method, language
-    medians = in_turn(lambda python: figures(python, *arguments), other, ROUNDS)
-    return [corpora.text_bytes(table) / 1e6 / seconds for (seconds,) in medians]
+    with started(other, *arguments) as theirs, started(sys.executable, *arguments) as ours:
+
+        def measure(python):
+            return next_figures(theirs if python == other else ours)
+
+        in_turn(measure, other, 1)
+        return in_turn(measure, other, rounds)
 
 
 @pytest.mark.parametrize(
@@ -72,13 +78,13 @@ def in_memory(table, other, folder, function, method, language="en"):
     [("rank", "luhn", 1.6), ("summarize", "blend", 1.4), ("rank", "textrank", 1.3)],
 )
 def test_table_to_table(function, method, target, corpus, other, tmp_path, check):
-    check(*in_memory(corpus, other, tmp_path, function, method), "MB/s", target)
+    check(in_memory(corpus, other, tmp_path, function, method), target, corpus)
 
 
 @pytest.mark.parametrize("language", corpora.SCRIPTS)
 def test_other_languages(language, other, tmp_path, check):
     table = corpora.table_of(corpora.zipf_texts(18e6, language=language) * 3)
-    check(*in_memory(table, other, tmp_path, "summarize", "blend", language), "MB/s", 1)
+    check(in_memory(table, other, tmp_path, "summarize", "blend", language, 5), 1, table)
 
 
 @pytest.mark.parametrize(("ending", "target"), [("parquet", 1.6), ("jsonl", 1.5)])
@@ -92,12 +98,12 @@ def test_file_to_file(ending, target, corpus_once, other, tmp_path, check, repor
         return figures(python, TIMER, "summarize", source, "-o", output, "--threads", 2)
 
     in_turn(measure, other, 1)  # Both compile their kernels.
-    before, now = in_turn(measure, other, ROUNDS)
+    before, now, _ = found = in_turn(measure, other, 11)
     source.unlink()
     report(
         f"{before[1]:.0f} to {now[1]:.0f} MB of memory, {before[2]:.2f} to {now[2]:.2f} cores busy"
     )
-    check(*(corpora.text_bytes(table) / 1e6 / each[0] for each in (before, now)), "MB/s", target)
+    check(found, target, table)
     assert now[1] <= before[1]
 
 
@@ -105,8 +111,7 @@ def test_one_call(corpus_once, other, tmp_path, check):
     whole = "\n\n".join(corpus_once["text"].to_pylist())
     articles = [whole[at : at + 4000] for at in range(0, len(whole), 4000)]
     pq.write_table(corpora.table_of(articles), path := tmp_path / "in.parquet")
-    (before,), (now,) = in_turn(lambda python: figures(python, ONE_CALL, path), other, 5)
-    check(before * 1e3, now * 1e3, "ms", 3)
+    check(in_turn(lambda python: figures(python, ONE_CALL, path), other, 5), 3)
 
 
 def test_first_run(corpus_once, other, tmp_path, check):
@@ -116,5 +121,4 @@ def test_first_run(corpus_once, other, tmp_path, check):
         empty = tempfile.mkdtemp(dir=tmp_path)
         return figures(python, TIMER, "summarize", path, NUMBA_CACHE_DIR=empty)
 
-    before, now = in_turn(measure, other, 3)
-    check(before[0], now[0], "s", 1.6)
+    check(in_turn(measure, other, 3), 1.6)

@@ -37,6 +37,7 @@ class Context:
     lexicon: Lexicon
     frequencies: Frequencies | None = None
     weights: Mapping[str, Any] | None = None  # The content of a file from `sentrank fit`.
+    lists_terms: bool = True  # Whether a batch's vocabulary must be its own terms only, in order.
 
     @classmethod
     def of(cls, settings: Settings) -> "Context":
@@ -138,7 +139,8 @@ class Batch:
     def scan(self) -> Scan:
         (offsets, starts, ends, _), (codes, indices) = self.sentences, self.languages
         languages = Languages(codes, indices.repeat(offsets[1:] - offsets[:-1]))
-        return self.context.lexicon.analyse(self.text.data, starts, ends, languages)
+        in_order = self.context.lists_terms or self.has("highlights", "query")
+        return self.context.lexicon.analyse(self.text.data, starts, ends, languages, in_order)
 
     def words_of(self, texts: Strings, documents: Ints) -> Words:
         """The words of other texts that belong to these documents, such as queries.

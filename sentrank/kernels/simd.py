@@ -13,10 +13,8 @@ from sentrank.kernels.numba_internals import cgutils
 
 BLOCK = 64
 ONE = np.uint64(1)
-KEY_LANES, KEY_BYTES = (
-    8,
-    27,
-)  # A key is one vector of 32-bit lanes, and holds so many bytes of text.
+# A key is one vector of 32-bit lanes, and holds so many bytes of text.
+KEY_LANES, KEY_BYTES = 8, 27
 
 _BYTE = ir.IntType(8)
 _WORD = ir.IntType(64)
@@ -60,16 +58,37 @@ def bytes_within(_: Any, data: Any, position: Any, ranges: Any) -> Any:
     """A mask of which of the 64 bytes from `position` lie in one of the (low, high) `ranges`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind = ir.VectorType(_BYTE, BLOCK)
-        block = _load(context, builder, signature.args[0], arguments[0], arguments[1], kind, BLOCK)
+        return _masks(context, builder, signature, arguments, [arguments[2]])[0]
+
+    return types.uint64(data, types.int64, ranges), generate
+
+
+@intrinsic
+def masks_of(_: Any, data: Any, position: Any, classes: Any) -> Any:
+    """What `bytes_within` gives for each of several tuples of ranges, from one load."""
+    result = types.UniTuple(types.uint64, len(classes))
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        each = cgutils.unpack_tuple(builder, arguments[2])
+        return context.make_tuple(
+            builder, result, _masks(context, builder, signature, arguments, each)
+        )
+
+    return result(data, types.int64, classes), generate
+
+
+def _masks(context: Any, builder: Any, signature: Any, arguments: Any, classes: Any) -> list[Any]:
+    kind = ir.VectorType(_BYTE, BLOCK)
+    block = _load(context, builder, signature.args[0], arguments[0], arguments[1], kind, BLOCK)
+    masks = []
+    for ranges in classes:
         found = ir.VectorType(ir.IntType(1), BLOCK)(None)
-        for bounds in cgutils.unpack_tuple(builder, arguments[2]):
+        for bounds in cgutils.unpack_tuple(builder, ranges):
             low, high = (_splat(builder, bound) for bound in cgutils.unpack_tuple(builder, bounds))
             inside = builder.icmp_unsigned("<=", builder.sub(block, low), builder.sub(high, low))
             found = builder.or_(found, inside)
-        return builder.bitcast(found, _WORD)
-
-    return types.uint64(data, types.int64, ranges), generate
+        masks.append(builder.bitcast(found, _WORD))
+    return masks
 
 
 @intrinsic

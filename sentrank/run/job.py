@@ -40,6 +40,7 @@ def open_run(
     With a Dask `client`, or the `address` of a cluster, its workers do the work.
     """
     context = context or context_for(settings)
+    context.lists_terms = not calls or any(call.method.needs_frequencies for call in calls)
     wanted = {*columns, *(column for call in calls for column in call.method.reads)}
     if settings.level == "unit":
         wanted.update(STRUCTURE_COLUMNS)

@@ -12,7 +12,7 @@ import numpy as np
 from sentrank.buffers import encode, gather, scratch, taken
 from sentrank.engine.text.languages import NAMES, NO_LANGUAGE, Languages
 from sentrank.engine.text.stemming import Glossary
-from sentrank.engine.text.string_table import StringTable, enlarged
+from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.kernels.arrays import Strings, Words
 from sentrank.kernels.compiler import Bytes, Ids, Ints
@@ -22,8 +22,9 @@ from sentrank.kernels.text.spellings import (
     Found,
     Spans,
     Table,
+    fill_in_terms,
     move_spellings,
-    number_terms,
+    number_by_appearance,
     number_words,
 )
 from sentrank.threads import available_cores
@@ -35,13 +36,15 @@ MOST_LEXICONS = 4  # Each is for one list of stop words, with or without stemmin
 
 _FEW_WORDS = 256  # So few are stemmed again sooner than they are looked up in a glossary.
 _MOST_IDLE_MEMOS = max(available_cores(), 4)
+_BYTES_PER_WORD = 6
+_WORDS_PER_TERM = 4  # With fewer, tables with an entry for each known term would cost too much.
 _CODES = (NO_LANGUAGE, *NAMES)
 _SALT = np.frombuffer(os.urandom(4 * KEY_LANES), np.uint32)
 _Glossaries = Callable[[str], AbstractContextManager[Glossary]]
 
 
 class Scan(NamedTuple):
-    """Words, whose terms are numbered in order of first appearance."""
+    """Words, and the terms that their numbers stand for."""
 
     words: Words
     used: Ids  # For each of those numbers, the term's own in `terms`.
@@ -62,7 +65,7 @@ class Lexicon:
 
     A thread looks words up in a memo that it has to itself, and takes the lock of the shared
     glossaries only for the spellings that are new to that memo. What the tables hold never shows
-    in a result, because each scan numbers its terms anew.
+    in a result.
     """
 
     def __init__(self, stopwords: tuple[str, ...] | None, stem: bool) -> None:
@@ -72,16 +75,24 @@ class Lexicon:
     def __reduce__(self) -> tuple[object, ...]:
         return shared_lexicon, (self._stopwords, self._stem)
 
-    def analyse(self, data: Bytes, starts: Ints, ends: Ints, languages: Languages) -> Scan:
-        """The words of spans, each of which has a language."""
+    def analyse(
+        self, data: Bytes, starts: Ints, ends: Ints, languages: Languages, in_order: bool = True
+    ) -> Scan:
+        """The words of spans, each of which has a language.
+
+        Terms are numbered by first appearance if `in_order`. Otherwise their numbers only tell them
+        apart, and the vocabulary may hold other terms too, which saves a pass.
+        """
         if self._process != os.getpid():  # Another thread may have been at work during the fork.
             self._start_afresh()
         try:
             memo = self._idle_memos.pop()
         except IndexError:
-            memo = _Memo()
+            memo = _Memo(min(expected_words(len(data) // _BYTES_PER_WORD), MOST_SPELLINGS))
         numbers = _language_numbers(languages.codes)[languages.indices]
-        scan = memo.scan(Spans(data, character_kinds(), starts, ends, numbers), self._glossary)
+        scan = memo.scan(
+            Spans(data, character_kinds(), starts, ends, numbers), self._glossary, in_order
+        )
         if not memo.is_full and len(self._idle_memos) < _MOST_IDLE_MEMOS:
             self._idle_memos.append(memo)
         return scan
@@ -119,65 +130,63 @@ def shared_lexicon(stopwords: tuple[str, ...] | None, stem: bool) -> Lexicon:
 class _Memo:
     """Spellings as they stand in the text, with the numbers of their terms."""
 
-    def __init__(self) -> None:
-        self._table, self._size = _empty_table(1 << 13), 1
-        self._terms = StringTable()
-        self._term_of = np.zeros(1, np.uint32)  # For each spelling.
-        self._places = np.zeros(2, np.uint32)
-        self._fresh = np.empty(3 << 12, np.uint32)
+    def __init__(self, room: int) -> None:
+        self._make_table(max(2 << room.bit_length(), 1 << 13))
+        self._spellings, self._terms = 0, StringTable(room)
+        self._places = np.zeros(0, np.uint32)
 
     @property
     def is_full(self) -> bool:
-        return max(self._size, self._terms.weight) > MOST_SPELLINGS
+        return max(self._spellings, self._terms.weight) > MOST_SPELLINGS
 
-    def scan(self, spans: Spans, glossary_of: _Glossaries) -> Scan:
+    def scan(self, spans: Spans, glossary_of: _Glossaries, in_order: bool) -> Scan:
         count, done = len(spans.starts), 0
         offsets = np.zeros(count + 1, np.int64)
         numbers = scratch((int((spans.ends - spans.starts).sum()) + count) // 2, np.uint32)
         while done < count:
-            found = Found(offsets, numbers, self._fresh)
-            done, added = number_words(self._table, self._size, spans, done, found)
+            found, first = Found(offsets, numbers, self._fresh), offsets[done]
+            done, added = number_words(self._table, self._spellings, spans, done, found)
             if added:
-                self._learn(spans.data, self._fresh[: 3 * added], glossary_of)
+                fresh, self._spellings = self._fresh[: 4 * added], self._spellings + added
+                terms = self._terms_of(spans.data, fresh.reshape(-1, 4)[:, :3], glossary_of)
+                fill_in_terms(self._table.slots, numbers[first : offsets[done]], fresh, terms)
             if done < count:
-                self._grow()
-        numbers = numbers[: offsets[-1]]
-        used = number_terms(numbers, self._term_of, self._places)
+                old = self._table.slots
+                self._make_table(2 * len(old) // KEY_LANES)
+                move_spellings(old, self._table)
+        numbers, known = numbers[: offsets[-1]], self._terms.size
+        if in_order or len(numbers) < _WORDS_PER_TERM * known:
+            if len(self._places) < known:
+                self._places = np.zeros(2 * known, np.uint32)
+            used = number_by_appearance(numbers, self._places)
+        else:
+            used = np.arange(known, dtype=np.uint32)
         return Scan(Words(offsets, numbers, len(used)), used, self._terms.strings)
 
-    def _learn(self, data: Bytes, fresh: Ids, glossary_of: _Glossaries) -> None:
-        first, self._size = self._size, self._size + len(fresh) // 3
-        if len(self._term_of) < self._size:
-            self._term_of = enlarged(self._term_of, 2 * self._size)
-            self._places = np.zeros(4 * self._size, np.uint32)
-        numbers, rows = self._term_of[first : self._size], fresh.reshape(-1, 3)
-        if len(rows) <= _FEW_WORDS and len(languages := set(fresh[2::3].tolist())) == 1:
+    def _terms_of(self, data: Bytes, rows: Ids, glossary_of: _Glossaries) -> Ids:
+        """The term of each word whose start, end and language are in a row."""
+        if len(rows) <= _FEW_WORDS and len(languages := set(rows[:, 2].tolist())) == 1:
             text = data.data
             lines = b"\n".join([text[start:end] for start, end, _ in rows.tolist()]).decode()
             with glossary_of(_CODES[languages.pop()]) as glossary:
-                numbers[:] = self._terms.add(encode(glossary.worked_out(lines)))
-            return
+                return self._terms.add(encode(glossary.worked_out(lines)))
+        numbers = np.empty(len(rows), np.uint32)
         for language in np.flatnonzero(np.bincount(rows[:, 2])).tolist():
             own = rows[:, 2] == language
-            words = gather(data, rows[own, 0].astype(np.int64), rows[own, 1].astype(np.int64))
+            words = gather(data, *(rows[:, side][own].astype(np.int64) for side in (0, 1)))
             with glossary_of(_CODES[language]) as glossary:
                 terms = glossary.terms(words)
             numbers[own] = self._terms.add(terms)
+        return numbers
 
-    def _grow(self) -> None:
-        old = self._table.slots
-        self._table = _empty_table(2 * len(old) // KEY_LANES)
-        move_spellings(old, self._table)
-        self._fresh = np.empty(3 * len(self._table.slots) // (2 * KEY_LANES), np.uint32)
+    def _make_table(self, slots: int) -> None:
+        """No slot lies across two cache lines."""
+        lanes = np.zeros((slots + 1) * KEY_LANES, np.uint32)
+        skipped = -lanes.ctypes.data // lanes.itemsize % KEY_LANES
+        self._table = Table(lanes[skipped:][: slots * KEY_LANES], _SALT)
+        self._fresh = np.empty(4 * slots // 2, np.uint32)
 
 
 @lru_cache(256)
 def _language_numbers(codes: tuple[str, ...]) -> Ints:
     return np.array([_CODES.index(code) for code in codes])
-
-
-def _empty_table(slots: int) -> Table:
-    """No slot lies across two cache lines."""
-    lanes = np.zeros((slots + 1) * KEY_LANES, np.uint32)
-    skipped = -lanes.ctypes.data // lanes.itemsize % KEY_LANES
-    return Table(lanes[skipped:][: slots * KEY_LANES], _SALT)

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from sentrank.buffers import taken
+from sentrank.buffers import encode, gather, taken
 from sentrank.engine.text.languages import new_stemmer, stop_words
 from sentrank.engine.text.string_table import StringTable, enlarged
 from sentrank.engine.text.unicode import fold
 from sentrank.kernels.arrays import Strings
+from sentrank.kernels.compiler import Bools
+from sentrank.threads import lazy
 
 STEMMED_AT_ONCE = 1024
 LONGEST_WORD = 512  # Bytes. Normalising and stemming anything longer can take quadratic time.
@@ -32,6 +34,24 @@ class Glossary:
 
     def terms(self, words: Strings) -> Strings:
         """The term of each word. Only those that are new to it are folded and stemmed."""
+        is_han = _is_han_pair(words) if self._stemmer is None else None
+        if is_han is None or not is_han.any():
+            return self._looked_up(words)
+        # Folding leaves these as they are, and Chinese has millions, so they go round the tables.
+        others = self._looked_up(taken(words, np.flatnonzero(~is_han)))
+        starts, ends = words.offsets[:-1].copy(), words.offsets[1:].copy()
+        np.copyto(ends, starts, where=self._stop_table.find(words) != 0)
+        bounds = others.offsets + len(words.data)
+        starts[~is_han], ends[~is_han] = bounds[:-1], bounds[1:]
+        return gather(np.concatenate([words.data, others.data]), starts, ends)
+
+    @lazy
+    def _stop_table(self) -> StringTable:
+        table = StringTable()
+        table.add(encode(self._stopwords))
+        return table
+
+    def _looked_up(self, words: Strings) -> Strings:
         known = self._words.size
         if not self._turkish:  # There "I" is not the capital of "i".
             capitals = words.data - np.uint8(ord("A")) < 26
@@ -70,6 +90,12 @@ class Glossary:
                 time.sleep(0)  # The stemmer keeps the GIL, which other threads need now and then.
             stems += self._stemmer.stemWords(stemmed[first : first + STEMMED_AT_ONCE])
         return stems if all(stems) else [s or word for s, word in zip(stems, words, strict=True)]
+
+
+def _is_han_pair(words: Strings) -> Bools:
+    """Which words are two characters from U+4000 to U+9FFF."""
+    starts, leads = words.offsets[:-1], words.data - np.uint8(0xE4) < 6
+    return (np.diff(words.offsets) == 6) & leads[starts] & leads.take(starts + 3, mode="clip")
 
 
 @lru_cache(maxsize=64)

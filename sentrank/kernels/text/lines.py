@@ -21,12 +21,14 @@ from sentrank.kernels.characters import (
     KATAKANA,
     LEFT_PARENTHESIS,
     LINE_BREAK,
+    LINE_FEED,
     LOWER,
     MARK,
     NINE,
     PAUSE,
     RIGHT_PARENTHESIS,
     SPACE,
+    SPACE_BYTES,
     STAR,
     STOP,
     UPPER,
@@ -41,7 +43,16 @@ from sentrank.kernels.characters import (
 )
 from sentrank.kernels.compiler import Bytes, Ints, inline, kernel, step
 from sentrank.kernels.offsets import count_code_points
-from sentrank.kernels.simd import BLOCK, bytes_within, lowest_bit, same_bytes
+from sentrank.kernels.simd import (
+    BLOCK,
+    ONE,
+    bytes_within,
+    count_bits,
+    low_bits,
+    lowest_bit,
+    masks_of,
+    same_bytes,
+)
 from sentrank.kernels.text.cues import (
     DANGLER,
     LABEL,
@@ -66,6 +77,7 @@ ENOUGH_LINES = 256  # A document is judged by this many of its first line breaks
 
 UNDERLINES = tuple(b"=-~_")
 ROMAN_DIGITS = tuple(b"ivx")
+FEED_BYTES = ((LINE_FEED, LINE_FEED),)
 BREAK_BYTES = ((0x0A, 0x0D), (0xC2, 0xC2), (0xE2, 0xE2))  # With the leads of U+0085 and U+2028.
 
 
@@ -93,6 +105,12 @@ def find_line_styles(
 
 
 @inline
+def is_visible(byte: int) -> bool:
+    """Whether a byte is an ASCII character that is no space or control."""
+    return (byte > BLANK) & (byte < 0x7F)
+
+
+@inline
 def next_line(page: Page, start: int) -> tuple[int, int, int]:
     """Where the text of a line ends, where the next begins, and the breaks between (0 if last)."""
     at = start
@@ -100,6 +118,12 @@ def next_line(page: Page, start: int) -> tuple[int, int, int]:
         ahead = lowest_bit(bytes_within(page.data, at, BREAK_BYTES))
         at += ahead
         if ahead < BLOCK and at < page.end:
+            feeds, spaces = masks_of(page.data, at, (FEED_BYTES, SPACE_BYTES))
+            following = at + lowest_bit(~(feeds | spaces))
+            if following < page.end and is_visible(page.data[at - 1]) & is_visible(
+                page.data[following]
+            ):
+                return at, following, count_bits(feeds & low_bits(following - at))
             kind, after = kind_at(page.data, page.kinds, at, page.end)
             if kind == LINE_BREAK:
                 following, breaks, _ = skip_gap(page.data, page.kinds, at, page.end)
@@ -116,18 +140,21 @@ def judge_lines(page: Page) -> tuple[int, int]:
     inside = full = others = width = 0
     undecided = 0  # The length of the line before, if only its fullness can tell that it wraps.
     has_stops = has_blank_lines = has_long_lines = continues = False
-    for _ in range(ENOUGH_LINES):
+    for number in range(ENOUGH_LINES):
         end, following, breaks = next_line(page, start)
         has_blank_lines |= breaks > 1
         if breaks == 1 or continues:
             length = count_code_points(page.data, start, end)
-            is_long, stops = length > WIDEST_WRAP, ends_with_stop(page, end)
+            is_plain = is_small(page.data[end - 1] | 0x20)
+            is_long, stops = length > WIDEST_WRAP, not is_plain and ends_with_stop(page, end)
             width = width if is_long else max(width, length)
             has_stops, has_long_lines = has_stops | stops, has_long_lines | is_long
             full += not is_long and undecided >= max(NARROWEST_WRAP, 7 * width // 10)
             undecided = 0
             if is_long:
                 others += 4 * length // WIDEST_WRAP
+            elif is_plain and breaks == 1 and starts_small(page, following):
+                inside += 1
             elif breaks != 1 or marker_end(page, following) > following:
                 pass
             elif stops and stop_runs_on(page, start, end, following):
@@ -140,11 +167,38 @@ def judge_lines(page: Page) -> tuple[int, int]:
                 undecided = length
         if breaks == 0 or inside > 4 + 2 * others:
             break
+        if number == 0 and breaks > 1 and has_only_blank_lines(page, following):
+            break
         start, continues = following, breaks == 1
     votes = inside + (full if has_stops else 0)  # A list of headlines has full lines too.
     if votes > 0 and 3 * votes >= others:
         return WRAPPED_INDENTED, width
     return PARAGRAPH_LINES if has_long_lines or not has_blank_lines else SENTENCE_LINES, width
+
+
+@inline
+def starts_small(page: Page, at: int) -> bool:
+    """Whether `carries_on` holds after any line, with one branch."""
+    if at + 2 >= page.end:
+        return False
+    second = page.data[at + 1]
+    is_roman = (
+        (second == ROMAN_DIGITS[0]) | (second == ROMAN_DIGITS[1]) | (second == ROMAN_DIGITS[2])
+    )
+    return is_small(page.data[at]) & is_small(second) & (not is_roman)
+
+
+@inline
+def has_only_blank_lines(page: Page, start: int) -> bool:
+    """Whether it is plain that no line break stands alone, so that none would vote."""
+    for at in range(
+        start - 1, page.end, BLOCK - 2
+    ):  # The first and last bytes are neighbours only.
+        feeds, breaks = masks_of(page.data, at, (FEED_BYTES, BREAK_BYTES))
+        paired = feeds & (feeds << ONE | feeds >> ONE)
+        if breaks & ~paired & ~ONE & low_bits(min(page.end - at, BLOCK - 1)):
+            return False
+    return True
 
 
 @inline

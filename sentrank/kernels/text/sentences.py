@@ -10,25 +10,19 @@ from sentrank.kernels.characters import (
     DOT,
     DOUBLE_QUOTE,
     EXCLAMATION_MARK,
-    FIRM_STOP,
     LINE_BREAK,
     LINE_FEED,
-    NINE,
     QUESTION_MARK,
-    SEMICOLON,
     SMALL_BYTES,
     SPACE,
     SPACE_BYTES,
-    STOP,
-    ZERO,
     is_capital,
-    is_small,
     kind_at,
     skip_back,
     skip_gap,
     trim,
 )
-from sentrank.kernels.compiler import Bytes, Ints, inline, kernel
+from sentrank.kernels.compiler import Bytes, Ids, Ints, inline, kernel, signed
 from sentrank.kernels.simd import (
     BLOCK,
     bytes_within,
@@ -37,9 +31,10 @@ from sentrank.kernels.simd import (
     low_bits,
     lowest_bit,
 )
+from sentrank.kernels.text.candidates import STRETCH, is_stop_or_break, last_wrap, list_candidates
 from sentrank.kernels.text.cues import Cues, Page, flags_of
 from sentrank.kernels.text.lines import (
-    ROMAN_DIGITS,
+    FEED_BYTES,
     WRAPPED,
     LineStyles,
     carries_on,
@@ -48,24 +43,7 @@ from sentrank.kernels.text.lines import (
 )
 from sentrank.kernels.text.stops import ends_sentence, marks_end
 
-# The first bytes of every stop and line break. Those of Latin, Greek, Cyrillic, Chinese and most
-# Korean letters are not among them, and ";" is there for the Greek question mark.
-CANDIDATE_BYTES = (
-    (0x0A, 0x0D),
-    (EXCLAMATION_MARK, EXCLAMATION_MARK),
-    (DOT, DOT),
-    (SEMICOLON, SEMICOLON),
-    (QUESTION_MARK, QUESTION_MARK),
-    (0xC2, 0xC2),
-    (0xCD, 0xCD),
-    (0xD6, 0xE3),
-    (0xEA, 0xEA),
-    (0xED, 0xF0),
-)
-ROMAN_BYTES = tuple((digit, digit) for digit in ROMAN_DIGITS)
 LETTER_BYTES = (*SMALL_BYTES, (CAPITAL_A, CAPITAL_Z))
-FEED_BYTES = ((LINE_FEED, LINE_FEED),)
-GREEK_LEADS = (0xCE, 0xCF)
 
 
 @kernel(writes="found", usual=7)
@@ -73,37 +51,47 @@ def split_documents(
     text: Strings, kinds: Bytes, cues: Cues, languages: Ints, lines: LineStyles, found: Sentences
 ) -> int:
     """Fill `found` with the sentences that there is room for, and return how many exist."""
-    count = 0
+    count, places = 0, np.empty(STRETCH + BLOCK, np.uint32)
     for document in range(len(languages)):
         start, end = trim(text.data, kinds, text.offsets[document], text.offsets[document + 1])
         page = Page(text.data, kinds, start, end, cues, languages[document])
-        count = split_page(page, lines.styles[document], lines.widths[document], found, count)
+        style, width = lines.styles[document], lines.widths[document]
+        count = split_page(page, style, width, places, found, count)
         found.offsets[document + 1] = count
     return count
 
 
 @inline
-def split_page(page: Page, style: int, width: int, found: Sentences, count: int) -> int:
+def split_page(
+    page: Page, style: int, width: int, places: Ids, found: Sentences, count: int
+) -> int:
     data, kinds = page.data, page.kinds
-    first = line = at = page.start
-    paragraph, indent = 0, 0
+    first = line = at = scanned = page.start
+    paragraph = indent = taken = listed = 0
     while True:
-        at, wrapped = next_candidate(page, at, style >= WRAPPED)
-        if at >= page.end:
+        while taken == listed and scanned < page.end:
+            taken, listed = 0, list_candidates(page, scanned, style >= WRAPPED, places)
+            scanned += STRETCH
+        if taken == listed:
             break
-        if wrapped > 0:
-            line, indent = wrapped, 0
-        stop = stops_end = at
-        end, at, breaks, next_indent = plain_ending(page, first, stop)
+        stop = stops_end = signed(places[taken])
+        taken += 1
+        if stop < at:
+            continue
+        end, following, breaks, next_indent = plain_ending(page, first, stop)
         is_plain = end > stop
         if not is_plain:
+            if not is_stop_or_break(page, stop):
+                continue
             if kind_at(data, kinds, stop, page.end)[0] == LINE_BREAK:
                 stops_end = end = skip_back(data, kinds, stop, first, SPACE, SPACE)
             else:
                 stops_end, end = marks_end(page, first, stop)
-            at, breaks, next_indent = skip_gap(data, kinds, end, page.end)
-        if at == page.end:
+            following, breaks, next_indent = skip_gap(data, kinds, end, page.end)
+        if (at := following) == page.end:
             break
+        if (breaks == 1) & (style >= WRAPPED):
+            line, indent = last_wrap(data, line, indent, stop)
         if is_plain or breaks > 1 or (breaks == 1 and style < WRAPPED):
             is_end = True
         elif end > stop:
@@ -119,41 +107,6 @@ def split_page(page: Page, style: int, width: int, found: Sentences, count: int)
         if breaks > 0:
             line, indent = at, next_indent
     return record(found, count, first, page.end, paragraph) if first < page.end else count
-
-
-@inline
-def next_candidate(page: Page, at: int, is_wrapped: bool) -> tuple[int, int]:
-    """The position of the next stop or line break, or one at or past the end.
-
-    In wrapped text, lines that plainly carry on are passed over. The second result is the start
-    of the last such line, or 0.
-    """
-    data, wrapped = page.data, 0
-    while at < page.end:
-        wraps = plain_wraps(data, at) & low_bits(max(page.end - at - 3, 0) * is_wrapped)
-        ahead = lowest_bit(bytes_within(data, at, CANDIDATE_BYTES) & ~wraps)
-        wraps &= low_bits(ahead)
-        wrapped = max(wrapped, (at + BLOCK - leading_zeros(wraps)) * (wraps != 0))
-        at += ahead
-        if ahead < BLOCK and at < page.end:
-            kind, after = kind_at(data, page.kinds, at, page.end)
-            if data[at] == DOT:
-                is_candidate = after + 1 >= page.end or not is_inside_token(data, after)
-            elif data[at] == SEMICOLON:
-                is_candidate = at - 2 >= page.start and data[at - 2] in GREEK_LEADS
-            else:
-                is_candidate = STOP <= kind <= FIRM_STOP or kind == LINE_BREAK
-            if is_candidate:
-                break
-            at = after
-    return at, wrapped
-
-
-@inline
-def plain_wraps(data: Bytes, at: int) -> np.uint64:
-    """A mask of the line feeds of a block after which `carries_on` holds for any line."""
-    second = bytes_within(data, at + 2, SMALL_BYTES) & ~bytes_within(data, at + 2, ROMAN_BYTES)
-    return bytes_within(data, at, FEED_BYTES) & bytes_within(data, at + 1, SMALL_BYTES) & second
 
 
 @inline
@@ -183,14 +136,6 @@ def plain_ending(page: Page, first: int, stop: int) -> tuple[int, int, int, int]
         return stop, stop, 0, 0
     feeds &= low_bits(gap)
     return end, end + gap, count_bits(feeds), gap - BLOCK + leading_zeros(feeds)
-
-
-@inline
-def is_inside_token(data: Bytes, at: int) -> bool:
-    """Whether what follows a full stop makes it part of "4.75", "example.org" or "U.S."."""
-    if is_capital(data[at]):
-        return data[at + 1] == DOT
-    return is_small(data[at]) or ZERO <= data[at] <= NINE
 
 
 @inline

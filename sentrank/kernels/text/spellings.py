@@ -19,7 +19,10 @@ from sentrank.kernels.text.words import SLACK, find_words
 
 GROUP = 64  # Words whose slots are all asked for before the first is read: the bits of a mask.
 STRETCH = 512  # Words that are found before any is looked up.
-NUMBER = KEY_LANES - 1  # The lane of a slot that holds its spelling's number, or 0 if it is free.
+TERM = KEY_LANES - 1  # The lane of a slot that holds the number of its spelling's term.
+TAG = TERM - 1  # The lane that ends with the language, and is 0 only in a free slot.
+FRESH = 1 << 31  # Until their terms are known, new spellings are numbered from here.
+NO_SLOT = 2**32 - 1
 TOO_LONG = KEY_BYTES + 1
 # For each length, the bytes of a key that a word fills. One that is too long fills none.
 _LENGTHS = np.arange(TOO_LONG + 1)[:, None] % TOO_LONG
@@ -30,7 +33,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 class Table(NamedTuple):
     """A hash table in which a lookup reads one cache line. It is at most half full."""
 
-    slots: Ids  # `KEY_LANES` for each: a spelling, its language and its number.
+    slots: Ids  # `KEY_LANES` for each: a spelling, its language and its term.
     salt: Ids  # Random, so that no text can be made to collide on purpose.
 
 
@@ -44,15 +47,15 @@ class Spans(NamedTuple):
 
 class Found(NamedTuple):
     offsets: Ints  # Groups words by span.
-    numbers: Ids  # Of each word's spelling.
-    fresh: Ids  # The start, end and language of each spelling that was new.
+    numbers: Ids  # Of each word's term.
+    fresh: Ids  # The start, end, language and slot of each spelling that was new.
 
 
 @kernel(writes="table found", usual=1.5)
 def number_words(
     table: Table, size: int, spans: Spans, first: int, found: Found
 ) -> tuple[int, int]:
-    """Number the words of the spans from `first` on, where `size` numbers are in use.
+    """Number the words of the spans from `first` on, where `size` slots are in use.
 
     Returns how many spans are done, which is not all if there was no more room in the table or in
     `found.fresh`, and how many spellings were new. A word too long for a key is new every time.
@@ -64,7 +67,7 @@ def number_words(
     bounds = np.empty(longest + 2 * STRETCH + SLACK, np.uint32)
     keys, homes = np.empty(GROUP * KEY_LANES, np.uint32), np.empty(GROUP, np.uint32)
     tag = np.empty(KEY_LANES, np.uint32)
-    room, added = min(len(table.slots) // (2 * KEY_LANES) - size, len(found.fresh) // 3), 0
+    room, added = min(len(table.slots) // (2 * KEY_LANES) - size, len(found.fresh) // 4), 0
     while first < len(starts):
         span, filled, done, language = first, 0, found.offsets[first], languages[first]
         while span < len(starts) and filled < 2 * STRETCH and languages[span] == language:
@@ -72,7 +75,7 @@ def number_words(
             span += 1
             found.offsets[span] = done + filled // 2
         for lane in range(KEY_LANES):  # The language goes in the byte after the word's.
-            tag[lane] = (language + 1 << 24) * (lane == NUMBER - 1)
+            tag[lane] = (language + 1 << 24) * (lane == TAG)
         for group in range(0, filled // 2, GROUP):
             count, numbers = min(GROUP, filled // 2 - group), found.numbers[done + group :]
             find_homes(table, data, bounds[2 * group :], count, tag, keys, homes)
@@ -80,14 +83,15 @@ def number_words(
             while misses:
                 if added == room:
                     return first, added
-                word, number = lowest_bit(misses), size + added
+                word, number, slot = lowest_bit(misses), FRESH + added, NO_SLOT
                 misses &= misses - ONE
                 start, end = bounds[2 * (group + word)], bounds[2 * (group + word) + 1]
                 if end - start < TOO_LONG:
-                    number = settle(table, keys, signed(KEY_LANES * word), number)
-                if number == size + added:
-                    found.fresh[3 * added], found.fresh[3 * added + 1] = start, end
-                    found.fresh[3 * added + 2] = language
+                    slot = settle(table.slots, signed(homes[word]), keys, KEY_LANES * word, number)
+                    number = signed(table.slots[slot + TERM])
+                if number == FRESH + added:
+                    found.fresh[4 * added], found.fresh[4 * added + 1] = start, end
+                    found.fresh[4 * added + 2], found.fresh[4 * added + 3] = language, slot
                     added += 1
                 numbers[word] = number
         first = span
@@ -112,7 +116,7 @@ def read_homes(slots: Ids, count: int, keys: Ids, homes: Ids, numbers: Ids) -> n
     """Number the words that are in their first slot, and return a mask of the others."""
     misses = np.uint64(0)
     for word in range(count):
-        numbers[word] = slots[homes[word] + NUMBER]
+        numbers[word] = slots[homes[word] + TERM]
         misses |= np.uint64(not same_key(slots, homes[word], keys, KEY_LANES * word)) << np.uint64(
             word
         )
@@ -127,48 +131,52 @@ def home_of(table: Table, keys: Ids, at: int) -> int:
 
 
 @inline
-def settle(table: Table, keys: Ids, at: int, number: int) -> int:
-    """The number of a key, by linear probing. A new one is stored with `number`."""
-    slots, slot = table.slots, home_of(table, keys, at)
-    while slots[slot + NUMBER] != 0:
+def settle(slots: Ids, slot: int, keys: Ids, at: int, term: int) -> int:
+    """The slot of a key, by linear probing from its first. A new key is stored with `term`."""
+    while slots[slot + TAG] != 0:
         if same_key(slots, slot, keys, at):
-            return signed(slots[slot + NUMBER])
+            return slot
         slot = (slot + KEY_LANES) & (len(slots) - 1)
-    for lane in range(NUMBER):
+    for lane in range(TERM):
         slots[slot + lane] = keys[at + lane]
-    slots[slot + NUMBER] = number
-    return number
+    slots[slot + TERM] = term
+    return slot
 
 
 @kernel(writes="table old", usual=0.2)
 def move_spellings(old: Ids, table: Table) -> None:
     """Put the spellings of the slots `old` into an empty table."""
     for at in range(0, len(old), KEY_LANES):
-        number, old[at + NUMBER] = old[at + NUMBER], 0
-        if number != 0:
-            settle(table, old, at, signed(number))
+        if old[at + TAG] != 0:
+            term, old[at + TERM] = old[at + TERM], 0
+            settle(table.slots, home_of(table, old, at), old, at, signed(term))
+
+
+@kernel(writes="slots numbers", usual=0.2)
+def fill_in_terms(slots: Ids, numbers: Ids, fresh: Ids, terms: Ids) -> None:
+    """Put the `terms` of the `fresh` spellings in the places of their numbers."""
+    for index in range(len(terms)):
+        if fresh[4 * index + 3] != NO_SLOT:
+            slots[fresh[4 * index + 3] + TERM] = terms[index]
+    for index in range(len(numbers)):
+        if numbers[index] >= FRESH:
+            numbers[index] = terms[numbers[index] - FRESH]
 
 
 @kernel(writes="numbers places", usual=0.2)
-def number_terms(numbers: Ids, terms: Ids, places: Ids) -> Ids:
-    """Replace the numbers of spellings with new ones for their `terms`, by first appearance.
+def number_by_appearance(numbers: Ids, places: Ids) -> Ids:
+    """Number terms anew, by first appearance, and return the old number of each. 0 stays 0.
 
-    Term 0 stays 0. Returns the term of each new number. `places` has two entries for each
-    spelling or term, and is all 0 before and after.
+    `places` has an entry for each term, and is all 0 before and after.
     """
-    used = np.empty(min(len(terms), len(numbers)) + 1, np.uint32)
-    seen = np.empty(len(used), np.uint32)
-    half, count, spellings = len(places) // 2, 1, 0
-    used[0], places[half] = 0, 1  # A place is one more than the new number.
+    used = np.empty(min(len(places), len(numbers)) + 1, np.uint32)
+    used[0], places[0], count = 0, 1, 1  # A place is one more than the new number.
     for index in range(len(numbers)):
-        spelling = numbers[index]
-        if places[spelling] == 0:
-            if places[half + terms[spelling]] == 0:
-                used[count] = terms[spelling]
-                count = places[half + terms[spelling]] = count + 1
-            places[spelling], seen[spellings] = places[half + terms[spelling]], spelling
-            spellings += 1
-        numbers[index] = places[spelling] - 1
-    for index in range(spellings):
-        places[seen[index]] = places[half + terms[seen[index]]] = 0
+        term = numbers[index]
+        if places[term] == 0:
+            used[count] = term
+            count = places[term] = count + 1
+        numbers[index] = places[term] - 1
+    for index in range(count):
+        places[used[index]] = 0
     return used[:count]

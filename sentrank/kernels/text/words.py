@@ -18,6 +18,7 @@ from sentrank.kernels.simd import (
     leading_zeros,
     low_bits,
     lowest_bit,
+    masks_of,
     write_places,
 )
 
@@ -47,14 +48,15 @@ def plain_words(
     data: Bytes, at: int, end: int, bounds: Ids, filled: int, joins_apostrophes: bool
 ) -> tuple[int, int, bool]:
     """Take the words of one block, up to the first that may need more than a mask of letters."""
-    letters, others = bytes_within(data, at, ASCII_WORD_BYTES), bytes_within(data, at, HIGH_BYTES)
+    letters, others, apostrophes = masks_of(
+        data, at, (ASCII_WORD_BYTES, HIGH_BYTES, APOSTROPHE_BYTES)
+    )
     if others != 0:
         signs = bytes_within(data, at, LATIN_1_LEAD) & bytes_within(data, at + 1, ARITHMETIC_ENDS)
         leads = bytes_within(data, at, LETTER_LEADS) & ~signs
         letters |= leads | leads << ONE
         others &= ~letters
     letters &= low_bits(end - at)
-    apostrophes = bytes_within(data, at, APOSTROPHE_BYTES)
     if joins_apostrophes:
         letters |= apostrophes & letters << ONE & letters >> ONE
         others |= apostrophes & others >> ONE
