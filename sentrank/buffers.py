@@ -109,7 +109,7 @@ def decoded(strings: Strings) -> list[str]:
 
 def gather(data: Bytes, starts: Ints, ends: Ints, separator: bytes = b"") -> Strings:
     """Copy spans of bytes into strings, each followed by a `separator` of at most one byte."""
-    offsets = offsets_of(ends - starts + len(separator))
+    offsets = offsets_of(ends - starts + 1 if separator else ends - starts)
     target = scratch(offsets[-1], np.uint8)
     copy_spans(data, starts, ends, target, offsets)
     if separator:

@@ -7,6 +7,8 @@ from sentrank.kernels.characters import CONTINUATION_BYTES
 from sentrank.kernels.compiler import Bytes, Ints, inline, kernel
 from sentrank.kernels.simd import BLOCK, bytes_within, copy_bytes, count_bits, low_bits
 
+SHORT_SPAN = 32
+
 
 @inline
 def count_code_points(data: Bytes, start: int, end: int) -> int:
@@ -77,9 +79,18 @@ def byte_positions(text: Strings, offsets: Ints, code_points: Ints) -> Ints:
 
 @kernel(writes="target", usual=0.1)
 def copy_spans(data: Bytes, starts: Ints, ends: Ints, target: Bytes, positions: Ints) -> None:
-    """Copy each span of `data` to its position in `target`."""
+    """Copy each span of `data` to its position in `target`. Those are in rising order."""
     for span in range(len(starts)):
-        copy_bytes(target, positions[span], data, starts[span], ends[span] - starts[span])
+        at, start, size = positions[span], starts[span], ends[span] - starts[span]
+        # A fixed size needs no call. What it copies too much, the next spans overwrite.
+        if (
+            (size <= SHORT_SPAN)
+            & (at + SHORT_SPAN <= len(target))
+            & (start + SHORT_SPAN <= len(data))
+        ):
+            copy_bytes(target, at, data, start, SHORT_SPAN)
+        else:
+            copy_bytes(target, at, data, start, size)
 
 
 @inline
