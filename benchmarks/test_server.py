@@ -14,14 +14,14 @@ import sentrank
 from benchmarks import corpora
 from tests.support import serving
 
-MOST_REQUESTS, MOST_SECONDS = 4000, 10
+MOST_REQUESTS, MOST_SECONDS = 4000, 5
 TEXTS = corpora.zipf_texts(250_000)  # Of 20 sentences each.
 
 
-@pytest.fixture(scope="module")
-def address():
+@pytest.fixture(scope="module", params=[1, 2], ids="{} workers".format)
+def address(request):
     pytest.importorskip("fastapi")
-    with serving() as (_, url):
+    with serving("--workers", request.param) as (_, url):
         yield urlsplit(url).netloc
 
 

@@ -1,5 +1,6 @@
 """The server's socket, from binding it to the last answer."""
 
+import gc
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,6 +12,7 @@ from sentrank.errors import InputError
 from sentrank.io.files.sources import one_line
 from sentrank.server.app import BODY_SECONDS, create_app
 from sentrank.server.service import Service
+from sentrank.server.workers import supervise
 
 
 def bind(host: str, port: int, beyond_loopback: bool) -> socket.socket:
@@ -40,11 +42,16 @@ def listen(
     bound: socket.socket,
     service: Service,
     threads: int,
+    workers: int,
     token: str | None,
     say: Callable[[str], None],
 ) -> None:
     """Serve until SIGTERM or Ctrl-C, and then finish the requests in flight."""
-    # uvicorn raises the signal again once it has shut down.
+
+    def work() -> None:
+        with suppress(KeyboardInterrupt):  # uvicorn raises the signal again once it has shut down.
+            uvicorn.Server(config).run([bound])
+
     with suppress(KeyboardInterrupt):
         config = uvicorn.Config(
             create_app(service, threads, token),
@@ -55,6 +62,10 @@ def listen(
         )
         config.load()
         bound.listen(config.backlog)
+        gc.freeze()  # Collections then pass over what is loaded, and leave its pages shared.
         host, port = bound.getsockname()[:2]
         say(f"listening on http://{f'[{host}]' if ':' in host else host}:{port}")
-        uvicorn.Server(config).run([bound])
+        if workers == 1:
+            work()
+        else:
+            supervise(work, workers, bound.close, say)

@@ -347,3 +347,26 @@ def test_beyond_loopback_needs_a_token_or_a_flag(monkeypatch):
     monkeypatch.setenv("SENTRANK_TOKEN", "sesame")
     with pytest.raises(WouldBindError):
         command("serve", "--host", "0.0.0.0")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_workers_share_the_port_are_replaced_and_end_with_the_server(ending):
+    psutil = pytest.importorskip("psutil")
+    rows = sentrank.summarize(ROWS).to_pylist()
+    with serving("--workers", 2) as (process, url):
+        parent = psutil.Process(process.pid)
+        wait_until(lambda: len(parent.children()) == 2)
+        for stopped in parent.children():  # Each answers while the other cannot.
+            stopped.suspend()
+            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+                assert ask(client, "summarize", documents=ROWS) == (200, {"rows": rows})
+            stopped.resume()
+        stopped.kill()
+        assert "starting another" in process.stderr.readline()
+        wait_until(lambda: len(parent.children()) == 2)
+        assert httpx.get(f"{url}/healthz", trust_env=False).status_code == 200
+        process.send_signal(ending)
+        assert process.communicate(timeout=60)[1] == ""  # The workers hold the pipe open too.
+        assert process.returncode == (0 if ending == signal.SIGTERM else -ending)
+        with pytest.raises(httpx.ConnectError):
+            httpx.get(f"{url}/healthz", trust_env=False)

@@ -20,7 +20,10 @@ _COUNT = click.IntRange(1)
 @options.flag("--max-bytes", default=16 << 20, type=_COUNT, help="In a request's body.")
 @options.flag("--max-pairs", default=50_000_000, type=_COUNT, help="Of sentences, in a request.")
 @options.flag("--max-requests", default=64, type=_COUNT, help="In flight, waiting ones included.")
-@options.flag("--threads", type=int, help="Requests worked on at once.  [default: all cores]")
+@options.flag("--workers", default=1, type=_COUNT, help="Processes that answer on the one port.")
+@options.flag(
+    "--threads", type=int, help="Requests that a worker takes at once.  [default: cores / workers]"
+)
 @options.declared(ReferenceOptions, TextOptions)
 def serve(**flags: Any) -> None:
     """Answer rank, summarize and evaluate over HTTP.
@@ -29,7 +32,7 @@ def serve(**flags: Any) -> None:
     are the defaults of requests.
     """
     from sentrank.cli.messages import reporting, say
-    from sentrank.errors import import_extra
+    from sentrank.errors import InputError, import_extra
 
     for module in ("fastapi", "uvicorn"):
         import_extra(module, "server", "sentrank serve")
@@ -40,9 +43,13 @@ def serve(**flags: Any) -> None:
     from sentrank.threads import available_cores
 
     settings, token = options.settings_of(flags), os.environ.get("SENTRANK_TOKEN", "").strip()
+    workers = flags["workers"]
+    if workers > 1 and not hasattr(os, "fork"):
+        raise InputError("--workers needs a system that can fork; start a server for each port")
+    threads = settings.threads or max(available_cores() // workers, 1)
     limits = Limits(flags["max_bytes"], flags["max_pairs"], flags["max_requests"])
     with bind(flags["host"], flags["port"], bool(token) or flags["allow_unauthenticated"]) as bound:
         service = Service(settings, limits)
         with reporting(show_progress=False):
             service.warm_up()
-        listen(bound, service, settings.threads or available_cores(), token, say)
+        listen(bound, service, threads, workers, token, say)
