@@ -1,5 +1,6 @@
 """Where the time goes, on one thread, beside the least that moving the same bytes costs."""
 
+import statistics
 import time
 from collections import Counter
 from contextlib import contextmanager
@@ -12,10 +13,10 @@ from sentrank.buffers import strings_of
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import parse_calls
 from sentrank.engine.outputs import SentenceTable
-from sentrank.engine.text.lexicon import Lexicon
 from sentrank.io.formats.writers import write_batches
+from sentrank.io.validation.from_arrow import load
 from sentrank.kernels.scoring.ranking import rank_scores
-from sentrank.run.pipeline import Run, table_rows
+from sentrank.run.job import open_run, schema_of
 from sentrank.settings import Settings
 
 
@@ -32,13 +33,12 @@ class Stopwatch(Counter):
 def staged_run(source, target, monkeypatch):
     watch, table = Stopwatch(), SentenceTable(parse_calls("luhn"))
     (call,) = table.calls
-    with monkeypatch.context() as patch, Run(source, Settings(), table.calls) as run:
-        patch.setattr(Lexicon, "_terms", watch.stage("stem")(Lexicon._terms))
+    with monkeypatch.context() as patch, open_run(source, Settings(), table.calls) as run:
         patch.setattr("sentrank.engine.batch.rank_scores", watch.stage("rank")(rank_scores))
-        schema, rows = run.schema(table), []
+        schema, rows = schema_of(run, table), []
         with watch.stage("read"):
             for chunk in run.corpus.chunks():
-                batch = Batch(chunk.load().table, run.context)
+                batch = Batch(load(chunk, run.corpus.request).table, run.context)
                 with watch.stage("scan for sentences"):
                     assert batch.sentences
                 with watch.stage("scan for words"):
@@ -46,7 +46,7 @@ def staged_run(source, target, monkeypatch):
                 with watch.stage("score"):
                     batch.scores(call)
                 with watch.stage("build output"):
-                    rows.append(table_rows(table, schema, batch))
+                    rows.append(pa.record_batch(table.columns(batch), schema=schema))
         with watch.stage("write"):
             write_batches(schema, rows, str(target))
     return watch, pa.Table.from_batches(rows)
@@ -55,7 +55,7 @@ def staged_run(source, target, monkeypatch):
 def test_stages(corpus, tmp_path, monkeypatch, seconds_of, report):
     source, target = tmp_path / "in.parquet", tmp_path / "out.parquet"
     pq.write_table(corpus, source, row_group_size=len(corpus) // 10 + 1)
-    runs = [staged_run(source, target, monkeypatch) for _ in range(4)]
+    runs = [staged_run(source, target, monkeypatch) for _ in range(6)]
     data = strings_of(corpus["text"].chunk(0)).data
     spare = np.empty_like(data)
     copy = seconds_of(lambda: np.copyto(spare, data))
@@ -65,7 +65,7 @@ def test_stages(corpus, tmp_path, monkeypatch, seconds_of, report):
     }
     report(f"a plain copy of {len(data) / 1e6:.0f} MB takes {copy * 1e3:.0f} ms")
     for stage in runs[0][0]:
-        seconds = min(watch[stage] for watch, _ in runs)
+        seconds = statistics.median(watch[stage] for watch, _ in runs[1:])
         floor = "pyarrow's" if stage in floors else "a copy"
         report(f"{stage}: {seconds * 1e3:.0f} ms, {seconds / floors.get(stage, copy):.1f}x {floor}")
     assert pq.read_table(target).num_rows == runs[0][1].num_rows > 0
