@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from sentrank.errors import InputError
-from sentrank.io.files.encodings import decode
+from sentrank.errors import InputError, ReadError
+from sentrank.io.files.encodings import decode, decode_page
 from sentrank.io.files.sources import Source, split_ending
 from sentrank.io.formats import markup
 from sentrank.io.reader import (
@@ -32,7 +32,7 @@ _INFLATION = 32  # Taken for a compressed file, to be safe.
 class DocumentFile(NamedTuple):
     source: Source
     format: str
-    id: str | None  # None for a pipe.
+    id: str | None  # None for a file that is numbered like a row, as a pipe is.
 
 
 class FilesReader(Reader):
@@ -41,6 +41,8 @@ class FilesReader(Reader):
     is_indexed = True
 
     def __init__(self, files: list[DocumentFile], request: Request) -> None:
+        if "id" in (request.settings.ignore or ()):
+            files = [file._replace(id=None) for file in files]
         self._files, self._request = files, request
         self.names, self.kept_types = ["id", "text"], {}
         self.id_type = pa.string() if any(file.id is not None for file in files) else None
@@ -63,6 +65,8 @@ class FilesReader(Reader):
         for file in files:
             try:
                 rows.append(_document(file, self._request.settings.encoding) | {"id": file.id})
+            except ReadError:
+                raise
             except InputError as error:
                 faults[len(rows)] = str(error).removeprefix(file.source.name).lstrip(":, ")
                 rows.append({"id": file.id})
@@ -75,17 +79,16 @@ def _document(file: DocumentFile, encoding: str | None) -> dict[str, Any]:
     source = file.source
     if file.format == "discourse":
         return _discourse_document(source, encoding)
-    data = _bytes(source)
-    if file.format == "html":
-        encoding = encoding or markup.html_encoding(data)
-    text = decode(data, source.name, encoding)
+    text = (decode_page if file.format == "html" else decode)(_bytes(source), source.name, encoding)
     if text.count("\0", 0, 1 << 16) > 2 + min(len(text), 1 << 16) // 100:
         raise InputError("it holds binary data, not text")
     if file.format == "text":
         return {"text": text}
     if len(text) > MAX_DOCUMENT_BYTES:
         raise InputError(TOO_LARGE)
-    return {"text": (markup.html_prose if file.format == "html" else markup.markdown_prose)(text)}
+    if file.format == "html":
+        return {"text": markup.html_prose(text, source.name)}
+    return {"text": markup.markdown_prose(text)}
 
 
 def _discourse_document(source: Source, encoding: str | None) -> dict[str, Any]:
@@ -104,6 +107,8 @@ def _discourse_document(source: Source, encoding: str | None) -> dict[str, Any]:
 
     try:
         return read_document(name, read, encoding)
+    except ReadError:
+        raise
     except InputError as error:
         raise InputError(str(error).removeprefix(name)) from None
 

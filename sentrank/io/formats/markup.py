@@ -1,33 +1,16 @@
 """The prose of HTML and Markdown, as paragraphs with a blank line between them."""
 
 import re
-from collections import Counter
-from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-from sentrank.errors import InputError, import_extra
-from sentrank.io.files.encodings import decode
+from sentrank.errors import InputError, excerpt, import_extra, warn
+from sentrank.io.formats.html_outline import BLOCKS, Outline
+from sentrank.io.formats.markdown_mentions import keep_mentions
 
 MAX_HTML_DEPTH = 5000  # The standard's parser takes time in the square of the depth.
 MAX_MARKDOWN_DEPTH = 60
 
-_NO_PROSE = (
-    "script, style, template, noscript, iframe, object, svg, canvas, audio, video, nav, footer, "
-    "aside, button, select, textarea, datalist, rt, rp, annotation, [hidden], [role=navigation]"
-)
-_CODE_AND_DATA = "pre, table:has(> * > tr > th)"
-_BLOCKS = frozenset(
-    """address article blockquote caption center dd details div dl dt fieldset figcaption figure
-    form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main ol p pre section summary table td th tr
-    ul""".split()  # noqa: SIM905
-)
-# These hold nothing, or end by themselves where the next one starts.
-_NEVER_DEEP = frozenset(
-    "a area base br col dd dt embed hr img input li link meta option p source td th tr wbr".split()  # noqa: SIM905
-)
-_TAG = re.compile(r"<(/?)([A-Za-z][\w:-]*+)")
-_CHARSET = re.compile(rb"""<meta[^>]{0,200}charset\s*=\s*["']?([\w.-]+)""", re.IGNORECASE)
 _FRONT_MATTER = re.compile(
     r"(---|\+\+\+)[ \t\r]*\n[\w\"-]+ *[:=](?s:.*?)\n(\1|\.\.\.)[ \t\r]*$", re.M
 )
@@ -38,55 +21,65 @@ _BREAKS = re.compile(r" ?\n[ \n]*\n ?")
 def parsers() -> tuple[ModuleType, ModuleType]:
     """The libraries for HTML and for Markdown, or an InputError that says how to get them."""
     purpose = "reading HTML and Markdown"
+    import_extra("w3lib.encoding", "markup", purpose)
     html = import_extra("selectolax.lexbor", "markup", purpose)
     return html, import_extra("markdown_it", "markup", purpose)
 
 
-def html_encoding(data: bytes) -> str | None:
-    """What a page declares. Editors save UTF-8 and leave the declaration, so that goes first."""
-    if declared := _CHARSET.search(data[:4096]):
-        with suppress(UnicodeError):
-            data.decode()
-            return None
-        name = declared[1].decode().lower()
-        name = "cp1252" if name in ("iso-8859-1", "latin1", "us-ascii") else name  # As browsers do.
-        with suppress(InputError):
-            return name if "charset" in decode(data, "", name).lower() else None
-    return None
-
-
 def markdown_prose(text: str) -> str:
     parser = parsers()[1].MarkdownIt("commonmark", {"maxNesting": MAX_MARKDOWN_DEPTH})
-    parser.enable(["table", "strikethrough"])
+    parser.enable(["table", "strikethrough"]).use(keep_mentions)
     front_matter = _FRONT_MATTER.match(text)
     tokens = parser.parse(text[front_matter.end() :] if front_matter else text)
     if any(token.level >= MAX_MARKDOWN_DEPTH - 1 for token in tokens):  # It drops what is deeper.
         raise InputError(f"its lists or quotes are nested over {MAX_MARKDOWN_DEPTH // 2} deep")
-    return _paragraphs(_body(parser.renderer.render(tokens, parser.options, {})), _CODE_AND_DATA)
+    body = _body(Outline(parser.renderer.render(tokens, parser.options, {}), is_page=False))
+    return _paragraphs(body, _code_and_data(body))
 
 
-def html_prose(text: str) -> str:
-    body = _body(text)
+def html_prose(text: str, place: str = "the page") -> str:
+    outline = Outline(text, is_page=True)
+    if (cut := outline.cut_at) is not None:
+        line = text.count("\n", 0, cut) + 1
+        warn(f"{place}, line {line}: {excerpt(text[cut:])} never ends, so the rest is left out")
+    body = _body(outline)
     # A page with nothing else keeps its text in <pre> or in a table.
-    return _paragraphs(body, _CODE_AND_DATA) or _paragraphs(body, _NO_PROSE)
+    return _paragraphs(body, _code_and_data(body)) or _paragraphs(body, [])
 
 
-def _body(html: str) -> Any:
-    depths: Counter[str] = Counter()
-    depth = 0
-    for closing, name in _TAG.findall(html):
-        if (name := name.lower()) not in _NEVER_DEEP and (depths[name] or not closing):
-            depths[name] += -1 if closing else 1
-            depth += -1 if closing else 1
-            if depth > MAX_HTML_DEPTH:
-                raise InputError(f"its elements are nested over {MAX_HTML_DEPTH:,} deep")
-    return parsers()[0].LexborHTMLParser(html).body
+def _body(outline: Outline) -> Any:
+    if len(outline.pieces) > MAX_HTML_DEPTH:
+        _check_depth(outline.pieces)
+    return _parsed("".join(outline.pieces))
 
 
-def _paragraphs(body: Any, left_out: str) -> str:
-    if body is None:
-        return ""
-    skipped = {node.mem_id for node in body.css(f"{_NO_PROSE}, {left_out}")}
+def _parsed(html: str) -> Any:
+    return parsers()[0].LexborHTMLParser(f"<!doctype html><body>{html}").body
+
+
+def _check_depth(pieces: list[str]) -> None:
+    """Parse a stretch at a time, inside the elements that the one before left open.
+
+    Only the parser knows which tags end others, and a stretch is too short to hold it up.
+    """
+    still_open: list[str] = []
+    for start in range(0, len(pieces), MAX_HTML_DEPTH):
+        stretch = "".join([*reversed(still_open), *pieces[start : start + MAX_HTML_DEPTH]])
+        node = _parsed(f"{stretch}<script></script>").css_first("script")  # It may stand anywhere.
+        still_open = []
+        while (node := node.parent).tag != "body":
+            still_open.append(f"<{node.tag}>")
+        if len(still_open) > MAX_HTML_DEPTH:
+            raise InputError(f"its elements are nested over {MAX_HTML_DEPTH:,} deep")
+
+
+def _code_and_data(body: Any) -> list[Any]:
+    tables = (cell.parent.parent.parent for cell in body.css("th"))
+    return [*body.css("pre"), *(table for table in tables if "open" not in table.attributes)]
+
+
+def _paragraphs(body: Any, left_out: list[Any]) -> str:
+    skipped = {node.mem_id for node in [*body.css("[hidden]"), *left_out]}
     pieces: list[str] = []
     stack: list[tuple[Any, bool]] = [(body.child, False)]  # A node or a break; is it in <pre>?
     while stack:
@@ -100,7 +93,7 @@ def _paragraphs(body: Any, left_out: str) -> str:
             text = node.text_content or ""
             pieces.append(text if preformatted else _SPACES.sub(" ", text))
             continue
-        edge = "\n\n" if tag in _BLOCKS else ""
+        edge = "\n\n" if tag in BLOCKS else ""
         pieces.append("\n" if tag == "br" else edge)
         if node.mem_id not in skipped:
             stack += [(edge, False), (node.child, preformatted or tag == "pre")]
