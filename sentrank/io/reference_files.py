@@ -90,8 +90,9 @@ def read_frequencies(source: Source, term_settings: Mapping[str, Any]) -> Iterat
 def read_weights(location: str) -> Any:
     """The JSON in a weights file. The model checks what it holds."""
     source = source_at(location)
+    content = source.head(_LARGEST_WEIGHTS_FILE)
     try:
-        return json.loads(source.head(_LARGEST_WEIGHTS_FILE))
+        return json.loads(content)
     except (ValueError, RecursionError):
         raise InputError(
             f"{source.name}: this is no weights file; `sentrank fit` makes one"
@@ -109,7 +110,7 @@ def read_word_list(location: str) -> list[str]:
 def source_at(location: str) -> Source:
     """The one file at a path or a URL."""
     if "\0" in location:
-        raise InputError(f"{location!r} is no file name")
+        raise InputError(f"{display_name(location)!r} is no file name")
     if not is_url(location):
         return Source(display_name(location), os.path.expanduser(location), None)  # noqa: PTH111
     filesystem, path = resolve_url(location)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import PurePath
 
-from sentrank.errors import InputError
+from sentrank.errors import InputError, ReadError
 from sentrank.io.discourse.analysis import PARAGRAPH_MARK, Analysis, Row
 from sentrank.io.discourse.dependencies import read_rsd, read_scidtb
 from sentrank.io.discourse.dis import read_dis
@@ -83,6 +83,8 @@ def _companion_text(location: str, read: Callable[[str], bytes], encoding: str |
     for place in companions(location):
         try:
             data = read(place)
+        except ReadError:
+            raise
         except (OSError, InputError):
             continue
         return _text(place, data, encoding)

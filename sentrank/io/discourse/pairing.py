@@ -1,14 +1,17 @@
 """Pairing documents with the files of a `structures` folder."""
 
 import os
+import stat
 from pathlib import Path, PurePath
 
 import pyarrow as pa
 
-from sentrank.errors import InputError
+from sentrank.errors import InputError, ReadError
 from sentrank.io.discourse.alignment import locate_units
 from sentrank.io.discourse.analysis import Row
 from sentrank.io.discourse.files import ENDINGS, read_analysis
+from sentrank.io.files.failures import is_failure, one_line, status_of
+from sentrank.io.files.urls import display_name
 from sentrank.schema import DOCUMENT_TYPES, MAX_DOCUMENT_BYTES
 from sentrank.settings import Settings
 
@@ -24,8 +27,9 @@ def attach_structures(
     A document with no file keeps the structure that it has, if any.
     """
     root = Path(os.path.realpath(Path(folder).expanduser()))
-    if not root.is_dir():
-        raise InputError(f"{folder}: structures must be a folder, and this is none")
+    status = status_of(root, display_name(folder))
+    if status is None or not stat.S_ISDIR(status.st_mode):
+        raise InputError(f"{display_name(folder)}: structures must be a folder, and this is none")
     own = {name: _column(table, name) for name in ("units", "tree", "edges")}
     reasons: dict[int, str] = {}
     paths: dict[int, Path] = {}
@@ -43,6 +47,8 @@ def attach_structures(
                     f"{folder} has no file named by its id and one of {', '.join(ENDINGS)}; "
                     "add one for --structures, or build a structure with --induce"
                 )
+        except ReadError:
+            raise
         except InputError as error:
             reasons[row] = str(error)
 
@@ -69,9 +75,14 @@ def _find_file(root: Path, name: str) -> Path | None:
     home = Path(os.path.realpath(stem.parent))
     if PurePath(name).anchor or ".." in stem.parts or not home.is_relative_to(root):
         raise InputError("its id leads out of the structures folder")
-    # Unlike `Path.is_file`, this also answers for a name that is too long.
     candidates = (root / f"{name}{ending}" for ending in _SPELLINGS)
-    return next(filter(os.path.isfile, candidates), None)
+    return next(filter(_is_file, candidates), None)
+
+
+def _is_file(path: Path) -> bool:
+    """Unlike `Path.is_file`, this also answers for a name that is too long."""
+    status = status_of(path, str(path))
+    return status is not None and stat.S_ISREG(status.st_mode)
 
 
 def _read(location: str) -> bytes:
@@ -80,4 +91,5 @@ def _read(location: str) -> bytes:
             raise InputError(f"{location}: it is over the limit of {_MAX_FILE_BYTES >> 20} MiB")
         return Path(location).read_bytes()
     except OSError as error:
-        raise InputError(f"{location}: {error.strerror}") from None
+        kind = ReadError if is_failure(error) else InputError
+        raise kind(f"{location}: {one_line(error)}") from None

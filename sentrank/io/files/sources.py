@@ -1,6 +1,5 @@
 """A file to read: local, behind a URL or a pipe, and maybe compressed."""
 
-import errno
 import io
 import os
 import re
@@ -9,18 +8,31 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
 
-from sentrank.errors import InputError
+from sentrank.io.files.failures import blaming, one_line
+from sentrank.io.files.urls import display_name, is_url, resolve_url
+
+__all__ = [
+    "COMPRESSIONS",
+    "Source",
+    "Spool",
+    "blaming",
+    "display_name",
+    "is_url",
+    "one_line",
+    "resolve_url",
+    "split_ending",
+]
 
 COMPRESSIONS = {".gz": "gzip", ".gzip": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2"}
 _MAGIC = re.compile(
     rb"(?P<gzip>\x1f\x8b\x08)|(?P<zstd>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)"
     rb"|(?P<bz2>BZh[1-9]1AY&SY)"
 )
-_URL = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+://)(?:[^/]*@)?([^?]*)")
 
 
 class Spool:
@@ -77,7 +89,14 @@ class Source:
     modified: int | None = None  # Nanoseconds.
     filesystem: Any = None  # None for a local file.
     spool: Spool | None = None
-    within: str | None = None  # Its path below the folder or pattern that it was found through.
+    # Its path below the folder or pattern that it was found through, with "/" on any platform.
+    within: str | None = None
+    partition: tuple[tuple[str, pa.Scalar], ...] = ()  # Columns that its table's log gives it.
+
+    @classmethod
+    def local(cls, path: str, status: os.stat_result, within: str | None = None) -> "Source":
+        absolute = str(Path(path).absolute())  # Another process may have another working folder.
+        return cls(display_name(path), absolute, status.st_size, status.st_mtime_ns, within=within)
 
     @property
     def ending(self) -> str:
@@ -93,20 +112,23 @@ class Source:
     def open_with_file(self, what: str = "file") -> Iterator[tuple[Any, Any]]:
         """Open the decompressed bytes, and the file below them, whose position is the progress."""
         with blaming(self.name, f"cannot read this {what}"), self._raw() as raw:
-            compression = self._compression(raw)
-            yield pa.CompressedInputStream(raw, compression) if compression else raw, raw
+            magic = _MAGIC.match(raw.peek(10))  # Endings are often wrong.
+            yield pa.CompressedInputStream(raw, magic.lastgroup) if magic else raw, raw
 
     @contextmanager
     def open_seekable(self, what: str) -> Iterator[pa.NativeFile]:
         """Open a format that is read from its end. A stream is copied to disk first."""
         with self.open(what) as stream, ExitStack() as stack:
             if not stream.seekable():
-                copy = stack.enter_context(tempfile.NamedTemporaryFile())
-                shutil.copyfileobj(stream, copy, 1 << 20)
-                copy.flush()
-                stream = stack.enter_context(pa.OSFile(copy.name))
+                # Windows does not let an open temporary file be opened again.
+                copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), "copy")
+                with copy.open("wb") as file:
+                    shutil.copyfileobj(stream, file, 1 << 20)
+                stream = stack.enter_context(pa.OSFile(os.fsencode(copy)))
             elif self.filesystem is None:
                 stream = stack.enter_context(pa.OSFile(os.fsencode(self.path)))
+            else:
+                stream = pa.PythonFile(stream, "r")
             yield stream
 
     def head(self, size: int) -> bytes:
@@ -117,15 +139,10 @@ class Source:
         if self.spool is not None:
             return io.BufferedReader(_Replay(self.spool))
         if self.filesystem is not None:
-            return self.filesystem.open_input_file(self.path)
-        return open(self.path, "rb")  # noqa: PTH123
+            from sentrank.io.files.remote import RemoteFile
 
-    def _compression(self, raw: Any) -> str | None:
-        """The compression is told by the first bytes, as endings are often wrong."""
-        magic = _MAGIC.match(raw.peek(10) if self.filesystem is None else raw.read(10))
-        if self.filesystem is not None:
-            raw.seek(0)
-        return magic.lastgroup if magic else None
+            return RemoteFile(self.filesystem, self.path, self.name, self.size is not None)
+        return open(self.path, "rb")  # noqa: PTH123
 
 
 def split_ending(path: str) -> tuple[str, str, str | None]:
@@ -135,44 +152,3 @@ def split_ending(path: str) -> tuple[str, str, str | None]:
     if compression:
         stem, ending = os.path.splitext(stem)  # noqa: PTH122
     return stem, ending.lower(), compression
-
-
-def is_url(location: str) -> bool:
-    return _URL.match(location) is not None
-
-
-def display_name(location: str) -> str:
-    """A location as messages may show it: no secrets, and no bytes that are not Unicode."""
-    if url := _URL.match(location):
-        location = url[1] + url[2]
-    return location.encode(errors="backslashreplace").decode()
-
-
-def resolve_url(url: str) -> tuple[Any, str]:
-    """The pyarrow file system of a URL, and the path in it."""
-    from pyarrow.fs import FileSystem
-
-    try:
-        return FileSystem.from_uri(url)
-    except (OSError, ImportError, ValueError, pa.ArrowException) as error:
-        name = display_name(url)
-        cause = one_line(error).replace(url, name)
-        raise InputError(f"{name}: pyarrow cannot open this URL: {cause}") from None
-
-
-@contextmanager
-def blaming(name: str, cause: str) -> Iterator[None]:
-    """Turn the errors of a file system or a decoder into InputError."""
-    try:
-        yield
-    except (OSError, UnicodeError, pa.ArrowException) as error:
-        if getattr(error, "errno", None) == errno.ENOSPC:  # Of a temporary copy.
-            raise
-        raise InputError(": ".join(filter(None, [name, cause, one_line(error)]))) from None
-
-
-def one_line(error: BaseException) -> str:
-    """The cause of a library's error, without its stack."""
-    if isinstance(error, OSError) and error.errno and error.errno > 0:
-        return os.strerror(error.errno)
-    return (str(error).strip().splitlines() or [type(error).__name__])[0][:300]

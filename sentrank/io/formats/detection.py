@@ -7,16 +7,17 @@ from contextlib import ExitStack
 from importlib import import_module
 from itertools import groupby
 from pathlib import PurePath
+from posixpath import basename
 
-from sentrank.errors import InputError, counted, warn
+from sentrank.errors import InputError, ReadError
 from sentrank.io import discourse
 from sentrank.io.files.encodings import head_encoding
-from sentrank.io.files.listing import list_sources
+from sentrank.io.files.listing import Listing, list_location
 from sentrank.io.files.sources import Source, display_name, split_ending
 from sentrank.io.formats import markup
 from sentrank.io.formats.document_files import DocumentFile, FilesReader
 from sentrank.io.reader import Reader, Request
-from sentrank.io.validation.column_names import USUAL_TEXT_NAMES, NoTextError, plain_name
+from sentrank.io.validation.column_names import USUAL_TEXT_NAMES, plain_name
 
 _ENDINGS = {
     "parquet": ".parquet .parq .pq",
@@ -38,6 +39,11 @@ _JSON_START = re.compile(r'\{\s*["}]|\[\s*(\{\s*["}]|"([^"\\\n]|\\.)*"\s*[,\]]|\
 _SEPARATOR = re.compile(r"[,;\t|]")
 _HTML_START = re.compile(r"<!doctype html|<html\b", re.IGNORECASE)
 _SCIDTB_START = re.compile(r'\{\s*"root"\s*:\s*\[')
+# How Hive, Hadoop and Spark, Trino and Redshift name the files of a table, often with no ending.
+_SHARD = (
+    r"[0-9]{6}_[0-9]+(_.*)?|part-([mr]-)?[0-9]{5}.*|[0-9]{8}_[0-9]{6}_[0-9]{5}_.*|.*_part_[0-9]+"
+)
+_NUMBERING = re.compile(r"(\.c?[0-9]+)?")  # An ending that names no format.
 
 Found = tuple[Source, str]  # A file and its format.
 
@@ -51,15 +57,15 @@ def open_files(locations: Sequence[str], request: Request) -> tuple[list[Reader]
     with ExitStack() as on_failure:
         listed = []
         for location in locations:
-            listed.append(list_sources(location))
-            for source in listed[-1]:
+            listed.append(list_location(location))
+            for source in listed[-1].sources:
                 if source.spool is not None:
                     on_failure.callback(source.spool.close)
-        texts = _graphbank_texts([source for sources in listed for source in sources])
+        texts = _graphbank_texts([source for listing in listed for source in listing.sources])
         inputs = [
             opened
-            for location, sources in zip(locations, listed, strict=True)
-            for opened in _open_location(display_name(location), sources, texts, request)
+            for location, listing in zip(locations, listed, strict=True)
+            for opened in _open_location(display_name(location), listing, texts, request)
         ]
         on_failure.pop_all()
     ids = _default_ids([found for found, table in inputs if table is None])
@@ -73,37 +79,53 @@ def open_files(locations: Sequence[str], request: Request) -> tuple[list[Reader]
 
 
 def _open_location(
-    name: str, sources: list[Source], texts: set[str], request: Request
+    name: str, listing: Listing, texts: set[str], request: Request
 ) -> list[tuple[Found, Reader | None]]:
     """Each file that counts, with its reader if it is a table."""
+    sources, passed = listing
     if len(sources) == 1 and sources[0].within is None:
         (source,) = sources
         if source.path in texts:
             return []
         found = source, _format_by_name(source, request) or _format_by_content(source, request)
         return [(found, _table_reader(*found, request))]
-    if any(source.ending == ".parquet" for source in sources):
-        sources = [source for source in sources if not is_bookkeeping(source)]
-    kinds = [(s, _format_by_name(s, request)) for s in sources if s.path not in texts]
-    mixed = len({kind for _, kind in kinds} - {None}) > 1
-    opened, passed = [], []
-    for source, kind in kinds:
-        try:
-            if kind is None:
-                passed.append(f"{source.within} (unknown ending)")
-            else:
-                opened.append(((source, kind), _table_reader(source, kind, request)))
-        except NoTextError:
-            if not mixed:
-                raise
-            passed.append(f"{source.within} (no text column)")
-    examples = display_name(", ".join(passed[:5])) + (", …" if passed[5:] else "")
-    if not opened:
-        others = f", only {examples}" if passed else ""
+    return _open_folder(name, [s for s in sources if s.path not in texts], passed, request)
+
+
+def _open_folder(
+    name: str, sources: list[Source], passed: list[str], request: Request
+) -> list[tuple[Found, Reader | None]]:
+    from sentrank.io.formats.bystanders import Candidate, corpus_files, examples_of, warn_of
+
+    files = []
+    for source in sources:
+        if kind := _format_by_name(source, request) or _format_of_shard(source, request):
+            table = _table_or_fault(source, kind, request) if kind in _TABLES else (None, None)
+            files.append(Candidate(source, kind, _is_shard(source), *table))
+        elif not (_is_shard(source) and _NUMBERING.fullmatch(source.ending)):
+            passed.append(f"{source.within} (unknown ending)")
+        elif source.size:
+            passed.append(f"{source.within} (not Parquet, Arrow, JSON or CSV with a header)")
+    files = corpus_files(files, passed)
+    if not files:
+        others = f", only {examples_of(passed)}" if passed else ""
         raise InputError(f"{name}: no files to read{others}; the known endings are {_KNOWN}")
-    if passed:
-        warn(f"{name}: passed over {counted(len(passed), 'file')}: {examples}")
-    return opened
+    warn_of(passed, name)
+    return [
+        ((file.source, file.kind), file.reader or _table_reader(file.source, file.kind, request))
+        for file in files
+    ]
+
+
+def _table_or_fault(
+    source: Source, kind: str, request: Request
+) -> tuple[Reader | None, InputError | None]:
+    try:
+        return _table_reader(source, kind, request), None
+    except ReadError:
+        raise
+    except InputError as error:
+        return None, error
 
 
 def _table_reader(source: Source, kind: str, request: Request) -> Reader | None:
@@ -113,11 +135,11 @@ def _table_reader(source: Source, kind: str, request: Request) -> Reader | None:
         return None
     module = import_module(f"{__package__}.{kind}")  # Each imports a part of pyarrow of its own.
     reader: Reader = getattr(module, f"{kind.title()}Reader")(source, request)
-    if "=" not in source.name:
+    if "=" not in (source.within or "") and not source.partition:
         return reader
     from sentrank.io.formats.partitions import PartitionReader, partition_values
 
-    return PartitionReader(reader, partition_values(source.name), request)
+    return PartitionReader(reader, partition_values(source), request)
 
 
 def _format_by_name(source: Source, request: Request) -> str | None:
@@ -129,17 +151,39 @@ def _format_by_name(source: Source, request: Request) -> str | None:
     return FORMATS.get(ending)
 
 
+def _is_shard(source: Source) -> bool:
+    return re.fullmatch(_SHARD, split_ending(basename(source.within or ""))[0]) is not None
+
+
+def _format_of_shard(source: Source, request: Request) -> str | None:
+    """Tell a table in a folder by its content, where its name has no ending."""
+    if not (source.size and _NUMBERING.fullmatch(source.ending)):
+        return None
+    if _is_shard(source):
+        kind = _format_by_content(source, request)
+        return kind if kind in _TABLES else None
+    try:
+        return _binary_format(source)
+    except ReadError:
+        raise
+    except InputError:
+        return None
+
+
+def _binary_format(source: Source) -> str | None:
+    head = source.head(8)
+    return next((kind for magic, kind in _BINARY_MAGIC.items() if head.startswith(magic)), None)
+
+
 def _format_by_content(source: Source, request: Request) -> str:
     """Tell the format of a pipe, or of a file with no ending."""
-    if source.ending and source.spool is None and not source.ending[1:].isdigit():
+    if source.spool is None and not _NUMBERING.fullmatch(source.ending):
         raise InputError(
             f"{source.name}: unknown ending {source.ending!r}; the known ones are {_KNOWN}, "
             "also with .gz or .zst after them"
         )
-    head = source.head(8)
-    for magic, kind in _BINARY_MAGIC.items():
-        if head.startswith(magic):
-            return kind
+    if kind := _binary_format(source):
+        return kind
     start = _start(source, request)
     if _JSON_START.match(start):
         return "json"
@@ -162,12 +206,6 @@ def _start(source: Source, request: Request) -> str:
     head = source.head(_SNIFFED_BYTES)
     text = head.decode(head_encoding(head, request.settings.encoding), "replace")
     return text.lstrip("\ufeff \t\r\n")
-
-
-def is_bookkeeping(source: Source) -> bool:
-    """Whether a file beside Parquet parts is no part, as _SUCCESS and _temporary/ are not."""
-    parts = (source.within or "").split("/")
-    return any(part.startswith("_") and "=" not in part for part in parts)
 
 
 def _graphbank_texts(sources: list[Source]) -> set[str]:

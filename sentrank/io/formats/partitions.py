@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
+from sentrank.io.files.sources import Source
 from sentrank.io.reader import Chunk, Reader, Request, Rows, Span
 from sentrank.io.validation.column_names import plain_name
 
@@ -15,38 +16,40 @@ _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # Not 007, which would lose its 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
-def partition_values(path: str) -> dict[str, str | None]:
-    pairs = _PAIR.findall(path)
-    return {unquote(key): None if value == _NULL else unquote(value) for key, value in pairs}
+def partition_values(source: Source) -> dict[str, pa.Scalar]:
+    """Those of the folders below the one that was named, and those in its table's log."""
+    pairs = _PAIR.findall(source.within or "")
+    return {unquote(key): _typed(value) for key, value in pairs} | dict(source.partition)
 
 
 class PartitionReader(Reader):
     """A table with more columns, each of one value. The table's own columns come first."""
 
-    def __init__(self, table: Reader, values: dict[str, str | None], request: Request) -> None:
+    def __init__(self, table: Reader, values: dict[str, pa.Scalar], request: Request) -> None:
         own = set(map(plain_name, table.names))
         added = {key: value for key, value in values.items() if plain_name(key) not in own}
         by_plain_name = {plain_name(key): value for key, value in added.items()}
         self._table, self.size, self.names = table, table.size, [*table.names, *added]
         self.is_indexed = table.is_indexed
-        roles = {"id": plain_name(request.settings.id_column or "id"), "language": "language"}
+        settings = request.settings
+        roles = {"id": plain_name(settings.id_column or "id"), "language": "language"}
         roles["query"] = "query"
         self._roles = {
-            role: by_plain_name[name] for role, name in roles.items() if name in by_plain_name
+            role: by_plain_name[name].cast(pa.string())
+            for role, name in roles.items()
+            if name in by_plain_name and role not in request.ignored
         }
         self.id_type = pa.string() if "id" in self._roles else table.id_type
-        keep = request.settings.keep or ()
+        keep = settings.keep or ()
         if request.keep_rest:
-            keep = tuple(key for key in added if plain_name(key) not in roles.values())
+            taken = {*roles.values(), *request.ignored}
+            keep = tuple(key for key in added if plain_name(key) not in taken)
         self._kept = {
-            name: _typed(by_plain_name[plain_name(name)])
+            name: by_plain_name[plain_name(name)]
             for name in keep
             if plain_name(name) in by_plain_name
         }
-        kinds = {str: pa.string(), int: pa.int64(), type(None): pa.null()}
-        self.kept_types = table.kept_types | {
-            name: kinds[type(value)] for name, value in self._kept.items()
-        }
+        self.kept_types = table.kept_types | {key: value.type for key, value in self._kept.items()}
 
     def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
         for chunk in self._table.chunks(bounds):
@@ -63,5 +66,6 @@ class PartitionReader(Reader):
         return rows
 
 
-def _typed(value: str | None) -> str | int | None:
-    return int(value) if value and _INTEGER.fullmatch(value) else value
+def _typed(text: str) -> pa.Scalar:
+    value = unquote(text)
+    return pa.scalar(None if text == _NULL else int(value) if _INTEGER.fullmatch(value) else value)
