@@ -138,3 +138,11 @@ def test_a_full_memo_or_glossary_starts_afresh_with_no_change(monkeypatch, gloss
     monkeypatch.setattr(lexicon, "MOST_SPELLINGS", 12)
     monkeypatch.setattr(lexicon, "MOST_WORDS", glossary_size)
     assert sentrank.rank(documents, "luhn,tfidf", batch_size=2) == expected
+
+
+def test_a_pair_of_han_characters_may_be_a_stop_word():
+    def vocabulary(**options):
+        return set(map(str, sentrank.matrices("港口关闭。", language="zh", **options).vocabulary))
+
+    assert vocabulary(stopwords=[]) == {"港口", "口关", "关闭"}
+    assert vocabulary(stopwords=["口关"]) == {"港口", "关闭"}
