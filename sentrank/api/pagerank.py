@@ -27,8 +27,9 @@ def pagerank(
 ) -> Floats:
     """Solve PR(n) = 1 - alpha + alpha · Σ PR(m) · w(m, n) / Σ w(m, ·) for each node of a graph.
 
-    Scores are within 1e-6 of exact, and closer ones tie. They are not normalised: divided by
-    their sum, a graph's scores are those of `networkx.pagerank`.
+    Scores are within 1e-6 of exact, and closer ones tie. In a graph of n nodes, rounding may add
+    n · 2e-16 / (1 - alpha) of a score's own size, which shows only at the hubs of huge graphs.
+    Scores are not normalised: divided by their sum, they are those of `networkx.pagerank`.
 
     adjacency: A square scipy.sparse matrix of finite weights, none negative; row = source.
     offsets: The bounds of the blocks of a block-diagonal batch of graphs, from 0 to its size.

@@ -127,3 +127,14 @@ def damaged(part, values):
 def test_bad_arguments(arguments, cause):
     with pytest.raises(InputError, match=cause):
         sentrank.pagerank(**{"adjacency": sparse.csr_array(CYCLE_WITH_TAIL), **arguments})
+
+
+@pytest.mark.parametrize("alpha", [0.5, 0.85])
+def test_the_hub_of_a_huge_star_is_within_the_stated_bound(alpha):
+    size = 1_000_000
+    leaves, hub = np.arange(1, size), np.zeros(size - 1, int)
+    ends = np.append(leaves, hub), np.append(hub, leaves)
+    star = sparse.csr_array((np.ones(2 * size - 2), ends))
+    exact = (1 + alpha * (size - 1)) / (1 + alpha)
+    error = abs(sentrank.pagerank(star, alpha=alpha)[0] - exact)
+    assert error <= 1e-6 + exact * size * 2e-16 / (1 - alpha)
