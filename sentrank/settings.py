@@ -39,6 +39,10 @@ class TextOptions(TypedDict, total=False):
 class InputOptions(TextOptions, total=False):
     text_column: Annotated[str | None, _input("The column with the text.", metavar="NAME")]
     id_column: Annotated[str | None, _input("The column with the id.", metavar="NAME")]
+    ignore: Annotated[
+        Names,
+        _input("Optional columns to treat as absent, such as highlights or id.", metavar="NAMES"),
+    ]
     encoding: Annotated[
         str | None,
         _input("The encoding of text files, if it is not to be detected.", metavar="NAME"),

@@ -92,7 +92,10 @@ class Batch:
         return result
 
     def note(self, message: str, rows: Ints) -> None:
-        """Warn about some documents. The run reports each message once, with their number."""
+        """Warn about some documents. The run reports each message once, with their number.
+
+        A second line is advice, which follows their ids.
+        """
         if len(rows):
             self.notes[message] = np.asarray(rows)
 

@@ -20,6 +20,7 @@ class Method:
 
     function: Callable[..., Floats]
     reads: Sequence[str] = ()  # The optional columns that it uses.
+    uses: Sequence[str] = ()  # The settings, of those that few methods use, that it does.
     tolerance: float = 0.0  # Closer scores tie.
     needs_frequencies: bool = False  # Whether document frequencies have to be counted first.
     pairwise: bool = False  # Whether its work grows with the square of a document's sentences.

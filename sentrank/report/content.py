@@ -13,7 +13,7 @@ from sentrank.engine.discourse import structure
 from sentrank.engine.discourse.coherence import coherence_graph
 from sentrank.engine.method import Call, parse_calls
 from sentrank.engine.selection import select
-from sentrank.engine.signals.highlights import MISSING, highlights, passage_texts
+from sentrank.engine.signals.highlights import MISSING, common_highlights, highlights, passage_texts
 from sentrank.kernels.compiler import Bools, Ints
 from sentrank.run.job import open_run
 from sentrank.run.pipeline import STRUCTURE_COLUMNS, Progress
@@ -79,7 +79,7 @@ def gather_report(
     if not calls:
         has_trees = settings.induce or _all_have_trees(head)
         calls = parse_calls(_TEXT_METHODS + _TREE_METHODS * has_trees)
-    as_read = settings.replace(text_column=None, id_column=None, structures=None)
+    as_read = settings.replace(text_column=None, id_column=None, structures=None, ignore=None)
     with open_run(head, as_read, (), _COLUMNS, context=run.context) as run:
         shown = [each for some in run.map(partial(_documents, calls, budget)) for each in some]
     skipped = len(head) - len(shown)
@@ -135,6 +135,11 @@ def _marks(batch: Batch) -> tuple[Bools, list[list[str]]]:
     texts = decoded(passage_texts(marks, np.flatnonzero(~found)))
     for row, text in zip(marks.documents[~found], texts, strict=True):
         missing[row].append(text)
+    common = batch.shared(common_highlights)
+    held = set(zip(common.found.documents.tolist(), common.found.passages.tolist(), strict=True))
+    for passage, text in enumerate(decoded(common.texts)):
+        for row in range(batch.size):
+            missing[row] += [text] * ((row, passage) not in held)
     return np.cumsum(opened - closed) > 0, missing
 
 

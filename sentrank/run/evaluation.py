@@ -14,6 +14,7 @@ from sentrank.evaluation.columns import check_summaries
 from sentrank.evaluation.measuring import measure
 from sentrank.evaluation.plan import MEASURES, Plan
 from sentrank.evaluation.results import Results
+from sentrank.io.validation.column_names import plain_name
 from sentrank.run.job import open_run, refuse_clashes
 from sentrank.run.manifest import metadata_of
 from sentrank.run.pipeline import Progress, Run
@@ -84,6 +85,9 @@ def _open(
     usual = [role for role, name in plan.labels if role == name]
     named = [*(name for role, name in plan.labels if role != name), *plan.scores, *plan.summaries]
     reading = settings.replace(keep=tuple(dict.fromkeys([*(settings.keep or ()), *named])))
+    judged = map(plain_name, [*plan.ratings, plan.references, *plan.scores, *plan.summaries])
+    if steering := {"highlights", "query"}.intersection(judged):  # No method may see the answers.
+        reading = reading.replace(ignore=(*(settings.ignore or ()), *steering))
     if not plan.scores_sentences:  # Nothing needs the documents, but a corpus must have text.
         reading = reading.replace(text_column=plan.summaries[0], structures=None)
     return open_run(documents, reading, plan.calls, usual, context=context, progress=progress)

@@ -1,7 +1,7 @@
 """The one way through: open a run, on threads or on Dask, and get its rows or write its parts."""
 
 import struct
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Collection, Generator, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from functools import lru_cache, partial
 from typing import Any
@@ -17,6 +17,7 @@ from sentrank.errors import BadDocumentsError, InputError
 from sentrank.io.corpus import open_corpus
 from sentrank.run.manifest import metadata_of
 from sentrank.run.pipeline import QUICK_BYTES, STRUCTURE_COLUMNS, Progress, Run, context_for
+from sentrank.run.unused import unused_settings, warn_of_unused
 from sentrank.settings import PATH_OPTIONS, Settings
 
 _ONE_TEXT = pa.schema([("id", pa.int64()), ("text", pa.string())])
@@ -27,7 +28,7 @@ def open_run(
     documents: Any,
     settings: Settings,
     calls: Sequence[Call] = (),
-    columns: Iterable[str] = (),
+    columns: Collection[str] = (),
     *,
     client: Any = None,
     address: str | None = None,
@@ -39,6 +40,9 @@ def open_run(
 
     With a Dask `client`, or the `address` of a cluster, its workers do the work.
     """
+    for name in unused_settings(settings, calls, columns):
+        if context is None or name not in PATH_OPTIONS:  # A server's files are for all requests.
+            warn_of_unused(name, calls)
     context = context or context_for(settings)
     context.lists_terms = not calls or any(call.method.needs_frequencies for call in calls)
     wanted = {*columns, *(column for call in calls for column in call.method.reads)}
@@ -105,7 +109,9 @@ def whole_table(
 
 @lru_cache(64)
 def _text_schema(settings: Settings, table: OutputTable) -> pa.Schema | None:
-    """The output's schema for one text, or None if the call reads files or counts frequencies."""
+    """The output's schema for one text, or None if the call reads files, counts or warns."""
+    if unused_settings(settings, table.calls, ()):
+        return None
     if any(vars(settings)[name] is not None for name in PATH_OPTIONS):
         return None
     with open_run("", settings, table.calls) as run:

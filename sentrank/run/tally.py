@@ -24,6 +24,11 @@ class Tally:
     notices: list[str] = field(default_factory=list)  # Each is shown once in a run.
     counts: dict[str, int] = field(default_factory=dict)  # Documents, by what is said of them.
     examples: dict[str, list[Any]] = field(default_factory=dict)
+    written: int = 0  # The output rows, in the receipt of a part.
+
+    @property
+    def input_rows(self) -> range:
+        return range(self.first_row, self.first_row + self.rows)
 
     @classmethod
     def of(cls, documents: Documents, notes: Mapping[str, Ints]) -> "Tally":
@@ -70,4 +75,6 @@ def reported(results: Iterable[tuple[Result, Tally]]) -> Iterator[Result]:
     for message, count in total.counts.items():
         ids = total.examples.get(message, [])
         named = ", ".join([*map(repr, ids), *["…"] * (0 < len(ids) < count)])
-        warn(f"{counted(count, 'document')} {message}{f' ({named})' if ids else ''}")
+        said, *advice = message.split("\n")
+        finding = f"{counted(count, 'document')} {said}{f' ({named})' if ids else ''}"
+        warn("; ".join([finding, *advice]))

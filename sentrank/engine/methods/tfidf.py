@@ -8,7 +8,7 @@ from sentrank.kernels.compiler import Floats
 from sentrank.kernels.scoring.frequency import document_frequencies, weighted_tf_sums
 
 
-@method(needs_frequencies=True)
+@method(needs_frequencies=True, uses=["idf"])
 def tfidf(batch: Batch) -> Floats:
     """Sum of tf · ln(N / df) over the occurrences of terms; N and df are those of the corpus."""
     offsets, frequencies = batch.sentences.offsets, batch.context.frequencies

@@ -72,4 +72,6 @@ def _tree(batch: Batch) -> Floats:
 def _interest(batch: Batch) -> Floats:
     if not has_interests(batch):
         return _NONE
-    return keyword_sums(batch.sentences.offsets, batch.words, batch.shared(interests), 0.0)
+    # Some corpora call their reference summaries "highlights", and these must not leak in.
+    wanted = batch.shared(interests, False)
+    return keyword_sums(batch.sentences.offsets, batch.words, wanted, 0.0)

@@ -7,15 +7,29 @@ import numpy as np
 from sentrank.buffers import encode, gather, offsets_of, owners, strings_of
 from sentrank.engine.batch import Batch
 from sentrank.engine.refusals import refuse
-from sentrank.engine.signals.highlights import MISSING, OWN, Highlights, highlights, passage_texts
+from sentrank.engine.signals.highlights import (
+    MISSING,
+    OWN,
+    common_highlights,
+    highlights,
+    passage_texts,
+)
 from sentrank.errors import excerpt
-from sentrank.kernels.arrays import Strings
+from sentrank.kernels.arrays import STOP, Strings
 from sentrank.kernels.compiler import Floats, Ids, Ints
-from sentrank.kernels.scoring.keywords import Interests, own_terms, resemblances
+from sentrank.kernels.scoring.keywords import (
+    Interests,
+    SharedPassages,
+    own_terms,
+    resemblances,
+    shared_terms,
+)
+from sentrank.kernels.text.passages import Found
 from sentrank.schema import MAX_DOCUMENT_BYTES
 
 # A passage of k terms gives each of them its weight / √k, so one marked word counts in full.
 MARKED, CONTEXT = 10.0, 2.0
+SETTINGS = ("highlights", "reader", "query")
 MOST_COVERAGE = 500  # How many times over highlights may cover a text; it bounds memory.
 
 
@@ -25,6 +39,10 @@ class _Entries(NamedTuple):
     passages: Ints  # For each term: the passage, or the group of passages, that it came from.
     terms: Ids
     weights: Floats
+
+
+_NO_ENTRIES = _Entries(np.empty(0, np.int64), np.empty(0, np.uint32), np.empty(0))
+_NOTHING_HELD = Found._make(np.empty((4, 0), np.int64))
 
 
 def no_interests(batch: Batch) -> Interests:
@@ -38,11 +56,15 @@ def has_interests(batch: Batch) -> bool:
     )
 
 
-def interests(batch: Batch) -> Interests:
-    """The weights of the terms that the reader cares about, grouped by document."""
+def interests(batch: Batch, with_missing: bool) -> Interests:
+    """The weights of the terms that the reader cares about, grouped by document.
+
+    The words of a highlight that is not in the text count as a query's do: always for one of the
+    settings, and `with_missing` for one of the column.
+    """
     settings, parts = batch.settings, []
     if settings.highlights or settings.reader or batch.has("highlights"):
-        parts.append(_highlighted(batch))
+        parts.append(_highlighted(batch, with_missing))
     if settings.query or batch.has("query"):
         parts.append(_queried(batch))
     if not parts:
@@ -50,11 +72,11 @@ def interests(batch: Batch) -> Interests:
     return _grouped(_joined(parts), batch.size)
 
 
-def _highlighted(batch: Batch) -> _Entries:
+def _highlighted(batch: Batch, with_missing: bool) -> _Entries:
     """The terms of highlights and of the sentences that hold them, by document."""
     marks = batch.shared(highlights)
     found = np.flatnonzero(marks.starts < marks.ends)
-    missing = np.flatnonzero(marks.starts == MISSING)  # Their words still count, as a query's do.
+    missing = np.flatnonzero((marks.starts == MISSING) & with_missing)
     starts, ends = marks.starts[found], marks.ends[found]
     context = _sentences_around(batch, starts, ends)
     coverage = np.bincount(marks.documents[found], context[1] - context[0], batch.size)
@@ -73,10 +95,22 @@ def _highlighted(batch: Batch) -> _Entries:
     ):
         entries = _entries(batch, texts, marks.documents[chosen], weight * marks.weights[chosen])
         parts.append(entries._replace(passages=chosen[entries.passages]))
-    numbers, terms, weights = entries = _joined(parts)
-    if batch.settings.reader:
-        weights = weights * _influence(batch, marks, entries)
-    return _Entries(marks.documents[numbers], terms, weights)
+    numbers, terms, weights = _joined(parts)
+    entries, readers = _Entries(marks.documents[numbers], terms, weights), marks.readers[numbers]
+    if batch.settings.highlights:
+        texts, counts, held = batch.shared(common_highlights)
+        lacking = _common_entries(batch, np.arange(batch.size), texts, MARKED * counts, held)
+        entries = _joined([entries, lacking])
+        readers = np.append(readers, np.full(len(lacking.terms), OWN))
+    if not batch.settings.reader:
+        return entries
+    if not batch.settings.highlights:
+        batch.note(
+            f"had no highlights by the reader {excerpt(batch.settings.reader)}, "
+            "so no other reader's counted",
+            np.setdiff1d(np.arange(batch.size), marks.documents[marks.readers == OWN]),
+        )
+    return entries._replace(weights=entries.weights * _influence(batch, entries, readers))
 
 
 def _sentences_around(batch: Batch, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
@@ -90,36 +124,54 @@ def _sentences_around(batch: Batch, starts: Ints, ends: Ints) -> tuple[Ints, Int
     )
 
 
-def _influence(batch: Batch, marks: Highlights, entries: _Entries) -> Floats:
+def _influence(batch: Batch, entries: _Entries, readers: Ints) -> Floats:
     """For each entry: how much its reader's highlights resemble those of `settings.reader`."""
     # Every document has a group for its own reader, which sorts first, even if it is empty.
-    width = int(marks.readers.max(initial=OWN)) + 1
+    width = int(readers.max(initial=OWN)) + 1
     own_keys = np.arange(batch.size) * width + OWN
-    keys = (marks.documents * width + marks.readers)[entries.passages]
+    keys = entries.passages * width + readers
     known = np.union1d(keys, own_keys)
     groups, own_groups = np.searchsorted(known, keys), np.searchsorted(known, own_keys)
-    readers = _grouped(entries._replace(passages=groups), len(known))
-    cosines = resemblances(readers, own_groups[known // width], batch.words.vocabulary_size)
-    batch.note(
-        f"had no highlights by the reader {excerpt(batch.settings.reader or '')}, "
-        "so no other reader's counted",
-        np.setdiff1d(np.arange(batch.size), marks.documents[marks.readers == OWN]),
-    )
+    wanted = _grouped(entries._replace(passages=groups), len(known))
+    cosines = resemblances(wanted, own_groups[known // width], batch.words.vocabulary_size)
     cosines[own_groups] = 1.0
     return cosines[groups]
 
 
 def _queried(batch: Batch) -> _Entries:
     """The terms of each document's own query, or else of the common one."""
-    data, offsets = strings_of(batch.column("query"))
-    has_own = np.diff(offsets) > 0
-    data = np.concatenate([data, encode([batch.settings.query or ""]).data])
-    starts = np.where(has_own, offsets[:-1], offsets[-1])
-    queries = gather(data, starts, np.where(has_own, offsets[1:], len(data)))
-    entries = _entries(batch, queries, np.arange(batch.size), np.full(batch.size, MARKED))
-    asked = np.flatnonzero(np.diff(queries.offsets))
+    queries, rows = strings_of(batch.column("query")), np.arange(batch.size)
+    has_own = np.diff(queries.offsets) > 0
+    parts = []
+    if has_own.any():
+        parts.append(_entries(batch, queries, rows, np.full(batch.size, MARKED)))
+    if query := batch.settings.query:
+        parts.append(_common_entries(batch, rows[~has_own], encode([query]), np.full(1, MARKED)))
+    entries = _joined(parts)
+    asked = rows if query else rows[has_own]
     batch.note("had no term of the query", np.setdiff1d(asked, entries.passages))
     return entries
+
+
+def _common_entries(
+    batch: Batch, documents: Ints, texts: Strings, weights: Floats, held: Found = _NOTHING_HELD
+) -> _Entries:
+    """The terms of passages that these documents share, but for the passages that each has `held`.
+
+    The passages are read once for each language, and a term has one entry in a document.
+    """
+    parts, count, languages = [], len(weights), batch.languages.indices[documents]
+    bounds = offsets_of(np.bincount(held.documents, minlength=batch.size))
+    for language in np.unique(languages):
+        rows = documents[languages == language]
+        words = batch.words_of(texts, np.full(count, rows[0]))
+        pairs = np.unique(words.terms.astype(np.int64) * count + owners(words.offsets))
+        terms, holders = np.divmod(pairs[pairs // count != STOP], count)
+        by_term = offsets_of(np.bincount(terms, minlength=words.vocabulary_size))
+        passages = SharedPassages(by_term, holders, weights, bounds, held.passages)
+        found = shared_terms(batch.sentences.offsets, batch.words, rows, passages)
+        parts.append(_Entries(rows[owners(found.offsets)], found.terms, found.weights))
+    return _joined(parts)
 
 
 def _entries(batch: Batch, texts: Strings, documents: Ints, weights: Floats) -> _Entries:
@@ -130,7 +182,7 @@ def _entries(batch: Batch, texts: Strings, documents: Ints, weights: Floats) -> 
 
 
 def _joined(parts: list[_Entries]) -> _Entries:
-    return _Entries._make(map(np.concatenate, zip(*parts, strict=True)))
+    return _Entries._make(map(np.concatenate, zip(_NO_ENTRIES, *parts, strict=True)))
 
 
 def _grouped(entries: _Entries, groups: int) -> Interests:

@@ -17,6 +17,50 @@ class Interests(NamedTuple):
     weights: Floats
 
 
+class SharedPassages(NamedTuple):
+    """Passages that many documents are read for."""
+
+    offsets: Ints  # Groups `holders` by term.
+    holders: Ints  # The passages that have the term.
+    weights: Floats  # For each passage.
+    bounds: Ints  # Groups `left_out` by document.
+    left_out: Ints  # The passages that do not count for it.
+
+
+@kernel()
+def shared_terms(
+    offsets: Ints, words: Words, documents: Ints, passages: SharedPassages
+) -> Interests:
+    """For each of the documents: a passage with k of its terms gives each its weight / √k."""
+    bounds = np.zeros(len(documents) + 1, np.int64)
+    terms, weights = np.empty(len(words.terms), np.uint32), np.empty(len(words.terms))
+    latest_document = np.zeros(words.vocabulary_size, np.int64)  # Counted from 1.
+    counts, found = np.zeros(len(passages.weights), np.int64), 0
+    for index in range(len(documents)):
+        document = documents[index]
+        first, last = words.offsets[offsets[document]], words.offsets[offsets[document + 1]]
+        for term in words.terms[first:last]:
+            is_wanted = passages.offsets[term] < passages.offsets[term + 1]
+            if is_wanted and latest_document[term] <= document:
+                latest_document[term], terms[found] = document + 1, term
+                found += 1
+                for holder in range(passages.offsets[term], passages.offsets[term + 1]):
+                    counts[passages.holders[holder]] += 1
+        for place in range(passages.bounds[document], passages.bounds[document + 1]):
+            counts[passages.left_out[place]] = 0
+        for entry in range(bounds[index], found):
+            term, total = terms[entry], 0.0
+            for passage in passages.holders[passages.offsets[term] : passages.offsets[term + 1]]:
+                if counts[passage]:
+                    total += passages.weights[passage] / np.sqrt(counts[passage] + 0.0)
+            weights[entry] = total
+        for term in terms[bounds[index] : found]:
+            for holder in range(passages.offsets[term], passages.offsets[term + 1]):
+                counts[passages.holders[holder]] = 0
+        bounds[index + 1] = found
+    return Interests(bounds, terms[:found], weights[:found])
+
+
 @kernel()
 def own_terms(offsets: Ints, words: Words, passages: Words, documents: Ints) -> tuple[Ints, Ids]:
     """The distinct terms of each passage that its document has, and offsets that group them.

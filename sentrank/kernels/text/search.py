@@ -1,24 +1,13 @@
-"""Finding given sentences and passages in their documents."""
+"""Finding given sentences in their documents."""
 
 import numpy as np
 
 from sentrank.kernels.arrays import Sentences, Strings
-from sentrank.kernels.characters import (
-    LINE_BREAK,
-    LINE_FEED,
-    MARK,
-    SPACE,
-    kind_at,
-    kind_before,
-    skip,
-    skip_gap,
-    trim,
-)
-from sentrank.kernels.compiler import Bytes, Ints, inline, kernel, step
+from sentrank.kernels.characters import LINE_BREAK, LINE_FEED, SPACE, kind_at, skip, skip_gap, trim
+from sentrank.kernels.compiler import Bytes, Ints, inline, kernel
 from sentrank.kernels.simd import same_bytes
 from sentrank.kernels.text.lines import ends_paragraph
 
-MOST_ATTEMPTS = 32  # Occurrences that are looked at, so that time stays linear.
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -51,49 +40,6 @@ def find_sentences(
             found.starts[sentence], found.ends[sentence] = start, at
             found.paragraphs[sentence] = paragraph
     return found
-
-
-@kernel()
-def find_passages(text: Strings, kinds: Bytes, given: Strings, owners: Ints) -> tuple[Ints, Ints]:
-    """The span of each passage in the document that owns it, or -1.
-
-    That is its first occurrence as whole words, or else the first of any kind.
-    """
-    starts, ends = np.empty(len(owners), np.int64), np.empty(len(owners), np.int64)
-    for passage in range(len(owners)):
-        start, end = text.offsets[owners[passage]], text.offsets[owners[passage] + 1]
-        first, last = given.offsets[passage], given.offsets[passage + 1]
-        at, gaps = start, count_gaps(given.data, kinds, first, last)
-        for attempt in range(MOST_ATTEMPTS):
-            at, after = find_passage(text.data, kinds, at, end, given, passage)
-            is_whole = at < after and not (
-                cuts_word(text.data, kinds, at, start, end)
-                or cuts_word(text.data, kinds, after, start, end)
-                or count_gaps(text.data, kinds, at, after) != gaps
-            )
-            if attempt == 0 or is_whole:
-                starts[passage], ends[passage] = at, after
-            if is_whole or at == after:
-                break
-            at = kind_at(text.data, kinds, at, end)[1]
-    return starts, ends
-
-
-@step
-def cuts_word(data: Bytes, kinds: Bytes, at: int, start: int, end: int) -> bool:
-    return max(kind_before(data, kinds, at, start)[0], kind_at(data, kinds, at, end)[0]) <= MARK
-
-
-@step
-def count_gaps(data: Bytes, kinds: Bytes, start: int, end: int) -> int:
-    """The runs of white space inside a span."""
-    at, end = trim(data, kinds, start, end)
-    gaps, previous = 0, MARK
-    while at < end:
-        kind, at = kind_at(data, kinds, at, end)
-        gaps += previous < SPACE <= kind
-        previous = kind
-    return gaps
 
 
 @inline
