@@ -24,6 +24,10 @@ class BadDocumentsError(InputError):
         self.reasons = {int(row): reason for row, reason in reasons.items()}
 
 
+class ReadError(InputError, OSError):
+    """The storage failed, and may work later. That makes no document bad, so none is skipped."""
+
+
 class InputWarning(UserWarning):
     """The run goes on, but the user should know what was assumed or left out."""
 

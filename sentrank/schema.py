@@ -1,5 +1,7 @@
 """The Arrow types of sentrank's tables. Readers bring every input to `DOCUMENT_TYPES`."""
 
+from functools import cache
+
 import pyarrow as pa
 
 SCHEMA_VERSION = 1
@@ -68,3 +70,11 @@ SUMMARY_FIELDS = [
     pa.field("summary", pa.string()),
     pa.field("sentence_indices", pa.list_(pa.int64())),
 ]
+
+
+@cache
+def stemmer_version() -> str:
+    """Releases of PyStemmer stem some words differently, so what is stored or shared names one."""
+    from importlib.metadata import version
+
+    return version("PyStemmer")

@@ -49,8 +49,8 @@ def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
     pool, is_interrupted = ThreadPoolExecutor(threads, "sentrank"), False
     try:
         yield pool
-    except KeyboardInterrupt:
-        is_interrupted = True
+    except BaseException as error:  # A generator is closed, when its consumer is interrupted.
+        is_interrupted = KeyboardInterrupt in (type(error), type(error.__context__))
         raise
     finally:
         pool.shutdown(wait=not is_interrupted, cancel_futures=True)

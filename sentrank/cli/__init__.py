@@ -15,7 +15,7 @@ import click
 from sentrank import __version__
 from sentrank.cli import commands
 from sentrank.cli.messages import say
-from sentrank.errors import InputError, InputWarning, unknown
+from sentrank.errors import InputError, InputWarning, ReadError, unknown
 
 
 class _Commands(click.Group):
@@ -42,7 +42,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     warnings.simplefilter("always", InputWarning)
     warnings.showwarning = _show_warning
     try:
-        status = sentrank.main(arguments, prog_name="sentrank", standalone_mode=False)
+        status = sentrank.main(  # On Windows, click would take a query such as "why?" for a glob.
+            arguments, prog_name="sentrank", standalone_mode=False, windows_expand_args=False
+        )
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
@@ -50,9 +52,11 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except click.ClickException as error:
         status = _fail(error.format_message(), 2)
     except InputError as error:
-        status = _fail(str(error), 2)
+        status = _fail(str(error), 1 if isinstance(error, ReadError) else 2)
     except (click.Abort, KeyboardInterrupt):
-        status = _fail("interrupted", 1)
+        _fail("interrupted", 1)
+        sys.stderr.flush()
+        os._exit(1)  # All is cleaned up, and Python would wait for the kernels that still run.
     except BrokenPipeError:  # The reader has what it wanted, as with `| head`.
         _drop_output()
         status = 1

@@ -6,10 +6,9 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from typing import Any
 
 from sentrank.cli.messages import reporting
-from sentrank.cli.options import settings_of
+from sentrank.cli.options import documents_of, settings_of
 from sentrank.engine.outputs import OutputTable
 from sentrank.errors import InputError
-from sentrank.io.corpus import Locations
 from sentrank.io.files.atomic import replacing
 from sentrank.io.files.folder import names_folder
 from sentrank.io.files.sources import display_name
@@ -26,7 +25,7 @@ def deliver(table: OutputTable, show: Callable[[Any], None], flags: Mapping[str,
     if flags["resume"] and not names_folder(target):
         raise InputError("--resume needs a folder of parts to go on with: -o DIR/")
     on_screen = target == "-" and sys.stdout.isatty()
-    documents, settings, address = Locations(flags["inputs"]), settings_of(flags), flags["cluster"]
+    documents, settings, address = documents_of(flags), settings_of(flags), flags["cluster"]
     with (
         reporting(not on_screen) as progress,
         open_run(documents, settings, table.calls, address=address, progress=progress) as run,

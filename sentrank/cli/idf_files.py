@@ -7,11 +7,10 @@ import click
 from click.core import ParameterSource
 
 from sentrank.cli.messages import reporting
-from sentrank.cli.options import settings_of
+from sentrank.cli.options import documents_of, settings_of
 from sentrank.engine.batch import Context
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import InputError
-from sentrank.io.corpus import Locations
 from sentrank.io.files.atomic import replacing
 from sentrank.io.files.listing import is_pipe, list_sources
 from sentrank.io.files.sources import Source, display_name, split_ending
@@ -37,12 +36,13 @@ def save_frequencies(flags: Mapping[str, Any]) -> None:
             each for source in saved for each in read_frequencies(source, term_settings)
         )
         if corpora:
-            documents, address = Locations(corpora), flags["cluster"]
+            documents, address = documents_of(flags, corpora), flags["cluster"]
             with (
                 reporting() as progress,
                 open_run(documents, settings, address=address, progress=progress) as run,
             ):
                 counted = run.count(report=True)
+                run.corpus.check_unchanged(run.reads_once)
             counted.add(*total.counts)
             total = counted
         write_frequencies(total.counts, term_settings, file)

@@ -109,3 +109,18 @@ def settings_of(flags: Mapping[str, Any]) -> Settings:
             value = [] if value.lower() == "none" else read_word_list(value)
         given[name] = value
     return Settings(**given)
+
+
+def documents_of(flags: Mapping[str, Any], inputs: Sequence[str] | None = None) -> Any:
+    """The `Locations` of a command's input. No file that it reads may be one that it writes."""
+    from sentrank.io.corpus import Locations
+    from sentrank.io.files.identity import refuse_overwriting
+    from sentrank.io.reference_files import source_at
+
+    documents = Locations(flags["inputs"] if inputs is None else inputs)
+    others = filter(None, map(flags.get, ("statistics", "plot")))
+    documents.outputs = [flags["output"] or "-", *others]
+    files = (name for name, each in Settings.options.items() if "FILE" in str(each.about.metavar))
+    named = filter(None, map(flags.get, files))
+    refuse_overwriting(documents.outputs, [source_at(location) for location in named])
+    return documents

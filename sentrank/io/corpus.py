@@ -3,19 +3,21 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import reduce
 from typing import Any
 
 import pyarrow as pa
 
-from sentrank.errors import InputError, excerpt
+from sentrank.errors import InputError, excerpt, unknown, warn
 from sentrank.io.files.encodings import codec_name
+from sentrank.io.files.identity import changed, refuse_overwriting
 from sentrank.io.files.sources import Source
 from sentrank.io.formats.arrow import StreamReader
 from sentrank.io.formats.objects import object_reader
 from sentrank.io.reader import Chunk, Reader, Request, Span, numbered
-from sentrank.io.validation.column_names import listing
+from sentrank.io.validation.column_names import listing, plain_name
 from sentrank.io.validation.from_python import common_type
 from sentrank.schema import DOCUMENT_TYPES
 from sentrank.settings import Settings
@@ -23,6 +25,8 @@ from sentrank.settings import Settings
 
 class Locations(tuple[str, ...]):
     """Paths, folders, globs, URLs and "-", as typed on a command line."""
+
+    outputs: Sequence[str] = ()  # What the command will write, which none of its inputs may be.
 
 
 class Corpus:
@@ -87,6 +91,17 @@ class Corpus:
         """
         return [span for reader in self._readers for span in reader.spans(size)]
 
+    def check_unchanged(self, is_read_once: bool = False) -> None:
+        """Refuse to mix two states of a file. One that `is_read_once` may be a growing log."""
+        is_lenient = is_read_once and not self._replayable and not self.is_indexed
+        sources = (each for each in self._sources if not is_lenient or each.filesystem is None)
+        for source in changed(sources):
+            message = f"{source.name}: it changed while it was being read"
+            if not is_lenient:
+                raise InputError(f"{message}; run again once nothing writes to it")
+            warn(f"{message}, so the result may lack some of its rows")
+            return
+
     def fingerprint(self) -> str:
         """A hash of the files' names, sizes and modification times."""
         files = [(source.path, source.size, source.modified) for source in self._sources]
@@ -100,7 +115,9 @@ def open_corpus(
 
     With `keep_rest`, every column that is not a document's is kept.
     """
-    wanted = {"text", "sentences", "language", *columns}
+    if settings.ignore:
+        settings = settings.replace(ignore=_ignored(settings))
+    wanted = {"text", "sentences", "language", *columns}.difference(settings.ignore or ())
     request = Request(settings, tuple(name for name in DOCUMENT_TYPES if name in wanted), keep_rest)
     if settings.encoding is not None:
         codec_name(settings.encoding)
@@ -109,7 +126,26 @@ def open_corpus(
         return Corpus([object_reader(documents, request)], [], request)
     from sentrank.io.formats.detection import open_files
 
-    return Corpus(*open_files(locations, request), request)
+    readers, sources = open_files(locations, request)
+    with ExitStack() as on_failure:
+        corpus = on_failure.enter_context(Corpus(readers, sources, request))
+        refuse_overwriting(getattr(documents, "outputs", ()), sources)
+        on_failure.pop_all()
+    return corpus
+
+
+def _ignored(settings: Settings) -> list[str]:
+    """The columns to ignore, by their names in the document table."""
+    names = [name.strip() for text in settings.ignore for name in text.split(",") if name.strip()]
+    optional = {"id", *DOCUMENT_TYPES} - {"text"}
+    for name in names:
+        if plain_name(name) not in optional:
+            raise InputError(unknown("column to ignore:", name, optional))
+        if plain_name(name) == "id" and settings.id_column is not None:
+            raise InputError(
+                "id_column names the ids, so they cannot be ignored; give one of the two"
+            )
+    return sorted(set(map(plain_name, names)))
 
 
 def _locations(documents: Any) -> Sequence[str] | None:

@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -13,11 +13,10 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from sentrank import __version__
 from sentrank.engine.batch import Batch, Context
 from sentrank.engine.method import Call
 from sentrank.engine.text.frequencies import Frequencies
-from sentrank.errors import InputError, import_extra
+from sentrank.errors import InputError, import_extra, warn
 from sentrank.io.corpus import Corpus
 from sentrank.io.files.sources import one_line
 from sentrank.io.reader import Request, Span
@@ -25,6 +24,13 @@ from sentrank.io.reference_files import slices_of
 from sentrank.io.validation.documents import Documents
 from sentrank.io.validation.from_arrow import load
 from sentrank.kernels.arrays import Counts
+from sentrank.run.cluster_versions import (
+    Versions,
+    check_cluster,
+    check_worker,
+    lacking,
+    own_versions,
+)
 from sentrank.run.pipeline import Progress, Run, Store, Tallied, counting_work, process
 from sentrank.run.shares import SHARE_BYTES, Share, shares_of
 from sentrank.run.tally import Tally, reported, tallied
@@ -39,7 +45,7 @@ _SMALLEST_SHARE = 256 << 10
 _LARGEST_RETURNED = 16 << 20  # Input bytes of a task whose rows wait in memory for their turn.
 _MOST_CUTS = 32  # Of a span that the format cannot divide. Each cut reads it from its start.
 _FAN_IN = 8
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS, _PATIENT_SECONDS = 10, 2
 
 
 @contextmanager
@@ -82,6 +88,8 @@ def for_workers(settings: Settings) -> Settings:
 class ClusterRun(Run):
     """A run whose tasks go to `client`. Dask repeats those of a worker that dies."""
 
+    reads_once = False  # The rows are counted first.
+
     def __init__(
         self,
         corpus: Corpus,
@@ -92,6 +100,7 @@ class ClusterRun(Run):
     ) -> None:
         if not isinstance(client, import_extra("distributed", "dask", "client=").Client):
             raise InputError(f"client must be a distributed.Client, not {type(client).__name__}")
+        check_cluster(client)
         super().__init__(corpus, context, calls, progress)
         self._client = client
         self._spans: list[Span] | None = None
@@ -105,30 +114,31 @@ class ClusterRun(Run):
     ) -> Tallied[Any]:
         context = self._shared_context()
         tasks = (
-            self._submit(partial(_score_share, share, work, store), context)
+            self._submit(partial(_score_share, own_versions(), share, work, store), context)
             for share in self._shares("scoring", done, returned=store is iter)
         )
         for future in self._ahead(tasks):
-            for result, tally in _result(future):
+            for result, tally in self._result(future):
                 self._advance(tally)
                 yield result, tally
 
     def count(self, *, report: bool = False) -> Frequencies:
         context = self._shared_context()
         tasks = (
-            self._submit(partial(_count_share, share, self.calls), context)
+            self._submit(partial(_count_share, own_versions(), share, self.calls), context)
             for share in self._shares("counting terms", (), returned=False)
         )
 
         def counted() -> Tallied[Future]:
             pairs = ((task, self._submit(itemgetter(1), task)) for task in tasks)
             for task, future_tally in self._ahead(pairs):
-                self._advance(tally := _result(future_tally))
+                self._advance(tally := self._result(future_tally))
                 yield self._submit(itemgetter(0), task), tally
 
         leaves = reported(counted()) if report else (future for future, _ in counted())
         # The tree's root is here, so that a dead worker costs no more than one branch.
-        return Frequencies(_result(branch).counts for branch in self._merged(self._merged(leaves)))
+        branches = self._merged(self._merged(leaves))
+        return Frequencies(self._result(branch).counts for branch in branches)
 
     def _shared_context(self) -> Future:
         """A task's result, which can be made again; scattered data would die with its worker."""
@@ -136,7 +146,7 @@ class ClusterRun(Run):
         slices = slices_of(frequencies.counts) if frequencies else ()
         parts = [self._submit(partial(Frequencies, [counts])) for counts in slices]
         bare = replace(self.context, frequencies=None)
-        return self._submit(partial(_context, __version__, bare), *parts)
+        return self._submit(partial(_context, own_versions(), bare), *parts)
 
     def _shares(self, activity: str, done: Sequence[range], returned: bool) -> Iterable[Loader]:
         request = self.corpus.request
@@ -176,21 +186,32 @@ class ClusterRun(Run):
         # Other arguments are bound beforehand, as Dask searches arguments for tasks.
         return self._client.submit(function, *futures, pure=False)
 
+    def _result(self, future: Future) -> Any:
+        from distributed import KilledWorker
 
-def _result(future: Future) -> Any:
-    from distributed import KilledWorker
+        try:
+            self._wait_for(future)
+            return future.result()
+        except KilledWorker:
+            raise OSError("every worker that took one task died; they may lack memory") from None
+        except CancelledError:
+            raise OSError("the cluster cancelled a task, or its scheduler is gone") from None
+        except ModuleNotFoundError as error:
+            raise InputError(lacking("a worker", str(error.name))) from None
 
-    try:
-        return future.result()
-    except KilledWorker:
-        raise OSError("every worker that took one task died; they may lack memory") from None
-    except CancelledError:
-        raise OSError("the cluster cancelled a task, or its scheduler is gone") from None
+    def _wait_for(self, future: Future) -> None:
+        """An adaptive cluster may start with no workers, so having none is no error."""
+        has_warned = False
+        while not future.done():
+            with suppress(TimeoutError):
+                future.exception(_PATIENT_SECONDS)
+            if not (has_warned or future.done() or self._client.nthreads()):
+                warn("the cluster has no workers; waiting for one to join")
+                has_warned = True
 
 
-def _context(version: str, context: Context, *parts: Frequencies) -> Context:
-    if version != __version__:
-        raise InputError(f"a worker has sentrank {__version__}, and this is {version}")
+def _context(versions: Versions, context: Context, *parts: Frequencies) -> Context:
+    check_worker(versions)
     return replace(context, frequencies=_merge(*parts) if parts else None)
 
 
@@ -203,16 +224,17 @@ def _loaded(share: Share, request: Request) -> Iterator[Documents]:
 
 
 def _score_share(
-    share: Loader, work: Callable[[Batch], Any], store: Store, context: Context
+    versions: Versions, share: Loader, work: Callable[[Batch], Any], store: Store, context: Context
 ) -> list[tuple[Any, Tally]]:
+    check_worker(versions)
     return list(store(process(documents, context, work)[:2] for documents in share()))
 
 
 def _count_share(
-    share: Loader, calls: Sequence[Call], context: Context
+    versions: Versions, share: Loader, calls: Sequence[Call], context: Context
 ) -> tuple[Frequencies, Tally]:
     def added(results: Tallied[Counts]) -> Tallied[Frequencies]:
         total = Tally()
         yield Frequencies(tallied(results, total)), total
 
-    return _score_share(share, partial(counting_work, calls), added, context)[0]
+    return _score_share(versions, share, partial(counting_work, calls), added, context)[0]

@@ -11,7 +11,7 @@ from sentrank import __version__
 from sentrank.io.files.sources import display_name
 from sentrank.io.reference_files import source_at
 from sentrank.run.pipeline import Run
-from sentrank.schema import METADATA_KEY, SCHEMA_VERSION
+from sentrank.schema import METADATA_KEY, SCHEMA_VERSION, stemmer_version
 from sentrank.settings import PATH_OPTIONS, Settings
 
 MANIFEST_VERSION = 1
@@ -44,6 +44,7 @@ def manifest_of(run: Run, schema: pa.Schema) -> dict[str, Any]:
     return {
         "manifest_version": MANIFEST_VERSION,
         "package_version": record["package_version"],
+        "stemmer": stemmer_version() if run.settings.stem else None,
         "table": record["table"],
         **record["settings"],
         **digests,
@@ -59,11 +60,13 @@ def difference(saved: dict[str, Any], wanted: dict[str, Any]) -> str | None:
         return None
     if changed[0].endswith("_version"):
         return "another version of sentrank started it"
-    if changed[0] == "table":
+    if changed[0] == "stemmer" and saved.get("stemmer") and wanted["stemmer"]:
+        return f"it was started with PyStemmer {saved['stemmer']}, and this is {wanted['stemmer']}"
+    if "table" in changed:
         return f"it holds {saved.get('table')}, not {wanted['table']}"
     if changed[0] == "input":
         return "the input has changed (the files' names, sizes or modification times)"
-    names = [name for name in changed if name != "columns"] or changed
+    names = [name for name in changed if name not in ("columns", "stemmer")] or changed
     return f"the settings have changed ({', '.join(names)})"
 
 

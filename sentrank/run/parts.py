@@ -31,43 +31,50 @@ def write_parts(
 ) -> PartsFolder:
     """Write the rows that `work` makes to a folder; with `resume`, only those that it lacks."""
     out = PartsFolder(location, manifest_of(run, schema))
-    receipts = _begin(run, out, resume)
-    earlier = [(receipt.first_row, receipt) for receipt in receipts]
-    if out.is_complete(receipts):
-        list(reported(earlier))
+    if _check_folder(run, out, resume) and (finished := out.finished_receipts()):
+        list(reported((None, receipt) for receipt in finished))
         return out
-    out.reopen(first_row for first_row, _ in earlier)
-    run.prepare(partial(_remembered, run, out))
-    length = run.corpus.size // (_PARTS * CHUNK_BYTES) if run.corpus.size else _MOST_BATCHES
-    store = partial(
-        _store, out, schema, run.threads, min(max(length, _FEWEST_BATCHES), _MOST_BATCHES)
-    )
-    done = [range(receipt.first_row, receipt.first_row + receipt.rows) for receipt in receipts]
-    written = run.score(work, store, done)
-    first_rows = list(reported(merge(earlier, written)))
-    if not first_rows:  # Readers need a part to find the columns in.
-        out.write_part(schema, [], Tally())
-    out.finish(first_rows or [0])
+    with out.claimed():
+        earlier = [(receipt.input_rows, receipt) for receipt in _begin(run, out, resume)]
+        run.prepare(partial(_remembered, run, out))
+        length = run.corpus.size // (_PARTS * CHUNK_BYTES) if run.corpus.size else _MOST_BATCHES
+        length = min(max(length, _FEWEST_BATCHES), _MOST_BATCHES)
+        store = partial(_store, out, schema, run.threads, length)
+        written = run.score(work, store, [rows for rows, _ in earlier])
+        parts = list(reported(merge(earlier, written, key=lambda part: part[0].start)))
+        if not parts:  # Readers need a part to find the columns in.
+            out.write_part(schema, [], Tally())
+        run.corpus.check_unchanged()
+        out.finish(parts or [range(0)])
     return out
 
 
-def _begin(run: Run, out: PartsFolder, resume: bool) -> list[Tally]:
-    """Check that the folder may be written to. Returns the receipts of the parts that stay."""
-    name, parts = out.folder.name, out.part_names()
+def _check_folder(run: Run, out: PartsFolder, resume: bool) -> bool:
+    """Refuse a folder that may not be written to. Returns whether it has a run to go on with."""
+    name, has_parts = out.folder.name, bool(out.part_names())
     saved, wanted = out.saved_manifest(), out.manifest
     if resume and wanted["input"] is None:
         raise InputError("only a run on files can be resumed; save the input to one first")
-    if saved is None and parts:
+    if saved is None and has_parts:
         raise InputError(f"{name}: it has parts, but no manifest of sentrank's; use another folder")
     if out.holds_any(run.corpus.paths):
         raise InputError(f"{name}: its parts are among the input; use another folder")
+    if saved is not None and resume and (cause := difference(saved, wanted)):
+        raise InputError(f"{name}: cannot resume: {cause}; leave out --resume to start again")
+    return saved is not None and resume
+
+
+def _begin(run: Run, out: PartsFolder, resume: bool) -> list[Tally]:
+    """Clear a claimed folder of all but the parts that stay, and give their receipts."""
+    name, parts = out.folder.name, out.part_names()
     if others := out.other_names():
         warn(f"{name}: readers may take {counted(len(others), 'other file')} there for parts")
-    if saved is not None and resume:
-        if cause := difference(saved, wanted):
-            raise InputError(f"{name}: cannot resume: {cause}; leave out --resume to start again")
-        return out.receipts()
-    if saved == wanted and wanted["input"] and parts and not out.is_finished:
+    if _check_folder(run, out, resume):  # Another run may have been here since the first check.
+        receipts = out.receipts()
+        out.reopen(receipt.first_row for receipt in receipts)
+        return receipts
+    is_same_run = out.manifest["input"] and out.saved_manifest() == out.manifest
+    if is_same_run and parts and not out.is_finished:
         raise InputError(
             f"{name}: it holds {counted(len(parts), 'part')} of this same run; "
             "add --resume to go on, or delete them to start again"
@@ -88,8 +95,8 @@ def _remembered(run: Run, out: PartsFolder, count: Callable[[], Frequencies]) ->
 
 def _store(
     out: PartsFolder, schema: pa.Schema, threads: int, length: int, results: Tallied[pa.RecordBatch]
-) -> Tallied[int]:
-    """Write parts of up to `length` adjoining batches, and give the first row of each."""
+) -> Tallied[range]:
+    """Write parts of up to `length` adjoining batches, and give the input rows of each."""
     first_row = batches = 0
     end = -1
 
@@ -98,10 +105,10 @@ def _store(
         tally = result[1]
         if tally.first_row != end or batches == length:
             first_row, batches = tally.first_row, 0
-        end, batches = tally.first_row + tally.rows, batches + 1
+        end, batches = tally.input_rows.stop, batches + 1
         return first_row
 
     for start, members in groupby(results, part_of):
         receipt = Tally(start)
         out.write_part(schema, tallied(members, receipt), receipt, threads)
-        yield start, receipt
+        yield receipt.input_rows, receipt

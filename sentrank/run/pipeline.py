@@ -99,6 +99,8 @@ def context_for(settings: Settings) -> Context:
 class Run:
     """One call on one corpus. `job.open_run` makes one, to be used in a `with` block."""
 
+    reads_once = True  # Whether a pass goes through a file without an index just once.
+
     def __init__(
         self, corpus: Corpus, context: Context, calls: Sequence[Call], progress: Progress | None
     ) -> None:
@@ -130,6 +132,7 @@ class Run:
         """The result of `work` for each batch, in input order, with the run's warnings."""
         self.prepare()
         yield from reported(self.score(work))
+        self.corpus.check_unchanged(self.reads_once)
 
     def prepare(
         self, remembered: Callable[[Callable[[], Frequencies]], Frequencies] = call
@@ -139,6 +142,7 @@ class Run:
             return
         self.corpus.make_replayable()
         frequencies = remembered(self.count)
+        self.corpus.check_unchanged()
         if frequencies.documents != 1:  # That would make every idf 0.
             self.context.frequencies = frequencies
             return

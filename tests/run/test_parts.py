@@ -92,7 +92,7 @@ def test_a_kill_at_every_step_resumes_to_the_same_rows_and_warnings(tmp_path):
         assert rank(corpus, out, *skip, "--resume", "--batch-size", 7, "--threads", 1) == warnings
         assert pq.read_table(out).equals(pq.read_table(tmp_path / "whole"))
         assert stamps(kept) == kept and not list(out.rglob("*.tmp"))
-    assert step == 9  # The manifest, the frequencies, three parts with receipts, and _SUCCESS.
+    assert step == 11  # Four notes, three parts with their receipts, and _SUCCESS.
 
 
 def test_the_command_is_killed_from_outside_and_resumed(tmp_path, out):
@@ -193,7 +193,7 @@ def test_parts_that_are_input_or_anothers_are_never_replaced(corpus, out):
 
 
 def test_a_run_stops_when_another_takes_its_folder(corpus, out, monkeypatch):
-    take = (out / "_sentrank/manifest.json").write_text
+    take = (out / "_sentrank/owner").write_text
     monkeypatch.setattr(Run, "_advance", lambda *_: take("{}"))
     with pytest.raises(InputError, match="another run"):
         rank(corpus, out)

@@ -89,12 +89,11 @@ def _check_targets(flags: Mapping[str, Any], output: str | None) -> None:
 
 
 def _evaluated(flags: Mapping[str, Any], plan: "Plan", progress: Any) -> "Evaluation":
-    from sentrank.io.corpus import Locations
     from sentrank.io.validation.column_names import NoTextError
     from sentrank.run.evaluation import Evaluation
 
     try:
-        documents, settings = Locations(flags["inputs"]), options.settings_of(flags)
+        documents, settings = options.documents_of(flags), options.settings_of(flags)
         return Evaluation(documents, plan, settings, progress=progress)
     except NoTextError as error:
         if plan.calls and not (flags["methods"] or plan.scores) and plan.summaries:

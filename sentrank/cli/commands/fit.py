@@ -31,9 +31,8 @@ def fit(**flags: Any) -> None:
     from sentrank.errors import counted
     from sentrank.fitting.examples import read_examples
     from sentrank.fitting.outcome import fit_weights
-    from sentrank.io.corpus import Locations
 
-    documents, settings = Locations(flags["inputs"]), options.settings_of(flags)
+    documents, settings = options.documents_of(flags), options.settings_of(flags)
     budget = Budget.of(flags)
     with output_file(flags["output"], "JSON") as file, reporting() as progress:
         outcome = fit_weights(read_examples(documents, settings, budget, flags["target"], progress))

@@ -24,7 +24,6 @@ def report(**flags: Any) -> None:
     from sentrank.cli.delivery import output_file
     from sentrank.cli.messages import reporting, say
     from sentrank.engine.method import parse_calls
-    from sentrank.io.corpus import Locations
     from sentrank.report.content import gather_report
     from sentrank.report.page import extent, render
 
@@ -33,7 +32,7 @@ def report(**flags: Any) -> None:
     limit = flags["limit"]
     with output_file(flags["output"], "HTML") as file, reporting() as progress:
         content = gather_report(
-            Locations(flags["inputs"]), settings, calls, budget, limit, progress
+            options.documents_of(flags), settings, calls, budget, limit, progress
         )
         file.write(render(content).encode())
     if content.total > limit:

@@ -1,5 +1,6 @@
 """Files that appear whole or not at all."""
 
+import errno
 import os
 import stat
 from collections.abc import Iterator
@@ -52,10 +53,25 @@ def _local(target: str) -> Iterator[Any]:
                 temporary.chmod(stat.S_IMODE(mode))
             yield file
         if not in_place:
+            _sync(temporary, os.O_WRONLY if os.name == "nt" else os.O_RDONLY)
             temporary.replace(path)
+            with suppress(OSError):  # Windows opens no folders.
+                _sync(path.parent, os.O_RDONLY)
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def _sync(path: Path, flags: int) -> None:
+    """Without this, a power cut could leave a good name on a file that has no content yet."""
+    descriptor = os.open(path, flags)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some file systems cannot.
+            raise
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager
@@ -68,7 +84,11 @@ def _remote(url: str) -> Iterator[Any]:
     try:
         with stream:
             yield stream
-        filesystem.move(temporary, path)
+        try:
+            filesystem.move(temporary, path)
+        except NotImplementedError:  # Azure's storage has no move without a hierarchical namespace.
+            filesystem.copy_file(temporary, path)
+            filesystem.delete_file(temporary)
     except BaseException:
         with suppress(OSError):
             filesystem.delete_file(temporary)

@@ -1,7 +1,8 @@
 """An output folder, on this machine or behind a URL."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,22 @@ class Folder:
         with blaming(self.name, "cannot list this folder"):
             found = self.filesystem.get_file_info(FileSelector(self.path, allow_not_found=True))
         return sorted(info.base_name for info in found)
+
+    @contextmanager
+    def locked(self, name: str) -> Iterator[bool]:
+        """Hold a lock on a file in it, where there are locks. Gives False if another holds it."""
+        from filelock import FileLock, Timeout
+
+        with ExitStack() as stack:
+            is_free = True
+            try:
+                if self.filesystem.type_name == "local":
+                    stack.enter_context(FileLock(f"{self.path}/{name}", timeout=0))
+            except Timeout:
+                is_free = False
+            except (NotImplementedError, OSError):  # As on some network file systems.
+                pass
+            yield is_free
 
     def open(self, name: str) -> Any:
         return self.filesystem.open_input_file(f"{self.path}/{name}")
