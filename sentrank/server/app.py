@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from hmac import compare_digest
 from typing import Any
 
@@ -18,7 +19,7 @@ from sentrank.server.service import Question, Service, method_descriptions
 from sentrank.server.wire import ARROW, JSON
 
 BODY_SECONDS = 60  # So that a stalled client does not keep its place.
-_SMALL_BYTES = 32 << 10
+_SMALL_BYTES, _SMALL_PAIRS = 32 << 10, 500_000
 _LONGEST_MESSAGE = 2000
 
 
@@ -28,7 +29,14 @@ def create_app(service: Service, threads: int, token: str | None) -> FastAPI:
     router = APIRouter(prefix="/v1", dependencies=[Depends(_guard(token))] if token else [])
     # Small requests are mostly Python, and slow each other down when they contend for its lock.
     small, large = ThreadPoolExecutor(1, "sentrank"), ThreadPoolExecutor(threads, "sentrank")
+    quick = service.within(2 * _SMALL_BYTES, _SMALL_PAIRS)
     in_flight = 0  # Only the event loop's thread touches it.
+
+    async def answer(question: Question) -> bytes:
+        if len(question.body) < _SMALL_BYTES:
+            with suppress(TooLargeError):  # A small body can unpack to a lot, or ask for a lot.
+                return await asyncio.wrap_future(small.submit(quick.answer, question))
+        return await asyncio.wrap_future(large.submit(service.answer, question))
 
     async def respond(request: Request) -> Response:
         nonlocal in_flight
@@ -37,8 +45,7 @@ def create_app(service: Service, threads: int, token: str | None) -> FastAPI:
         in_flight += 1
         try:
             question = await _question(request, service.limits.body_bytes)
-            workers = small if len(question.body) < _SMALL_BYTES else large
-            body = await asyncio.wrap_future(workers.submit(service.answer, question))
+            body = await answer(question)
         finally:
             in_flight -= 1
         return Response(body, media_type=ARROW if question.wants_arrow else JSON)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import partial
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -56,12 +57,20 @@ class Service:
         # Answers record their settings, and must not show where files lie.
         names = {key: path and PurePath(display_name(path)).name for key, path in files.items()}
         self._defaults = vars(defaults) | names
-        self._routes: dict[str, Callable[[Any, Settings, dict[str, Any]], Stream]] = {
-            "rank": self._rank,
-            "summarize": self._summarize,
-            "evaluate": self._evaluate,
+        self._routes: dict[str, Callable[[Service, Any, Settings, dict[str, Any]], Stream]] = {
+            "rank": Service._rank,
+            "summarize": Service._summarize,
+            "evaluate": Service._evaluate,
         }
         self.keywords = {route: Keywords(getattr(sentrank, route)) for route in self._routes}
+
+    def within(self, body_bytes: int, pairs: int) -> "Service":
+        """The same service, with limits no higher than these."""
+        service, own = copy(self), self.limits
+        service.limits = Limits(
+            min(body_bytes, own.body_bytes), min(pairs, own.pairs), own.requests
+        )
+        return service
 
     def warm_up(self) -> None:
         """Compile every kernel, and load the modules and tables that requests load."""
@@ -94,7 +103,7 @@ class Service:
             at_most(LONGEST_KEYWORD, len(str(values[name])), f"characters in {name}")
         # Neither changes a result, and the server shares out the cores.
         settings = Settings.of(values).replace(threads=1, batch_size=None)
-        schema, rows = self._routes[route](documents, settings, values)
+        schema, rows = self._routes[route](self, documents, settings, values)
         return pa.Table.from_batches(list(rows), schema)
 
     def _rank(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
