@@ -1,6 +1,7 @@
 """Ratings, references and the output of other systems, from columns of any name."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -21,7 +22,9 @@ from sentrank.buffers import (
 from sentrank.engine.batch import Batch
 from sentrank.errors import BadDocumentsError, InputError, counted, excerpt
 from sentrank.io import arrow_types
-from sentrank.io.validation.from_python import column_of
+from sentrank.io.formats.list_cells import FIRST_BYTES, read_list
+from sentrank.io.validation.from_arrow import python_values
+from sentrank.io.validation.from_python import WrongValueError, column_of
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Bools, Floats, Ints
 from sentrank.schema import DOCUMENT_TYPES
@@ -114,7 +117,7 @@ def _refuse_values(raters: Raters, wrong: Bools, name: str, rule: str) -> None:
 def _numbers(column: pa.Array, name: str) -> pa.Array:
     if _holds_numbers(column.type):
         return column.cast(_NUMBERS, safe=False)
-    return _converted(list(map(_parsed, column.to_pylist())), name, name, _NUMBERS)
+    return _converted(column, _parsed, name, name, _NUMBERS)
 
 
 def _ratings(column: pa.Array, name: str) -> pa.Array:
@@ -125,7 +128,7 @@ def _ratings(column: pa.Array, name: str) -> pa.Array:
         return list_array(offsets_of(rated), lists.take(number_array(np.flatnonzero(rated))))
     if pa.types.is_list(column.type) and _holds_numbers(column.type.value_type):
         return column.cast(kind, safe=False)
-    return _converted(list(map(_parsed, column.to_pylist())), name, "ratings", kind)
+    return _converted(column, _parsed, name, "ratings", kind)
 
 
 def _references(column: pa.Array, name: str) -> pa.Array:
@@ -134,9 +137,9 @@ def _references(column: pa.Array, name: str) -> pa.Array:
         return column
     if column.type in _TEXT:
         data, offsets = strings_of(strings := _strings(column))
-        if ord("[") not in data[offsets[:-1][np.diff(offsets) > 0]]:
+        if not np.isin(data[offsets[:-1][np.diff(offsets) > 0]], FIRST_BYTES).any():
             return list_array(np.arange(len(strings) + 1), strings)
-    return _converted(list(map(_parsed_texts, column.to_pylist())), name, "references", kind)
+    return _converted(column, _parsed_texts, name, "references", kind)
 
 
 def _holds_numbers(kind: pa.DataType) -> bool:
@@ -151,21 +154,31 @@ def _strings(column: pa.Array) -> pa.Array:
     return arrow_types.as_string(arrow_types.expanded(column))
 
 
-def _parsed(value: Any) -> Any:
-    """Lists come as JSON text from CSV, and from any column whose rows differ in shape."""
+def _parsed(value: Any, role: str) -> Any:
+    """Lists come as text from CSV, and from any column whose rows differ in shape."""
+    if not isinstance(value, str):
+        return value
     with suppress(ValueError, RecursionError):
-        return json.loads(value or "null") if isinstance(value, str) else value
-    return value
+        return json.loads(value or "null")
+    return read_list(value, role)
 
 
-def _parsed_texts(value: Any) -> Any:
-    parsed = _parsed(value)
+def _parsed_texts(value: Any, role: str) -> Any:
+    parsed = read_list(value, role, may_be_text=True) if isinstance(value, str) else value
     is_texts = isinstance(parsed, list) and all(isinstance(item, str | None) for item in parsed)
     return parsed if is_texts else value
 
 
-def _converted(values: list[Any], name: str, role: str, kind: pa.DataType) -> pa.Array:
+def _converted(
+    given: pa.Array, parse: Callable[[Any, str], Any], name: str, role: str, kind: pa.DataType
+) -> pa.Array:
     faults: dict[int, str] = {}
+    values = python_values(given, role, faults)
+    for row, value in enumerate(values):
+        try:
+            values[row] = parse(value, role)
+        except WrongValueError as error:
+            values[row], faults[row] = None, str(error)
     column = column_of(values, role, kind, faults)
     if faults:
         raise BadDocumentsError({row: why.replace(role, name, 1) for row, why in faults.items()})

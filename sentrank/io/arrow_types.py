@@ -75,6 +75,9 @@ def _bytes_before(array: pa.Array, rows: Ints) -> Ints:
             return bounds
         bounds = bounds.clip(0, len(array.values))
         return _bytes_before(array.values, bounds) + 4 * bounds
+    if types.is_fixed_size_list(kind):
+        bounds = ((rows + array.offset) * kind.list_size).clip(0, len(array.values))
+        return _bytes_before(array.values, bounds) + 4 * bounds
     first = rows.min()
     return offsets_of(_scattered_sizes(array[first : rows.max()]))[rows - first]
 
@@ -91,7 +94,10 @@ def _scattered_sizes(array: pa.Array) -> Ints:
             indices.buffers()[1], dtype, len(array), dtype.itemsize * indices.offset
         )
         return row_sizes(array.dictionary).take(codes.astype(np.int64), mode="clip")
-    return np.full(len(array), array.nbytes // max(len(array), 1))
+    try:
+        return np.full(len(array), array.nbytes // max(len(array), 1))
+    except (pa.ArrowTypeError, pa.ArrowNotImplementedError):  # See `byte_size`.
+        return np.full(len(array), 8)
 
 
 def check_structure(array: pa.Array) -> None:

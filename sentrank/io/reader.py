@@ -31,6 +31,17 @@ class Request:
     # Once all inputs are open, these are the types that hold the values of them all.
     id_type: pa.DataType = None
     kept_schema: pa.Schema = None
+    has_ids: bool = False  # Whether any input has them, so that a row number may repeat one.
+
+    @property
+    def ignored(self) -> tuple[str, ...]:
+        """The optional columns that count as absent."""
+        return self.settings.ignore or ()
+
+    @property
+    def roles(self) -> list[str]:
+        """The names of all columns to read, the id among them."""
+        return [role for role in ("id", *self.columns) if role not in self.ignored]
 
     @property
     def max_rows(self) -> int:

@@ -2,7 +2,7 @@
 
 import json
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -11,6 +11,12 @@ from pyarrow import types
 from sentrank.errors import InputError, excerpt
 from sentrank.io.arrow_types import row_sizes
 from sentrank.io.files.sources import one_line
+from sentrank.io.formats.arrow_ipc import (
+    flatbuffer_field,
+    flatbuffer_items,
+    flatbuffer_root,
+    streams_in,
+)
 from sentrank.io.formats.json_text import json_lines
 from sentrank.server.limits import MOST_DOCUMENTS, at_most
 
@@ -20,6 +26,7 @@ ARROW = "application/vnd.apache.arrow.stream"
 _ROWS_AT_ONCE = 1 << 14
 # Positions of fields in Arrow's Message.fbs.
 _HEADER, _DICTIONARY_DATA, _NODES, _BUFFERS, _COMPRESSION = 2, 1, 1, 2, 3
+_PAIR = struct.Struct("<QQ")
 
 
 def read_json(body: bytes) -> dict[str, Any]:
@@ -35,9 +42,10 @@ def read_json(body: bytes) -> dict[str, Any]:
 def read_arrow(body: bytes, limit: int) -> pa.Table:
     """A table that takes at most `limit` bytes however its compression and encodings expand."""
     try:
-        messages = pa.ipc.MessageReader.open_stream(body)
+        schema = pa.ipc.open_stream(body).schema
+        messages = _in_all_streams(body, schema, pa.ipc.MessageReader.open_stream)
         at_most(limit, sum(map(_declared_size, messages)), "bytes once unpacked")
-        table = pa.ipc.open_stream(body).read_all()
+        table = pa.Table.from_batches(_in_all_streams(body, schema, pa.ipc.open_stream), schema)
         at_most(MOST_DOCUMENTS, len(table), "documents")
         table.validate()
         for field in table.schema:
@@ -67,6 +75,11 @@ def write_arrow(table: pa.Table, warnings: list[str]) -> bytes:
     return body
 
 
+def _in_all_streams(body: bytes, schema: pa.Schema, read: Callable[[Any], Any]) -> Iterator[Any]:
+    for stream in streams_in(pa.BufferReader(body), schema):
+        yield from read(stream)
+
+
 def _hides_its_size(kind: pa.DataType) -> bool:
     """Whether its rows can share values in a way that `row_sizes` does not follow."""
     if types.is_dictionary(kind):
@@ -86,30 +99,18 @@ def _declared_size(message: pa.ipc.Message) -> int:
     if message.type not in ("record batch", "dictionary"):
         return 0
     header = message.metadata.to_pybytes()
-    batch = _field(header, struct.unpack_from("<I", header)[0], _HEADER)
+    batch = flatbuffer_field(header, flatbuffer_root(header), _HEADER)
     if message.type == "dictionary":
-        batch = _field(header, batch, _DICTIONARY_DATA)
-    values = sum(length for length, _ in _pairs(header, _field(header, batch, _NODES)))
+        batch = flatbuffer_field(header, batch, _DICTIONARY_DATA)
+    values = sum(length for length, _ in _pairs(header, batch, _NODES))
     size = 0
-    is_compressed = _field(header, batch, _COMPRESSION)
-    for offset, length in _pairs(header, _field(header, batch, _BUFFERS)):
+    is_compressed = flatbuffer_field(header, batch, _COMPRESSION)
+    for offset, length in _pairs(header, batch, _BUFFERS):
         if is_compressed and length:
             length = max(length, *struct.unpack_from("<q", message.body or b"", offset % 2**62))
         size += length
     return max(size, values)
 
 
-def _field(data: bytes, table: int, index: int) -> int:
-    """Where a flatbuffer table's field points, or 0 if it is absent."""
-    if not table:
-        return 0
-    slots = table - struct.unpack_from("<i", data, table)[0]
-    if 4 + 2 * index >= struct.unpack_from("<H", data, slots)[0]:
-        return 0
-    place: int = struct.unpack_from("<H", data, slots + 4 + 2 * index)[0]
-    return place and table + place + struct.unpack_from("<I", data, table + place)[0]
-
-
-def _pairs(data: bytes, vector: int) -> Iterator[tuple[int, int]]:
-    count = struct.unpack_from("<I", data, vector)[0] if vector else 0
-    return struct.iter_unpack("<QQ", data[vector + 4 : vector + 4 + 16 * count])
+def _pairs(header: bytes, batch: int, field: int) -> Iterator[tuple[int, ...]]:
+    return flatbuffer_items(header, flatbuffer_field(header, batch, field), _PAIR)

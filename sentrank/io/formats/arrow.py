@@ -2,11 +2,14 @@
 
 import json
 import mmap
+import os
 import tempfile
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
+from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +18,7 @@ import pyarrow as pa
 from sentrank.errors import InputError, excerpt
 from sentrank.io import arrow_types
 from sentrank.io.files.sources import Source, blaming
+from sentrank.io.formats.arrow_ipc import FILE_MAGIC, refuse_joined_files, streams_in
 from sentrank.io.reader import CHUNK_BYTES, CHUNK_ROWS, Chunk, Reader, Request, Rows, Span, cuts
 from sentrank.io.validation.column_names import at, match_columns
 from sentrank.schema import METADATA_KEY, SCHEMA_VERSION
@@ -76,7 +80,7 @@ class BatchReader(Reader):
             with blaming(self.place, "corrupt Arrow data"):
                 batch = batch.select(sources)
                 batch.validate()
-            size = batch.nbytes if size is None else size
+            size = _byte_size(batch) if size is None else size
             for first in range(0, len(batch), CHUNK_ROWS):
                 window = batch.slice(first, CHUNK_ROWS)
                 sizes = np.sum([arrow_types.row_sizes(column) for column in window.columns], axis=0)
@@ -112,7 +116,7 @@ class TableReader(BatchReader):
         self._table = table.select(self.columns.sources)
         with blaming("", "corrupt Arrow data"):
             self._table.validate()
-        self.size = self._table.nbytes
+            self.size = sum(map(_byte_size, self._table.to_batches()))
 
     def batches(self, bounds: tuple[int, ...] | None) -> Iterator[Sized]:
         return map(Sized, self._table.to_batches())
@@ -124,35 +128,37 @@ class StreamReader(BatchReader):
     def __init__(self, stream: pa.RecordBatchReader, request: Request) -> None:
         super().__init__(stream.schema, request, "")
         self._stream = stream
-        self._copy: tempfile._TemporaryFileWrapper[bytes] | None = None
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self._copy: Path | None = None
 
     def batches(self, bounds: tuple[int, ...] | None) -> Iterator[Sized]:
         with blaming("", "cannot read the Arrow stream"):
             if self._copy is None:
                 yield from map(Sized, self._stream)
             else:
-                with pa.OSFile(self._copy.name) as file:
+                with pa.OSFile(os.fsencode(self._copy)) as file:
                     yield from map(Sized, pa.ipc.open_stream(file))
 
     def make_replayable(self) -> None:
         """Copy the columns in use to a temporary file."""
         if self._copy is not None:
             return
-        copy = tempfile.NamedTemporaryFile()  # noqa: SIM115
+        # Windows does not let a temporary file be opened again while it is open.
+        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        copy = Path(self._folder.name, "copy.arrows")
         schema = pa.schema([self._stream.schema.field(name) for name in self.columns.sources])
-        with pa.ipc.new_stream(copy, schema) as writer:
+        with copy.open("wb") as file, pa.ipc.new_stream(file, schema) as writer:
             for batch, _ in self.batches(None):
                 with blaming("", "corrupt Arrow data"):
                     batch = batch.select(schema.names)
                     for column in batch.columns:
                         arrow_types.check_structure(column)
                 writer.write_batch(batch)
-        copy.flush()
         self._copy = copy
 
     def close(self) -> None:
-        if self._copy is not None:
-            self._copy.close()
+        if self._folder is not None:
+            self._folder.cleanup()
 
 
 class ArrowReader(BatchReader):
@@ -160,16 +166,20 @@ class ArrowReader(BatchReader):
 
     def __init__(self, source: Source, request: Request) -> None:
         self.source, self.size = source, source.size
-        self._is_file = source.head(6) == b"ARROW1"
+        self._is_file = source.head(len(FILE_MAGIC)) == FILE_MAGIC
         with self._open() as stream:
-            schema = (pa.ipc.open_file if self._is_file else pa.ipc.open_stream)(stream).schema
-            super().__init__(schema, request, source.name)
+            self._schema = (pa.ipc.open_file if self._is_file else pa.ipc.open_stream)(
+                stream
+            ).schema
+            if self._is_file:
+                refuse_joined_files(stream)
+            super().__init__(self._schema, request, source.name)
         # One batch can be the whole file. Mapped, only the pages in use take up memory.
         self._mapped = (source.size or 0) >= _MAPPED_FROM_BYTES and _can_map(source)
 
     def batches(self, bounds: tuple[int, ...] | None) -> Iterator[Sized]:
         for batch, pages in self._whole_batches(bounds):
-            for part, _, size in self._slices([Sized(batch)]):
+            for part, _, size in self._slices([Sized(batch, batch.get_total_buffer_size())]):
                 if pages is not None:
                     pages.madvise(mmap.MADV_DONTNEED)
                 yield Sized(part, size)
@@ -187,17 +197,19 @@ class ArrowReader(BatchReader):
         self, bounds: tuple[int, ...] | None
     ) -> Iterator[tuple[pa.RecordBatch, mmap.mmap | None]]:
         with self._open() as stream:
-            pages = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if self._mapped else None
+            pages = _pages_of(self.source.path) if self._mapped else None
             # Asked for only some fields, Arrow would copy them out of a mapped file.
-            wanted = [] if pages else sorted(map(self.names.index, self.columns.sources))
+            sources = set() if pages else set(self.columns.sources)
+            wanted = [index for index, name in enumerate(self.names) if name in sources]
             options = pa.ipc.IpcReadOptions(included_fields=wanted, use_threads=False)
             stream = pa.BufferReader(pages) if pages else stream
             if self._is_file:
                 file = pa.ipc.open_file(stream, options=options)
                 indexes = range(*bounds[:2]) if bounds else range(file.num_record_batches)
-                batches = map(file.get_batch, indexes)
+                batches: Iterable[pa.RecordBatch] = map(file.get_batch, indexes)
             else:
-                batches = pa.ipc.open_stream(stream, options=options)
+                parts = streams_in(stream, self._schema)
+                batches = chain.from_iterable(pa.ipc.open_stream(p, options=options) for p in parts)
             yield from ((batch, pages) for batch in batches)
 
     def _open(self) -> AbstractContextManager[Any]:
@@ -218,6 +230,15 @@ def check_version(schema: pa.Schema, place: str) -> None:
     if newer:
         cause = f"it has schema version {version}, and this sentrank reads up to {SCHEMA_VERSION}"
         raise InputError(at(place, f"{cause}; upgrade sentrank"))
+
+
+def _byte_size(batch: pa.RecordBatch) -> int:
+    return sum(map(arrow_types.byte_size, batch.columns))
+
+
+def _pages_of(path: str) -> mmap.mmap:
+    with Path(path).open("rb") as file:  # Before pyarrow 25, its own files have no `fileno`.
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def _can_map(source: Source) -> bool:

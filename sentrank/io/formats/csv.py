@@ -1,11 +1,8 @@
 """CSV and TSV as spreadsheets and people write them. Every cell is a string."""
 
-import ast
 import csv
-import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,17 +12,21 @@ import pyarrow.csv
 from sentrank.buffers import number_array
 from sentrank.errors import InputError, collecting, counted, warn
 from sentrank.io.files.sources import Source
+from sentrank.io.formats.list_cells import read_list
+from sentrank.io.formats.repeated_headers import HeaderFinder
 from sentrank.io.formats.text_tables import HEAD_BYTES, RecordReader, Records
-from sentrank.io.reader import Column, Request
+from sentrank.io.reader import CHUNK_BYTES, Column, Request
 from sentrank.io.validation.column_names import NoTextError, match_columns, plain_name
+from sentrank.io.validation.from_python import WrongValueError
 from sentrank.kernels.formats.records import csv_records
 from sentrank.schema import DOCUMENT_TYPES
 
+MAX_CELLS = 1 << 16  # In a row. Arrow takes hundreds of bytes for each.
 _CELLS, _FILLED, _SOUND = range(3)  # The notes on a record; see `csv_records`.
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # With one column, a line is a cell whatever it holds.
 _MOST_TITLE_ROWS = 30
-_LONGEST_LITERAL = 1 << 20
+_LONG_NAME = 64
 _EXCEL_HINT = re.compile(rb'"?sep=([,;\t|])"?[ \t]*(\r\n?|\n)', re.IGNORECASE)
 
 
@@ -41,12 +42,17 @@ class CsvReader(RecordReader):
         super().__init__(source, request)
         self._quoting, self.kept_types = True, {}
         head = self.head()
+        self._head_is_all = len(head) < HEAD_BYTES
+        if not self._head_is_all and head.count(self.newline) <= 1:  # The header may be this wide.
+            head = self.head(CHUNK_BYTES)
+            self._head_is_all = len(head) < CHUNK_BYTES
         delimiters = "\t" + _DELIMITERS if source.ending in (".tsv", ".tab") else _DELIMITERS
         if hint := _EXCEL_HINT.match(head):
             self.start, self.first_line = self.start + hint.end(), 2
             delimiters, head = hint[1].decode(), head[hint.end() :]
         self._delimiter, records, row, self.names = self._find_header(head, delimiters)
         self.columns = match_columns(self.names, request, source.name)
+        self._positions = {name: position for position, name in enumerate(self.names)}
         self.kept_types = dict.fromkeys(self.columns.kept, pa.string())
         self.id_type = pa.string() if "id" in self.columns.roles else None
         if row:
@@ -59,9 +65,16 @@ class CsvReader(RecordReader):
         # Programs that write TSV quote either as CSV does or not at all.
         sound = records.notes[row:, _SOUND]
         self._quoting = self._delimiter != "\t" or bool(sound.all() or b'""' in head)
+        roles = self.columns.roles
+        telling = {self._positions[roles[role]] for role in ("id", "text") if role in roles}
+        header = b"".join(records[row : row + 1].texts())
+        self._headers = HeaderFinder(header, self._delimiter, sorted(telling), source.name)
 
     def framer(self) -> Callable[[bytes, bool], Records]:
         return lambda data, final: _frame(data, self._delimiter, self._quoting, final)
+
+    def rows_among(self, records: Records) -> Records:
+        return self._headers.passed_over(records)
 
     def parse(self, records: Records, faults: dict[int, str]) -> tuple[dict, dict]:
         cells, filled, sound = records.notes.T
@@ -69,7 +82,7 @@ class CsvReader(RecordReader):
         # Arrow reads rows of one shape at a time; nearly always they all have the header's.
         shapes = 2 * cells + (sound & self._quoting)
         shapes[list(faults)] = 0
-        positions = [self.names.index(name) for name in self.columns.sources]
+        positions = [self._positions[name] for name in self.columns.sources]
         groups = [np.flatnonzero(shapes == shape) for shape in np.unique(shapes)]
         tables = [
             _cells(records[rows], self._delimiter, int(shapes[rows[0]]), positions)
@@ -80,14 +93,18 @@ class CsvReader(RecordReader):
             table = table.take(number_array(np.concatenate(groups).argsort()))
         (batch,) = table.combine_chunks().to_batches()
         found = dict(zip(self.columns.sources, batch.columns, strict=True))
-        columns = {role: _typed(role, found[name]) for role, name in self.columns.roles.items()}
+        given = {role: found[name] for role, name in self.columns.roles.items()}
+        columns = {role: _typed(role, given, faults) for role in given}
         return columns, {name: found[source] for name, source in self.columns.kept.items()}
 
     def _check_shapes(self, cells: Any, filled: Any, sound: Any, faults: dict[int, str]) -> None:
         width, roles = len(self.names), self.columns.roles
-        needed = self.names.index(roles.get("text") or roles["sentences"]) + 1
-        for row in np.flatnonzero((cells < width) | (filled > width) | (sound == 0)).tolist():
-            if not sound[row] and self._delimiter != "\t":
+        needed = self._positions[roles.get("text") or roles["sentences"]] + 1
+        odd = (cells < width) | (cells > MAX_CELLS) | (filled > width) | (sound == 0)
+        for row in np.flatnonzero(odd).tolist():
+            if cells[row] > MAX_CELLS:
+                faults.setdefault(row, _too_many(cells[row]))
+            elif not sound[row] and self._delimiter != "\t":
                 cause = "a quoted cell does not end, or holds a quote that is not doubled"
                 faults.setdefault(row, cause)
             elif filled[row] > width or cells[row] < needed:
@@ -114,18 +131,25 @@ class CsvReader(RecordReader):
             wide = len(header.names) > 1
             return self._names_text(header.names), wide and (regular or not header.row), -header.row
 
-        return max(headers, key=lambda header: (merit(header), len(header.names)))
+        best = max(headers, key=lambda header: (merit(header), len(header.names)))
+        if len(best.names) > MAX_CELLS:
+            raise InputError(f"{self.source.name}: the header has {_too_many(len(best.names))}")
+        return best
 
     def _candidates(self, head: bytes, delimiter: str) -> Iterator[_Header]:
         """Rows that may be the header: a title is narrower than it, and a row of data is not."""
-        records, widest = _frame(head, delimiter, True, len(head) < HEAD_BYTES), 0
+        records, widest = _frame(head, delimiter, True, self._head_is_all), 0
         for row, (_, filled, sound) in enumerate(records.notes[:_MOST_TITLE_ROWS].tolist()):
             with collecting():  # Reading the rows will warn.
                 line = self.as_utf8(records[row : row + 1], {}).texts()[0].decode()
-            if not 0 < len(line) < csv.field_size_limit():
+            # Many short cells may be a wide header; a long one is text.
+            if not 0 < len(line) < csv.field_size_limit() + filled * _LONG_NAME:
                 continue
             quoting: Any = csv.QUOTE_MINIMAL if sound else csv.QUOTE_NONE
-            cells = next(csv.reader([line], delimiter=delimiter, quoting=quoting))
+            try:
+                cells = next(csv.reader([line], delimiter=delimiter, quoting=quoting))
+            except csv.Error:  # A cell past the module's limit.
+                continue
             names = [cell.strip() for cell in cells[:filled]]
             unmistakable = {"id", "text"} if widest > 1 else {"text"}
             if filled > widest or unmistakable <= set(map(plain_name, names)):
@@ -139,6 +163,10 @@ class CsvReader(RecordReader):
         except InputError as error:
             return not isinstance(error, NoTextError)
         return True
+
+
+def _too_many(cells: int) -> str:
+    return f"{cells:,} cells, which is past the limit of {MAX_CELLS:,} for one row"
 
 
 def _frame(data: bytes, delimiter: str, quoting: bool, final: bool) -> Records:
@@ -174,20 +202,26 @@ def _cells(records: Records, delimiter: str, shape: int, positions: list[int]) -
     )
 
 
-def _typed(role: str, cells: pa.Array) -> Column:
+def _typed(role: str, columns: dict[str, pa.Array], faults: dict[int, str]) -> Column:
+    cells = columns[role]
     if role == "language":  # Typed by hand, it has a space after the separator.
         return [(cell or "").strip() or None for cell in cells.to_pylist()]
     if role == "id" or DOCUMENT_TYPES[role] == pa.string():
         return cells
-    return [cell and _list(cell) for cell in cells.to_pylist()]
+    values = cells.to_pylist()
+    for row, cell in enumerate(values):
+        try:
+            if cell and not (role == "highlights" and _is_passage(cell, columns, row)):
+                values[row] = read_list(cell, role, may_be_text=role == "references")
+        except WrongValueError as error:
+            values[row] = None
+            faults.setdefault(row, str(error))
+    return values
 
 
-def _list(cell: str) -> Any:
-    """A list in JSON, or as pandas prints it. Anything else stays a string."""
-    if cell.lstrip().startswith("["):
-        with suppress(ValueError, RecursionError):
-            return json.loads(cell)
-        if len(cell) <= _LONGEST_LITERAL:
-            with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-                return ast.literal_eval(cell)
-    return cell
+def _is_passage(cell: str, columns: dict[str, pa.Array], row: int) -> bool:
+    """A highlight that stands in the text with its brackets is no list."""
+    if cell[0] not in "[({" or cell.startswith(('["', "[{", "[]")):
+        return False
+    texts = (columns[role][row].as_py() for role in ("text", "sentences") if role in columns)
+    return any(cell in text for text in texts if text)

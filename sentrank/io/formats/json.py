@@ -5,6 +5,7 @@ Arrow's parser takes a chunk whose rows are alike. Python's takes any other, a r
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from typing import Any
@@ -13,18 +14,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
-from sentrank.errors import InputError, collecting
+from sentrank.errors import InputError, collecting, counted, excerpt, warn
 from sentrank.io.files.sources import Source
 from sentrank.io.formats.objects import columns_of, keys_of
 from sentrank.io.formats.text_tables import RecordReader, Records
 from sentrank.io.reader import Request
 from sentrank.io.validation import from_python
 from sentrank.io.validation.column_names import ColumnNames, NoTextError, match_columns, plain_name
+from sentrank.io.validation.from_arrow import FILLED_IDS
+from sentrank.io.validation.kept_types import TypeSurvey
+from sentrank.io.validation.sparse_keys import is_rare, is_sparse
 from sentrank.kernels.formats.records import byte_places, json_values
 from sentrank.schema import DOCUMENT_TYPES
 
 SURVEY_BYTES = 64 << 20  # How far to look for a text column, and for an id that is no integer.
 _SAMPLE_ROWS = 32
+_FEW_KEYS = 16
 _ONE_LINE_ARRAY = re.compile(rb"\s*\[[^\r\n]*\]\s*[\r\n]\s*[\[{]")
 _ONE_LINE_OBJECT = re.compile(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]")
 _OPENING_LINE = re.compile(rb"\s*\{[ \t]*[\r\n]+[ \t]*\"")
@@ -52,11 +57,15 @@ class JsonReader(RecordReader):
         return self._lines if self.splittable else _Values(self.source.name, self._is_array)
 
     def parse(self, records: Records, faults: dict[int, str]) -> tuple[dict, dict]:
-        if not faults and (columns := self._parse_alike(records)) is not None:
-            return columns
-        items = _decode(records, faults, self.splittable)
-        roles, kept = columns_of(items, self.columns, faults)
-        return {name: cells for name, cells in roles.items() if _any_given(cells)}, kept
+        if not faults and (alike := self._parse_alike(records)) is not None:
+            roles, kept = alike
+        else:
+            items = _decode(records, faults, self.splittable)
+            roles, kept = columns_of(items, self.columns, faults)
+            roles = {name: cells for name, cells in roles.items() if _any_given(cells)}
+        if self.id_type is None and "id" in roles:  # The first rows had none.
+            warn(FILLED_IDS)
+        return roles, kept
 
     def _lines(self, data: bytes, final: bool) -> Records:
         text = np.frombuffer(data, np.uint8)
@@ -99,7 +108,8 @@ class JsonReader(RecordReader):
         (batch,) = table.combine_chunks().to_batches()
         gaps = {role: batch[name].null_count for role, name in roles.items()}
         # A gap may be a key that this row spells another way.
-        if min(gaps["text"], gaps["sentences"]) or (self.id_type is not None and gaps["id"]):
+        textless = min(gaps[role] for role in ("text", "sentences") if role in gaps)
+        if textless or (self.id_type is not None and gaps.get("id")):
             return None
         columns = {role: batch[name] for role, name in roles.items() if gaps[role] < len(batch)}
         return columns, {name: batch[source] for name, source in kept.items()}
@@ -119,6 +129,8 @@ class JsonReader(RecordReader):
         self._settle(list(keys))
 
     def _survey_ids(self, items: list[Any], records: Records, runs: Iterator[Records]) -> None:
+        if "id" not in self.columns.roles:
+            return
         key = re.escape(json.dumps(self.columns.roles["id"], ensure_ascii=False).encode())
         no_integer = re.compile(key + rb"\s*+:\s*+(?!-?\d{1,18}\s*[,}]|null)")
         self._add_ids(items)
@@ -129,25 +141,41 @@ class JsonReader(RecordReader):
 
     def _survey_all(self) -> None:
         """A kept column needs one type from the start, and any row may change it."""
-        settings = self.request.settings
-        wanted = {plain_name(name) for name in (*(settings.keep or ()), settings.id_column or "id")}
-        kinds: dict[str, pa.DataType] = {}
-        id_kinds: dict[str, set[pa.DataType | None]] = {}
+        settings, keep_rest = self.request.settings, self.request.keep_rest
+        id_names = {plain_name(settings.id_column or "id")} if "id" in self.request.roles else set()
+        wanted = id_names.union(map(plain_name, settings.keep or ()))
+        surveys: dict[str, TypeSurvey] = defaultdict(TypeSurvey)
+        keys: dict[str, None] = {}
+        id_kinds, rows = set(), 0
         for records, _, _ in self.read():
             items = [item for item in self._sample(records) if isinstance(item, dict)]
-            for key in keys_of(items):
-                kinds.setdefault(key, pa.null())
-                if self.request.keep_rest or plain_name(key) in wanted:
-                    cells = [item.get(key) for item in items]
-                    kinds[key] = from_python.common_type(
-                        kinds[key], from_python.kept_type_of(cells)
-                    )
-                    if plain_name(key) == plain_name(settings.id_column or "id"):
-                        id_kinds.setdefault(key, set()).add(from_python.id_type_of(cells))
-        self._settle(list(kinds))
-        self.kept_types = {name: kinds[source] for name, source in self.columns.kept.items()}
-        found = set().union(*id_kinds.values())
-        self.id_type = next((kind for kind in (pa.string(), pa.int64()) if kind in found), None)
+            found = keys_of(items)
+            keys |= dict.fromkeys(found)
+            chosen = [key for key in found if keep_rest or plain_name(key) in wanted]
+            for key, cells in _cells_by_key(items, chosen).items():
+                surveys[key].add(cells)
+                if plain_name(key) in id_names:
+                    id_kinds.add(from_python.id_type_of(cells))
+            rows += len(records)
+        self._settle(list(keys))
+        if keep_rest:
+            self._leave_out_rare(surveys, rows)
+        self.kept_types = {
+            name: surveys[source].settle(source, rows, self.source.name)
+            for name, source in self.columns.kept.items()
+        }
+        self.id_type = next((kind for kind in (pa.string(), pa.int64()) if kind in id_kinds), None)
+
+    def _leave_out_rare(self, surveys: dict[str, TypeSurvey], rows: int) -> None:
+        """Where rows have keys of their own, a column for each would cost rows times keys."""
+        kept = self.columns.kept
+        counts = {name: surveys[source].count for name, source in kept.items()}
+        if is_sparse(len(kept), len(kept) * rows, sum(counts.values())):
+            rare = [kept.pop(name) for name, count in counts.items() if is_rare(count, rows)]
+            warn(
+                f"{self.source.name}: left out {counted(len(rare), 'key')} that few rows have, "
+                f"such as {excerpt(rare[0])}; name those that you need with keep"
+            )
 
     def _surveyed(self) -> Any:
         for records, (_, stop), _ in self.read():
@@ -169,12 +197,12 @@ class JsonReader(RecordReader):
         # Without keys, the documents are bare strings or there are none.
         self.names = keys or [settings.text_column or "text", *filter(None, [settings.id_column])]
         roles, kept = match_columns(self.names, self.request, self.source.name)
-        later = {role: role for role in ("id", *self.request.columns) if role not in roles.values()}
+        later = {role: role for role in self.request.roles if role not in roles.values()}
         self.columns = ColumnNames(later | roles, kept)
 
 
 class _Values:
-    """Recordss values that may span lines, and checks the end of the array around them."""
+    """Finds values that may span lines, and checks the end of the array around them."""
 
     def __init__(self, name: str, in_array: bool) -> None:
         self._name, self._open, self._closed = name, in_array, False
@@ -215,6 +243,18 @@ def _decode(records: Records, faults: dict[int, str], one_line: bool) -> list[An
             faults.setdefault(row, "its JSON has a number with too many digits")
         items.append(item)
     return items
+
+
+def _cells_by_key(items: list[dict[str, Any]], keys: list[str]) -> dict[str, list[Any]]:
+    """The values under some keys, in time that does not grow with rows times keys."""
+    if len(keys) <= _FEW_KEYS:
+        return {key: [item[key] for item in items if key in item] for key in keys}
+    cells: dict[str, list[Any]] = {key: [] for key in keys}
+    for item in items:
+        for key, value in item.items():
+            if key in cells:
+                cells[key].append(value)
+    return cells
 
 
 def _type(role: str, example: Any) -> pa.DataType:

@@ -2,6 +2,8 @@
 
 import base64
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -19,7 +21,9 @@ from sentrank.buffers import (
     strings_of,
     values_of,
 )
+from sentrank.errors import InputError, excerpt
 from sentrank.io import arrow_types
+from sentrank.io.files.sources import one_line
 from sentrank.kernels.formats.quoting import quote_json
 
 # What makes a spreadsheet take a cell for a formula, also after it has trimmed the cell.
@@ -29,7 +33,25 @@ _FORMULA_STARTS = np.isin(np.arange(256), list(b"\t\n\v\f\r =+-@"))
 
 def json_lines(batch: pa.RecordBatch) -> Any:
     """The bytes of one JSON object and a line end for each row."""
-    return strings_of(_objects(batch.schema.names, batch.columns, len(batch), "}\n")).data
+    texts = []
+    for field, column in zip(batch.schema, batch.columns, strict=True):
+        with writing_as_text(field):
+            texts.append(_or_null(column))
+    return strings_of(_objects(batch.schema.names, texts, len(batch), "}\n")).data
+
+
+@contextmanager
+def writing_as_text(field: pa.Field) -> Iterator[None]:
+    """Name the column of a value that has no spelling, such as a time in an unknown zone."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except (pa.ArrowException, ValueError, ArithmeticError, LookupError) as error:
+        raise InputError(
+            f"column {excerpt(field.name)} holds a value of type {excerpt(str(field.type))} that "
+            f"cannot be written as text ({one_line(error)}); Arrow output can hold it"
+        ) from None
 
 
 def csv_cells(array: pa.Array, escape_formulas: bool) -> pa.Array:
@@ -50,10 +72,14 @@ def _plain(array: pa.Array) -> pa.Array:
     """Decode an array, and spell as strings the types that neither format has."""
     array = arrow_types.expanded(array)
     kind = array.type
+    if types.is_decimal(kind) and abs(kind.scale) > kind.precision:
+        _cast_to_text(array)  # Its scale may have no spelling.
     if _is_text(kind) or kind.num_fields or _is_literal(kind):
         return array.cast(pa.float32()) if types.is_float16(kind) else array
     if types.is_timestamp(kind) or types.is_date(kind) or types.is_time(kind):
-        return pc.replace_substring(array.cast(pa.string()), " ", "T", max_replacements=1)
+        if types.is_timestamp(kind) and kind.tz:  # With a zone, Arrow checks no range.
+            _cast_to_text(array.view(pa.timestamp(kind.unit)))
+        return pc.replace_substring(_cast_to_text(array), " ", "T", max_replacements=1)
     if types.is_null(kind):
         return pa.nulls(len(array), pa.string())
     if getattr(kind, "storage_type", None) is not None and kind != pa.uuid():
@@ -61,6 +87,14 @@ def _plain(array: pa.Array) -> pa.Array:
     return pa.array(
         [cell if cell is None else _spelt(cell) for cell in array.to_pylist()], "string"
     )
+
+
+def _cast_to_text(array: pa.Array) -> pa.Array:
+    """Arrow does not fail on a value out of range, but writes a remark in its place."""
+    text = array.cast(pa.string())
+    if pc.any(pc.starts_with(text, "<")).as_py():
+        raise OverflowError("it is out of range")
+    return text
 
 
 def _json(array: pa.Array) -> pa.Array:
@@ -77,14 +111,16 @@ def _json(array: pa.Array) -> pa.Array:
     if _is_literal(kind):
         return array.cast(pa.string())
     if types.is_struct(kind):
-        return _nulls_like(_objects(kind.names, array.flatten(), len(array), "}"), array)
+        texts = [_or_null(field) for field in array.flatten()]
+        return _nulls_like(_objects(kind.names, texts, len(array), "}"), array)
     if types.is_map(kind):
         return _json(array.cast(pa.list_(pa.struct([kind.key_field, kind.item_field]))))
     if arrow_types.holds_lists(kind):
         offsets = offsets_of(values_of(array.value_lengths().cast(pa.int64())))
         items = pc.binary_join(list_array(offsets, _or_null(array.flatten())), _literal(","))
         return _nulls_like(_joined("[", items, "]"), array)
-    return pa.array([json.dumps(cell, default=_spelt) for cell in array.to_pylist()], "string")
+    cells = array.to_pylist()
+    return pa.array([json.dumps(cell, default=_spelt, allow_nan=False) for cell in cells], "string")
 
 
 def _floats(array: pa.Array) -> pa.Array:
@@ -95,11 +131,11 @@ def _floats(array: pa.Array) -> pa.Array:
     return pc.if_else(pc.is_finite(array), text, pa.nulls(1, pa.string())[0])
 
 
-def _objects(names: list[str], columns: list[pa.Array], count: int, end: str) -> pa.Array:
+def _objects(names: list[str], texts: list[pa.Array], count: int, end: str) -> pa.Array:
     parts: list[Any] = []
-    for name, column in zip(names, columns, strict=True):
+    for name, text in zip(names, texts, strict=True):
         key = json.dumps(name, ensure_ascii=not name.isprintable())
-        parts += [f"{',' if parts else '{'}{key}:", _or_null(column)]
+        parts += [f"{',' if parts else '{'}{key}:", text]
     return _joined(*parts, end) if parts else string_array(encode(["{" + end] * count))
 
 

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from sentrank.buffers import offsets_of
 from sentrank.io.files.sources import Source
 from sentrank.io.formats.arrow import BatchReader, Sized
+from sentrank.io.formats.parquet_seams import refuse_joined_files
 from sentrank.io.reader import CHUNK_BYTES, Request, Span, cuts
 
 _FIRST_ROWS, _MOST_ROWS = 8, 4096
@@ -22,7 +23,8 @@ class ParquetReader(BatchReader):
     def __init__(self, source: Source, request: Request) -> None:
         self.source, self.size = source, source.size
         self._footer: Any = None  # Kept while row groups are being read, as it can be large.
-        with self._open() as file:
+        with self._open() as (file, stream):
+            refuse_joined_files(stream, file.metadata)
             super().__init__(file.schema_arrow, request, source.name)
             # Columns' own sizes are not asked for: on corrupt ones, pyarrow aborts the process.
             groups = map(file.metadata.row_group, range(file.num_row_groups))
@@ -34,7 +36,7 @@ class ParquetReader(BatchReader):
 
     def batches(self, bounds: tuple[int, ...] | None) -> Iterator[Sized]:
         rows, indexes = _FIRST_ROWS, range(*bounds[:2]) if bounds else range(len(self._groups))
-        with self._open() as file:
+        with self._open() as (file, _):
             self._footer = file.metadata if indexes.stop < len(self._groups) else None
             for index in indexes:
                 total, size = self._groups[index]
@@ -62,12 +64,13 @@ class ParquetReader(BatchReader):
             yield Span(self, count, int(stored[start:stop].sum()), bounds)
 
     @contextmanager
-    def _open(self) -> Iterator[Any]:
+    def _open(self) -> Iterator[tuple[Any, pa.NativeFile]]:
         with self.source.open_seekable("Parquet file, which may be cut short or corrupt") as stream:
-            yield pq.ParquetFile(
+            file = pq.ParquetFile(
                 stream,
                 metadata=self._footer,
                 buffer_size=1 << 20,
                 pre_buffer=False,
                 page_checksum_verification=True,
             )
+            yield file, stream

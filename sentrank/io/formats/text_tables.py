@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.buffers import offsets_of, string_array
-from sentrank.errors import InputError
+from sentrank.errors import InputError, warn
 from sentrank.io.files import encodings
 from sentrank.io.files.sources import Source
 from sentrank.io.reader import (
@@ -43,6 +43,7 @@ class Records:
     notes: Any = None  # A row for each record, of what the format found out on the way.
     newline: int = ord("\n")
     first_line: int = 1  # Of `data`.
+    notice: str | None = None  # Of what was passed over among them.
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -103,10 +104,14 @@ class RecordReader(Reader):
     def parse(self, records: Records, faults: dict[int, str]) -> tuple[dict, dict]:
         """The columns and the kept columns of valid UTF-8. Rows in `faults` are to be null."""
 
-    def head(self) -> bytes:
+    def rows_among(self, records: Records) -> Records:
+        """The records that are rows. This comes before they are counted."""
+        return records
+
+    def head(self, size: int = HEAD_BYTES) -> bytes:
         """The start of the text, from where the first record is taken to be."""
         with self.source.open() as stream:
-            return self._utf8(stream)(HEAD_BYTES + self.start)[self.start :]
+            return self._utf8(stream)(size + self.start)[self.start :]
 
     def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
         step = self.request.max_rows
@@ -149,10 +154,12 @@ class RecordReader(Reader):
                 del rest
                 records = frame_of(data, final)
                 records.newline, records.first_line = self.newline, line
-                used = records.used
+                records, used = self.rows_among(records), records.used
                 if len(records):
                     yield records, (position, position + used), file.tell() - told
                     told = file.tell()
+                elif records.notice:
+                    warn(records.notice)
                 line += records.count_lines()
                 position, rest = position + used, data[used:]
 
@@ -176,6 +183,8 @@ class RecordReader(Reader):
         return replace(records, data=b"".join(texts), starts=offsets[:-1], ends=offsets[1:])
 
     def _rows(self, records: Records) -> Rows:
+        if records.notice:
+            warn(records.notice)
         faults: dict[int, str] = {}
         columns, kept = self.parse(self.as_utf8(records, faults), faults)
         return Rows(

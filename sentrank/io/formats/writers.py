@@ -134,8 +134,12 @@ def _write_parquet(schema: pa.Schema, batches: Batches, file: Any, threads: int)
         with pq.ParquetWriter(
             sink, schema, use_dictionary=repeating, write_statistics=small, write_page_index=False
         ) as writer:
-            if group:
-                writer.write_table(pa.Table.from_batches(group, schema))
+            try:
+                if group:
+                    writer.write_table(pa.Table.from_batches(group, schema))
+            except pa.ArrowInvalid as error:
+                cause = f"a value cannot be written as Parquet ({one_line(error)})"
+                raise InputError(f"{cause}; Arrow output can hold it") from None
         return sink.getvalue()
 
     join_files(ordered_map(encoded, _row_groups(batches), threads, ahead=1), file)
@@ -183,10 +187,13 @@ def _csv_blocks(
 ) -> Iterator[Block]:
     from pyarrow import csv
 
-    from sentrank.io.formats.json_text import csv_cells
+    from sentrank.io.formats.json_text import csv_cells, writing_as_text
 
     def rows(batch: pa.RecordBatch) -> pa.Buffer:
-        columns = [csv_cells(column, escape_formulas) for column in batch.columns]
+        columns = []
+        for field, column in zip(schema, batch.columns, strict=True):
+            with writing_as_text(field):
+                columns.append(csv_cells(column, escape_formulas))
         sink = pa.BufferOutputStream()
         csv.write_csv(pa.RecordBatch.from_arrays(columns, names), sink, options)
         return sink.getvalue()

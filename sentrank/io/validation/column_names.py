@@ -55,7 +55,7 @@ def match_columns(names: Sequence[str], request: Request, place: str) -> ColumnN
 
     chosen = {"id": settings.id_column, "text": settings.text_column}
     roles: dict[str, str] = {}
-    for role in ("id", *request.columns):
+    for role in request.roles:
         given = chosen.get(role)
         found = find(role if given is None else given)
         if found is None and given is not None:
@@ -70,7 +70,9 @@ def match_columns(names: Sequence[str], request: Request, place: str) -> ColumnN
             raise fail(f"the text may be {' or '.join(map(excerpt, usual))}: give --text-column")
         roles["text"] = usual[0]
     if request.keep_rest:
-        rest = [name for name in names if name not in roles.values()]
+        # An ignored column would act again wherever the table is read next.
+        used, ignored = set(roles.values()), request.ignored
+        rest = [name for name in names if name not in used and plain_name(name) not in ignored]
         # A column that lost its role to another keeps its data under a name of its own.
         taken = {"id", *DOCUMENT_TYPES}
         kept = {f"original_{name}" if name in taken else name: find(name) for name in rest}

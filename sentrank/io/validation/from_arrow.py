@@ -26,6 +26,10 @@ from sentrank.io.validation import from_python
 from sentrank.io.validation.documents import Documents
 from sentrank.schema import DOCUMENT_TYPES, HIGHLIGHT, MAX_DOCUMENT_BYTES
 
+FILLED_IDS = (
+    "some documents have no id, and got their row numbers; filled-in ids can repeat given ones, "
+    "and --ignore id numbers all rows"
+)
 _STRINGS = pa.list_(pa.string())
 _ROOMY_IDS = (pa.int64(), pa.uint64(), pa.string())
 
@@ -47,6 +51,7 @@ def _documents_of(chunk: Chunk, request: Request, notices: list[str]) -> Documen
     first_row, id_type, kept_schema = chunk.first_row, request.id_type, request.kept_schema
     given, given_kept, faults, place = chunk.parse()
     ids = _column(given["id"], "id", id_type, faults) if "id" in given else None
+    _mention_missing_ids(ids, chunk.rows, request, faults)
     table = {"id": _with_row_numbers(ids, first_row, chunk.rows, id_type, faults)}
     for name, kind in DOCUMENT_TYPES.items():
         if name in given and name in request.columns and name != "units":
@@ -79,7 +84,7 @@ def _column(given: Column, name: str, kind: pa.DataType, faults: dict[int, str])
     try:
         return _convert(given, name, kind)
     except (_UnusualTypeError, pa.ArrowException):
-        return from_python.column_of(_python_values(given, name, faults), name, kind, faults)
+        return from_python.column_of(python_values(given, name, faults), name, kind, faults)
 
 
 def _within_limit(array: pa.Array, name: str, faults: dict[int, str]) -> pa.Array:
@@ -96,7 +101,8 @@ def _within_limit(array: pa.Array, name: str, faults: dict[int, str]) -> pa.Arra
     return pa.concat_arrays([null if bad else array[i : i + 1] for i, bad in enumerate(large)])
 
 
-def _python_values(array: pa.Array, name: str, faults: dict[int, str]) -> list[Any]:
+def python_values(array: pa.Array, name: str, faults: dict[int, str]) -> list[Any]:
+    """An array's values. One that Python cannot hold is None, and gets an entry in `faults`."""
     converted = []
     for row in range(len(array)):
         try:
@@ -175,6 +181,16 @@ def _nullable(lists: pa.Array, like: pa.Array) -> pa.Array:
     return pa.Array.from_buffers(lists.type, len(lists), buffers, children=[lists.values])
 
 
+def _mention_missing_ids(
+    ids: pa.Array | None, count: int, request: Request, faults: dict[int, str]
+) -> None:
+    missing = count if ids is None else ids.null_count
+    if missing and (request.has_ids or missing < count):
+        given = np.zeros(count, np.bool_) if ids is None else present(ids)
+        if not faults.keys() >= {*np.flatnonzero(~given).tolist()}:
+            warn(FILLED_IDS)
+
+
 def _with_row_numbers(
     ids: pa.Array | None, first_row: int, count: int, kind: pa.DataType, faults: dict[int, str]
 ) -> pa.Array:
@@ -187,8 +203,6 @@ def _with_row_numbers(
     import pyarrow.compute as pc
 
     ids = pa.nulls(count, kind) if ids is None else ids
-    if ids.null_count < count and not faults.keys() >= {*np.flatnonzero(~present(ids)).tolist()}:
-        warn("some documents have no id, and got their row numbers")
     for row in np.flatnonzero(~present(ids)).tolist() if kind not in _ROOMY_IDS else ():
         if first_row + row > np.iinfo(str(kind)).max:
             faults.setdefault(row, f"it has no id, and its row number does not fit {kind}")
@@ -249,7 +263,7 @@ def _kept(given: Column | None, field: pa.Field, count: int, faults: dict[int, s
             array.validate(full=True)
             return array if array.type == field.type else array.cast(field.type)
         before = set(faults)
-        converted = _python_values(given, field.name, faults)
+        converted = python_values(given, field.name, faults)
         if given.type == field.type:
             bad, null = faults.keys() - before, pa.nulls(1, given.type)
             return pa.concat_arrays([null if i in bad else given[i : i + 1] for i in range(count)])

@@ -15,14 +15,15 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.buffers import encode, number_array, string_array
-from sentrank.errors import excerpt
+from sentrank.errors import excerpt, warn
 from sentrank.io.reader import TOO_LARGE
+from sentrank.io.validation.sparse_keys import field_count, too_deep
 from sentrank.kernels.arrays import Strings
 from sentrank.schema import EDGE, HIGHLIGHT, MAX_DOCUMENT_BYTES
 
-MAX_DEPTH = 32  # Of a kept value; Arrow recurses on it.
 LABELS = ("id", "reader", "relation")  # Strings that may be given as numbers.
-_CONVERSION_ERRORS = (pa.ArrowException, ValueError, TypeError, OverflowError)
+CONVERSION_ERRORS = (pa.ArrowException, ValueError, TypeError, OverflowError)
+_MOST_JOINED_FIELDS = 1024
 _PAIRS = {EDGE: ("source", "target", "weight")}
 
 
@@ -58,23 +59,25 @@ def id_type_of(values: Sequence[Any]) -> pa.DataType | None:
     return pa.int64() if whole else pa.string()
 
 
-def kept_type_of(values: list[Any]) -> pa.DataType:
-    """The type that holds all these values. Where there is none, they are kept as JSON text."""
-    try:
-        return pa.string() if _too_deep(values) else pa.array(values).type
-    except _CONVERSION_ERRORS:
-        return pa.string()
-
-
 def common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
-    """The type of a kept column that has one type in some rows and another in others."""
-    if first == second:
-        return first
+    """The type of a kept column that has one type in some inputs and another in others."""
+    if (kind := holding_both(first, second)) is not None:
+        return kind
+    warn(f"a kept column has over {_MOST_JOINED_FIELDS:,} different keys, and is kept as JSON text")
+    return pa.string()
+
+
+def holding_both(first: pa.DataType, second: pa.DataType) -> pa.DataType | None:
+    """A type for the values of two, or None if each brings keys of its own and they are many."""
+    if first == second or pa.types.is_null(first):
+        return second
     try:
         schemas = [pa.schema([("", first)]), pa.schema([("", second)])]
-        return pa.unify_schemas(schemas, promote_options="permissive").types[0]
+        kind = pa.unify_schemas(schemas, promote_options="permissive").types[0]
     except pa.ArrowException:
         return pa.string()
+    most = max(_MOST_JOINED_FIELDS, field_count(first), field_count(second))
+    return kind if field_count(kind) <= most else None
 
 
 def kept_column_of(
@@ -85,17 +88,17 @@ def kept_column_of(
     def convert(some: list[Any]) -> pa.Array:
         if kind == pa.string():
             return pa.array([_as_text(value) for value in some], kind)
-        if _too_deep(some):
+        if too_deep(some):
             raise ValueError
         return pa.array(some).cast(kind)
 
-    with suppress(*_CONVERSION_ERRORS, RecursionError):
+    with suppress(*CONVERSION_ERRORS, RecursionError):
         return convert(values)
     rows = []
     for row, value in enumerate(values):
         try:
             rows.append(convert([value]))
-        except (*_CONVERSION_ERRORS, RecursionError):
+        except (*CONVERSION_ERRORS, RecursionError):
             rows.append(pa.nulls(1, kind))
             faults.setdefault(row, f"{excerpt(name)} cannot be kept as {kind}: {describe(value)}")
     return pa.concat_arrays(rows)
@@ -225,17 +228,8 @@ def _flag(value: Any, name: str) -> bool:
 def _as_text(value: Any) -> str | None:
     if isinstance(value, str) or is_missing(value):
         return value if isinstance(value, str) else None
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return json.dumps(value, ensure_ascii=False, default=_for_json)
 
 
-def _too_deep(values: list[Any]) -> bool:
-    for _ in range(MAX_DEPTH):
-        nested = {id(each): each for each in values if isinstance(each, list | tuple | dict)}
-        if not nested:
-            return False
-        values = [
-            item
-            for each in nested.values()
-            for item in (each.values() if isinstance(each, dict) else each)
-        ]
-    return True
+def _for_json(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)

@@ -30,6 +30,28 @@ ROW = st.fixed_dictionaries(
         "flag": st.booleans(),
     }
 )
+UNWRITABLE = {
+    "zone": pa.array([0]).view(pa.timestamp("s", "Mars/Olympus")),
+    "duration": pa.array([2**62]).view(pa.duration("s")),
+    "timestamp": pa.array([2**62]).view(pa.timestamp("s")),
+    "zoned": pa.array([2**62]).view(pa.timestamp("s", "UTC")),
+    "date": pa.array([2**31 - 1], "int32").view(pa.date32()),
+    "nested": pa.array([[{"a": 2**62}]]).view(pa.list_(pa.struct([("a", pa.duration("s"))]))),
+    "scale": pa.array([1], pa.decimal128(5, 0)).view(pa.decimal128(5, 99)),
+}
+
+
+@pytest.mark.parametrize("ending", ["jsonl", "json", "csv"])
+@pytest.mark.parametrize("name", UNWRITABLE)
+def test_a_value_with_no_spelling_is_refused(tmp_path, name, ending):
+    with pytest.raises(InputError, match=r"column 'odd' .* cannot be written as text"):
+        sentrank.write(pa.table({"odd": UNWRITABLE[name]}), tmp_path / f"a.{ending}")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_time_that_parquet_cannot_hold_is_refused(tmp_path):
+    with pytest.raises(InputError, match="cannot be written as Parquet"):
+        sentrank.write(pa.table({"odd": UNWRITABLE["timestamp"]}), tmp_path / "a.parquet")
 
 
 @pytest.mark.parametrize("ending", ENDINGS)

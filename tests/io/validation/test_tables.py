@@ -1,12 +1,14 @@
 """Tables and Python objects as input."""
 
 import datetime
+import tempfile
 
 import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.dataset as ds
 import pytest
 
 import sentrank
@@ -51,8 +53,9 @@ def test_every_string_layout_sliced_and_chunked(kind, encoded):
 @pytest.mark.parametrize(
     "layout", [pa.list_, pa.large_list, pa.list_view, pa.large_list_view, lambda t: pa.list_(t, 2)]
 )
-def test_every_list_layout(layout):
-    array = pa.array([["x", "y"], ["A.", "B."], None], layout(pa.large_string()))[1:]
+@pytest.mark.parametrize("item", [pa.large_string(), pa.string_view()])
+def test_every_list_layout(layout, item):
+    array = pa.array([["x", "y"], ["A.", "B."], None], layout(item))[1:]
     expected = [{"id": 0, "text": "A. B.", "sentences": ["A.", "B."]}, {"id": 1, "text": ""}]
     assert clean(pa.table({"sentences": array, "edges": pa.nulls(2)})) == expected
 
@@ -66,6 +69,9 @@ def test_every_list_layout(layout):
         pd.DataFrame,
         lambda rows: pd.DataFrame(rows).set_index("id"),
         pl.DataFrame,
+        pl.LazyFrame,
+        lambda rows: pa.Table.from_pylist(rows).to_pydict(),
+        lambda rows: ds.dataset(pa.Table.from_pylist(rows)),
         lambda rows: pl.DataFrame(rows).with_columns(pl.col("id").cast(pl.Categorical)),
         lambda rows: duckdb.from_arrow(pa.Table.from_pylist(rows)),
     ],
@@ -77,6 +83,38 @@ def test_every_library_gives_the_same_documents(convert):
 @pytest.mark.parametrize("convert", [list, pd.Series, pl.Series, pa.array])
 def test_a_column_of_texts(convert):
     assert clean(convert(TEXTS)) == ROWS
+
+
+@pytest.mark.parametrize("convert", [list, tuple, np.array, pd.Series, pl.Series, pa.array])
+def test_a_dict_of_columns(convert):
+    assert clean({"Body": convert(TEXTS), "id": range(3), "unused": 1}) == ROWS
+
+
+def test_a_dict_is_one_document_unless_its_text_is_a_list():
+    assert [row["text"] for row in clean({"sentences": ["A.", "B."]})] == ["A. B."]
+    assert [row["text"] for row in clean({"sentences": [["A."], ["B."]]})] == ["A.", "B."]
+    assert clean({"text": []}) == []
+    for name in ("ab", ["a"]):
+        with pytest.raises(InputError, match="'id' must be a list of 2 values"):
+            load({"text": ["A.", "B."], "id": name})
+
+
+def test_a_lazy_frame_computes_only_the_columns_in_use():
+    frame = pl.LazyFrame({"text": TEXTS}).with_columns(n=pl.col("text").cast(pl.Int8))
+    assert clean(frame) == ROWS
+    with pytest.raises(InputError, match="cannot collect the LazyFrame"):
+        load(frame, keep="n")
+
+
+def test_the_names_of_a_frames_columns_are_no_documents():
+    class Frame:
+        columns = ("id", "text")
+
+        def __iter__(self):
+            return iter(self.columns)
+
+    with pytest.raises(InputError, match="Frame gives the names of its columns"):
+        load(Frame())
 
 
 def test_pandas_columns_of_mixed_objects():
@@ -93,10 +131,13 @@ def test_a_table_is_chunked_without_copying():
     assert {text.buffers()[2].address for text in texts} == {whole.address}
 
 
-def test_a_stream_can_be_made_replayable():
+def test_a_stream_can_be_made_replayable(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with corpus_of(pa.table({"text": TEXTS}).to_reader(1), batch_size=2) as corpus:
         corpus.make_replayable()
         assert rows_of(corpus) == rows_of(corpus) == (ROWS, [])
+        assert list(tmp_path.iterdir())
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(
