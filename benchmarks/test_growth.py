@@ -1,13 +1,11 @@
-"""How time and memory grow: with the corpus, with a document's length, and on odd text."""
-
-import subprocess
-import sys
+"""How time and memory grow: with the corpus, with a document, and with all else in the input."""
 
 import pyarrow as pa
 import pytest
 
 import sentrank
 from benchmarks.corpora import table_of, text_bytes, zipf_texts
+from benchmarks.growth import assert_linear
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -22,19 +20,76 @@ ODD_TEXT = {
     "one sentence": "word after word ",
 }
 
-# Prints the seconds and the kibibytes that one document costs beyond a short one.
-ONE_DOCUMENT = """
-import pathlib, re, sys, time, sentrank
-def cost(size):
-    text = sys.argv[1] * (size // len(sys.argv[1].encode()))
-    start = time.perf_counter()
-    sentrank.summarize(text)
-    status = pathlib.Path("/proc/self/status").read_text()  # getrusage has the parent's peak too.
-    return time.perf_counter() - start, int(re.search("VmHWM:(.*)kB", status)[1])
-_, base = cost(100)
-seconds, peak = cost(int(sys.argv[2]))
-print(seconds, peak - base)
-"""
+MOST_FOR_ODD_TEXT = 1782  # MiB for 60 MB: half of what the first release took at worst.
+MOST_FOR_A_DIMENSION = 600
+
+# For each: the function, its arguments for a size n, and the smaller size. Where a product of two
+# dimensions would be quadratic, both grow.
+_WORDS = "[f'word{i}' for i in range(n)]"
+_SENTENCES = "[f'The port of word{i} is shut.' for i in range(n)]"
+_TEXT = f"' '.join({_SENTENCES})"
+_RATINGS = "[(i * r) % 5 for i in range({})]".format
+DIMENSIONS = {
+    "query words and documents": (
+        "summarize",
+        f"documents=['Go.'] * (13 * n), query=' '.join({_WORDS})",
+        3_000,
+    ),
+    "words of a document's query": (
+        "summarize",
+        f"documents=[dict(text={_TEXT}, query=' '.join({_WORDS}))]",
+        16_000,
+    ),
+    "highlights and sentences": (
+        "summarize",
+        f"documents=[dict(text={_TEXT}, highlights={_WORDS})]",
+        16_000,
+    ),
+    "highlights that are not in the text": (
+        "summarize",
+        f"documents=[dict(text={_TEXT}, highlights=[w + 'x' for w in {_WORDS}])], "
+        "method='annotation'",
+        16_000,
+    ),
+    "common highlights and documents": (
+        "summarize",
+        f"documents={_SENTENCES}, highlights={_WORDS}",
+        8_000,
+    ),
+    "readers": (
+        "summarize",
+        f"documents=[dict(text={_TEXT}, highlights=[dict(text=w, reader=w) for w in {_WORDS}])], "
+        "reader='word1'",
+        8_000,
+    ),
+    "given sentences": (
+        "summarize",
+        f"documents=[dict(text={_TEXT}, sentences={_SENTENCES})]",
+        16_000,
+    ),
+    "references and sentences": (
+        "evaluate",
+        f"documents=[dict(text={_TEXT}, references={_SENTENCES})], methods='lead'",
+        4_000,
+    ),
+    "words of a reference": (
+        "evaluate",
+        f"documents=[dict(text={_TEXT}, references={_TEXT})], methods='lead'",
+        8_000,
+    ),
+    "raters": (
+        "evaluate",
+        f"documents=[dict(text='Go on. ' * 20, ratings=[{_RATINGS(20)} for r in range(n)])], "
+        "methods='lead'",
+        2_000,
+    ),
+    "rated sentences": (
+        "evaluate",
+        f"documents=[dict(text={_TEXT}, ratings=[{_RATINGS('n')} for r in range(1, 4)])], "
+        "methods='luhn,lead'",
+        16_000,
+    ),
+}
 
 
 def stream(table, method):
@@ -68,14 +123,14 @@ def test_document_length(method, seconds_of, report):
 
 @pytest.mark.parametrize("kind", ODD_TEXT)
 def test_odd_document_at_ten_times_the_size(kind, report):
-    def cost(size):
-        command = [sys.executable, "-c", ONE_DOCUMENT, ODD_TEXT[kind], str(size)]
-        return map(float, subprocess.check_output(command).split())
+    unit = ODD_TEXT[kind]
+    text = f"{unit!r} * (n // {len(unit.encode())})"
+    program = f"work = lambda n: (lambda text={text}: sentrank.summarize(text))"
+    assert_linear(program, 6_000_000, MOST_FOR_ODD_TEXT, report, tiny=100_000)
 
-    (seconds, memory), (more_seconds, more_memory) = cost(6_000_000), cost(60_000_000)
-    report(
-        f"6 MB in {seconds:.2f} s and {memory / 1024:.0f} MiB; "
-        f"60 MB in {more_seconds:.2f} s and {more_memory / 1024:.0f} MiB"
-    )
-    assert more_seconds <= 30 * seconds  # Quadratic work would take 100 times as long.
-    assert more_memory <= 20 * memory
+
+@pytest.mark.parametrize("dimension", DIMENSIONS)
+def test_dimension_at_ten_times_the_size(dimension, report):
+    function, arguments, size = DIMENSIONS[dimension]
+    program = f"work = lambda n: (lambda given=dict({arguments}): sentrank.{function}(**given))"
+    assert_linear(program, size, MOST_FOR_A_DIMENSION, report)

@@ -1,30 +1,14 @@
 """How time and memory grow with a table's columns, keys and cells."""
 
 import json
-import subprocess
-import sys
 
 import pyarrow as pa
 import pytest
 
 import sentrank
+from benchmarks.growth import assert_linear
 
 MOST_MEBIBYTES = 400
-_NOISE_SECONDS, _NOISE_MEBIBYTES = 0.02, 10
-
-# Prints the processor seconds and the kibibytes that a file costs beyond a tiny one of its kind.
-ONE_FILE = """
-import json, pathlib, re, sys, time, warnings, sentrank
-warnings.simplefilter("ignore")
-def cost(path):
-    start = time.process_time()
-    sentrank.read(path, on_error="skip", threads=1, **json.loads(sys.argv[3]))
-    status = pathlib.Path("/proc/self/status").read_text()
-    return time.process_time() - start, int(re.search("VmHWM:(.*)kB", status)[1])
-_, base = cost(sys.argv[1])
-seconds, peak = min(cost(sys.argv[2]) for _ in range(2))
-print(seconds, peak - base)
-"""
 
 
 def lines(rows):
@@ -69,15 +53,6 @@ def test_table_at_ten_times_the_size(kind, tmp_path, report):
         path.write_text(content) if isinstance(content, str) else sentrank.write(content, path)
         return path
 
-    def cost(count):
-        command = [sys.executable, "-c", ONE_FILE, saved(2), saved(count), json.dumps(keywords)]
-        seconds, kibibytes = map(float, subprocess.check_output(command).split())
-        return seconds, kibibytes / 1024
-
-    (seconds, memory), (more_seconds, more_memory) = cost(size), cost(10 * size)
-    report(
-        f"{size:,} in {seconds:.2f} s and {memory:.0f} MiB; "
-        f"{10 * size:,} in {more_seconds:.2f} s and {more_memory:.0f} MiB"
-    )
-    assert more_seconds <= 20 * max(seconds, _NOISE_SECONDS)
-    assert more_memory <= min(20 * max(memory, _NOISE_MEBIBYTES), MOST_MEBIBYTES)
+    paths = {count: str(saved(count)) for count in (3, size, 10 * size)}
+    read = f"sentrank.read(pathlib.Path({paths}[n]), on_error='skip', threads=1, **{keywords})"
+    assert_linear(f"work = lambda n: lambda: {read}", size, MOST_MEBIBYTES, report)

@@ -12,8 +12,11 @@ from sentrank.engine.batch import Context
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import InputError
 from sentrank.io.files.atomic import replacing
+from sentrank.io.files.bookkeeping import is_underscored
 from sentrank.io.files.listing import is_pipe, list_sources
 from sentrank.io.files.sources import Source, display_name, split_ending
+from sentrank.io.formats.bystanders import is_note
+from sentrank.io.formats.detection import FORMATS
 from sentrank.io.reference_files import frequency_settings, read_frequencies, write_frequencies
 from sentrank.run.job import open_run
 from sentrank.settings import Settings
@@ -53,12 +56,16 @@ def _sorted_out(locations: Sequence[str]) -> tuple[list[str], list[Source]]:
     corpora, saved = [], []
     for location in locations:
         sources = [] if is_pipe(location) else list_sources(location)
-        files = [s for s in sources if s.within is None or s.ending == ".parquet"]
+        files = [source for source in sources if source.within is None or _may_hold_rows(source)]
         if files and all(frequency_settings(source) is not None for source in files):
             saved += files
         else:
             corpora.append(location)
     return corpora, saved
+
+
+def _may_hold_rows(source: Source) -> bool:
+    return source.ending in FORMATS and not is_note(source) and not is_underscored(source)
 
 
 def _like(source: Source, settings: Settings) -> Settings:

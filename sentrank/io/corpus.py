@@ -38,7 +38,10 @@ class Corpus:
         self.size = None if None in sizes else sum(filter(None, sizes))
         self.id_type = _id_type([reader.id_type for reader in readers])
         self.kept_schema = _kept_schema(readers, request)
-        self.request = replace(request, id_type=self.id_type, kept_schema=self.kept_schema)
+        has_ids = any(reader.id_type is not None for reader in readers)
+        self.request = replace(
+            request, id_type=self.id_type, kept_schema=self.kept_schema, has_ids=has_ids
+        )
 
     def __enter__(self) -> "Corpus":
         return self

@@ -11,11 +11,11 @@ import pyarrow as pa
 
 from sentrank import __version__
 from sentrank.buffers import encode, number_array, string_array, strings_of, values_of
-from sentrank.errors import InputError
+from sentrank.errors import InputError, warn
 from sentrank.io.files.encodings import decode
 from sentrank.io.files.sources import Source, display_name, is_url, resolve_url
 from sentrank.kernels.arrays import Counts, Strings
-from sentrank.schema import METADATA_KEY
+from sentrank.schema import METADATA_KEY, stemmer_version
 
 FREQUENCIES_VERSION = 1
 _FREQUENCIES = pa.schema([("term", pa.string()), ("document_frequency", pa.int64())])
@@ -42,6 +42,7 @@ def write_frequencies(counts: Counts, term_settings: Mapping[str, Any], file: An
         "package_version": __version__,
         "documents": counts[0],
         "settings": term_settings,
+        "stemmer": stemmer_version() if term_settings["stem"] else None,
     }
     schema = _FREQUENCIES.with_metadata({METADATA_KEY: json.dumps(record)})
     with pq.ParquetWriter(file, schema, use_dictionary=False) as writer:
@@ -76,6 +77,12 @@ def read_frequencies(source: Source, term_settings: Mapping[str, Any]) -> Iterat
                     f"{source.name}: these frequencies were counted with {change}; "
                     "use the same settings, or count them again with `sentrank idf`"
                 )
+        if (stemmer := record.get("stemmer")) and stemmer != stemmer_version():
+            warn(
+                f"{source.name}: these frequencies were counted with PyStemmer {stemmer}, and "
+                f"this is {stemmer_version()}, which may stem some words differently; "
+                "count them again with `sentrank idf`"
+            )
         yield record["documents"], encode([]), np.empty(0, np.int64)
         for batch in file.iter_batches(_TERMS_AT_ONCE, use_threads=False):
             batch.validate(full=True)

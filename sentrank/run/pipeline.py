@@ -14,6 +14,7 @@ from sentrank.engine.batch import Batch, Context
 from sentrank.engine.method import Call
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import BadDocumentsError, InputError, warn
+from sentrank.io.arrow_types import byte_size
 from sentrank.io.corpus import Corpus
 from sentrank.io.reader import CHUNK_BYTES, Chunk
 from sentrank.io.reference_files import read_frequencies, read_weights, source_at
@@ -163,7 +164,7 @@ class Run:
         size = 0
         for outcome in self._pass(activity, work, keeps_batches=held is not None):
             if held is not None:
-                size += outcome.documents.table.nbytes  # A file may be compressed.
+                size += sum(map(byte_size, outcome.documents.table.columns))  # Once unpacked.
                 held.append(Outcome(None, *outcome[1:]))
                 held = held if size <= 2 * self._most_held else None
             yield outcome[:2]

@@ -109,3 +109,20 @@ def test_other_files_and_endings_are_refused(corpus, tmp_path):
             sentrank.rank(ROWS, "tfidf", idf=path)
     with pytest.raises(InputError, match=r"one \.parquet file"):
         command("idf", corpus, "-o", tmp_path / "f.csv")
+
+
+def test_another_release_of_the_stemmer_is_reported(corpus, reference, tmp_path, monkeypatch):
+    assert command("rank", corpus, "-m", "tfidf", "--idf", reference) == []
+    command("idf", corpus, "-o", tmp_path / "plain.parquet", *PLAIN)
+    monkeypatch.setattr(reference_files, "stemmer_version", lambda: "99.0")
+    with pytest.warns(UserWarning, match=r"counted with PyStemmer \d.*this is 99\.0"):
+        sentrank.rank(ROWS, "tfidf", idf=reference)
+    assert command("rank", corpus, "-m", "tfidf", "--idf", tmp_path / "plain.parquet", *PLAIN) == []
+
+
+def test_a_folder_with_documents_and_their_frequencies_is_counted_again(tmp_path):
+    save(tmp_path / "a.jsonl", ROWS[:20])
+    command("idf", tmp_path, "-o", tmp_path / "idf.parquet")
+    save(tmp_path / "b.jsonl", ROWS[20:])
+    command("idf", tmp_path, "-o", tmp_path / "idf.parquet")
+    assert content(tmp_path / "idf.parquet")[0] == 60

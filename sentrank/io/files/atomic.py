@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sentrank.errors import InputError
+from sentrank.errors import InputError, ReadError
 from sentrank.io.files.sources import blaming, display_name, is_url, one_line, resolve_url
 
 
@@ -19,12 +19,12 @@ def replacing(target: str) -> Iterator[Any]:
     A target that cannot be written is an InputError at once; a later failure is an OSError.
     """
     if "\0" in target:
-        raise InputError(f"{target!r} is no file name")
+        raise InputError(f"{display_name(target)!r} is no file name")
     try:
         with _remote(target) if is_url(target) else _local(target) as file:
             yield file
     except OSError as error:
-        if error.filename is not None or isinstance(error, BrokenPipeError):
+        if error.filename is not None or isinstance(error, BrokenPipeError | ReadError):
             raise
         raise OSError(error.errno, one_line(error), display_name(target)) from None
 

@@ -25,7 +25,7 @@ class Folder:
         from pyarrow.fs import LocalFileSystem
 
         if "\0" in location or not location:
-            raise InputError(f"{location!r} is no folder name")
+            raise InputError(f"{display_name(location)!r} is no folder name")
         self.name = display_name(location)
         self.filesystem: Any
         if is_url(location):

@@ -31,7 +31,7 @@ _ENDINGS = {
 FORMATS = {ending: name for name, endings in _ENDINGS.items() for ending in endings.split()}
 _KNOWN = ", ".join([*FORMATS, ".rs3", ".rs4", ".dis", ".rsd", ".dep"])
 _TABLES = ("parquet", "arrow", "json", "csv")
-_FILES_A_READER = 1024  # A piece carries its readers to another process.
+_FILES_A_READER = 1024  # A share carries its readers to another process.
 
 _SNIFFED_BYTES = 1 << 14
 _BINARY_MAGIC = {b"PAR1": "parquet", b"ARROW1": "arrow", b"\xff\xff\xff\xff": "arrow"}

@@ -41,7 +41,7 @@ class FilesReader(Reader):
     is_indexed = True
 
     def __init__(self, files: list[DocumentFile], request: Request) -> None:
-        if "id" in (request.settings.ignore or ()):
+        if "id" in request.ignored:
             files = [file._replace(id=None) for file in files]
         self._files, self._request = files, request
         self.names, self.kept_types = ["id", "text"], {}

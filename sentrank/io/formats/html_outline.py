@@ -28,6 +28,7 @@ _WIDGETS = names(
 )
 NO_PROSE = _RAW_TEXT | _MARGINS | _WIDGETS
 READINGS = names("rp rt")
+_HIDING = NO_PROSE | READINGS
 _END_OPTIONAL = READINGS | names("caption colgroup dd dt li p rb rtc tbody td tfoot th thead tr")
 _KEPT = BLOCKS | _MARGINS | _END_OPTIONAL | names("br dialog dir listing menu ruby search")
 _FRAME = names("body head html")
@@ -155,7 +156,7 @@ class Outline:
                 stays_open = name in _END_OPTIONAL and name not in READINGS
                 pieces.append(f"<{name}>" if stays_open else f"<{name}></{name}>")
         else:
-            hidden = name in NO_PROSE or name in READINGS or is_hidden(attributes)
+            hidden = name in _HIDING or (attributes != "" and is_hidden(attributes))
             if name not in _END_OPTIONAL:
                 self._open[name].append((len(pieces), hidden))
             if name in _KEPT:

@@ -25,8 +25,8 @@ _OFTEN_UNCLOSED = (
 _TAG = re.compile(r"<(/?)([A-Za-z][A-Za-z0-9-]*+)([^<>]*+)(>?)")
 _DECLARATION_ENDS = {"<!--": "-->", "<?": "?>", "<![CDATA[": "]]>", "<!": ">"}
 # A mention stands in its sentence like a word, where a tag in use touches its content.
-_AFTER_MENTION = re.compile(r"""[,.;:!?)"'”’]|[ \t]++[^\s<]""")
-_BEFORE_MENTION = re.compile(r"""(?:[^\W\d][,:]? |[`("'“‘])\Z""")
+_AFTER_MENTION = re.compile(r"""[-,.;:!?)"'”’]|[ \t]++[^\s<]""")
+_BEFORE_MENTION = re.compile(r"""(?:[^\W\d][,.:!?]? |[`("'“‘])\Z""")
 
 
 def keep_mentions(parser: Any) -> None:
@@ -48,17 +48,19 @@ def keep_mentions(parser: Any) -> None:
 
 
 def _may_start_block(text: str, start: int, ahead: Lookahead) -> bool:
-    for opener, end in _DECLARATION_ENDS.items():
+    for opener, closer in _DECLARATION_ENDS.items():
         if text.startswith(opener, start):
-            return bool(ahead.search(re.compile(re.escape(end)), start))
+            return bool(ahead.search(re.compile(re.escape(closer)), start))
     if not (tag := _TAG.match(text, start)):
         return False
     if not tag[4] and "=" not in tag[3]:  # It never ends, and has words for attributes.
         return False
     name = tag[2].lower()
-    if tag[1] or name not in _CONCEALING:
+    if name not in _CONCEALING:
         return True
     reads_as_word = _AFTER_MENTION.match(text, tag.end())
+    if tag[1]:
+        return not reads_as_word
     if not (reads_as_word or name in _PAST_BLANK_LINES):
         return True
     if not (end := ahead.end_tag(name, tag.end())):
@@ -84,11 +86,6 @@ def _mentions_to_text(state: Any) -> None:
 
 def _mentions(tokens: list[Any], left_open: Counter[str]) -> list[int]:
     """Which tokens of a paragraph are tags that it only mentions."""
-
-    def text_at(index: int) -> str:
-        is_text = 0 <= index < len(tokens) and tokens[index].type == "text"
-        return tokens[index].content if is_text else ""
-
     mentions: list[int] = []
     opened: defaultdict[str, list[int]] = defaultdict(list)
     for index, token in enumerate(tokens):
@@ -102,19 +99,34 @@ def _mentions(tokens: list[Any], left_open: Counter[str]) -> list[int]:
             opened[name].append(index)
         elif opened[name]:
             start = opened[name].pop()
-            if _AFTER_MENTION.match(text_at(start + 1)) and name in _CONCEALING:
-                mentions += [start, index] if _ends_before_mention(text_at(index - 1)) else []
+            if _AFTER_MENTION.match(_after(tokens, start)) and name in _CONCEALING:
+                mentions += [start, index] if _ends_before_mention(_before(tokens, index)) else []
         elif left_open[name]:
             left_open[name] -= 1
-        elif name not in _OFTEN_UNCLOSED or _ends_before_mention(text_at(index - 1)):
+        elif name not in _OFTEN_UNCLOSED or _ends_before_mention(_before(tokens, index)):
             mentions.append(index)
     for name, indices in opened.items():
         for index in indices:
-            if _is_in_use(name, tokens[index].content[len(name) + 1 : -1], text_at(index + 1)):
+            if _is_in_use(name, tokens[index].content[len(name) + 1 : -1], _after(tokens, index)):
                 left_open[name] += 1
             else:
                 mentions.append(index)
     return mentions
+
+
+def _before(tokens: list[Any], index: int) -> str:
+    return "".join(map(_look, tokens[max(index - 2, 0) : index]))
+
+
+def _after(tokens: list[Any], index: int) -> str:
+    return "".join(map(_look, tokens[index + 1 : index + 3]))
+
+
+def _look(token: Any) -> str:
+    """How a token reads in its sentence. Emphasis, links and code stand for a word."""
+    if token.type in ("text", "html_inline"):
+        return token.content
+    return " " if token.type == "softbreak" else "word"
 
 
 def _is_in_use(name: str, attributes: str, following: str) -> bool:

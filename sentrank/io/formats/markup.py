@@ -11,9 +11,7 @@ from sentrank.io.formats.markdown_mentions import keep_mentions
 MAX_HTML_DEPTH = 5000  # The standard's parser takes time in the square of the depth.
 MAX_MARKDOWN_DEPTH = 60
 
-_FRONT_MATTER = re.compile(
-    r"(---|\+\+\+)[ \t\r]*\n[\w\"-]+ *[:=](?s:.*?)\n(\1|\.\.\.)[ \t\r]*$", re.M
-)
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n[\w\"-]+ *[:=](?s:.*?)\n(\1|\.\.\.)[ \t]*$", re.M)
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _BREAKS = re.compile(r" ?\n[ \n]*\n ?")
 
@@ -29,6 +27,7 @@ def parsers() -> tuple[ModuleType, ModuleType]:
 def markdown_prose(text: str) -> str:
     parser = parsers()[1].MarkdownIt("commonmark", {"maxNesting": MAX_MARKDOWN_DEPTH})
     parser.enable(["table", "strikethrough"]).use(keep_mentions)
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     front_matter = _FRONT_MATTER.match(text)
     tokens = parser.parse(text[front_matter.end() :] if front_matter else text)
     if any(token.level >= MAX_MARKDOWN_DEPTH - 1 for token in tokens):  # It drops what is deeper.

@@ -131,15 +131,14 @@ def _write_parquet(schema: pa.Schema, batches: Batches, file: Any, threads: int)
 
     def encoded(group: list[pa.RecordBatch]) -> pa.Buffer:
         sink = pa.BufferOutputStream()
-        with pq.ParquetWriter(
-            sink, schema, use_dictionary=repeating, write_statistics=small, write_page_index=False
-        ) as writer:
-            try:
+        options = {"use_dictionary": repeating, "write_statistics": small}
+        try:
+            with pq.ParquetWriter(sink, schema, write_page_index=False, **options) as writer:
                 if group:
                     writer.write_table(pa.Table.from_batches(group, schema))
-            except pa.ArrowInvalid as error:
-                cause = f"a value cannot be written as Parquet ({one_line(error)})"
-                raise InputError(f"{cause}; Arrow output can hold it") from None
+        except (pa.ArrowInvalid, OSError) as error:  # The sink is memory, so no disk is at fault.
+            cause = f"a column cannot be written as Parquet ({one_line(error)})"
+            raise InputError(f"{cause}; Arrow output can hold it") from None
         return sink.getvalue()
 
     join_files(ordered_map(encoded, _row_groups(batches), threads, ahead=1), file)

@@ -107,7 +107,7 @@ def python_values(array: pa.Array, name: str, faults: dict[int, str]) -> list[An
     for row in range(len(array)):
         try:
             converted.append(array[row].as_py())
-        except (ValueError, OverflowError, KeyError, pa.ArrowException) as error:
+        except (ValueError, ArithmeticError, KeyError, pa.ArrowException) as error:
             invalid = isinstance(error, UnicodeError)
             faults.setdefault(row, f"{name} is not valid {'UTF-8' if invalid else array.type}")
             converted.append(None)

@@ -1,6 +1,6 @@
 """Python values to document columns, one row at a time, with a cause for each that will not go.
 
-This is the one definition of what a column may hold. `conform` has faster ways for the usual
+This is the one definition of what a column may hold. `from_arrow` has faster ways for the usual
 Arrow types, and hands everything else over.
 """
 

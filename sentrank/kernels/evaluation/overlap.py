@@ -1,17 +1,20 @@
 """The terms and the sentences that a summary shares with a reference."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.characters import LINE_BREAK, SPACE, skip
-from sentrank.kernels.compiler import Bytes, Floats, Ids, Ints, inline, kernel, step
+from sentrank.kernels.compiler import Bytes, Floats, Ids, Ints, Keys, inline, kernel, signed, step
 from sentrank.kernels.evaluation.rouge import Pairs, line_span, text_span
 from sentrank.kernels.scoring.frequency import clear_counts, count_terms
 from sentrank.kernels.simd import same_bytes
 
 NO_WORDS = 0  # The key of a sentence that has none.
 _ROUNDING = 1e-12
-_MOST_COMPARISONS = 1 << 34  # Of a reference's bytes with its document's sentences.
+_MOST_STEPS = 1 << 34  # A reference's bytes times those of its document's longest sentence.
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel()
@@ -83,6 +86,13 @@ def matched_shares(
     return shares
 
 
+class Quotable(NamedTuple):
+    """A hash table of the sentences of a batch. A free slot has the digest 0."""
+
+    digests: Keys
+    sentences: Ints
+
+
 @kernel()
 def split_extracts(
     texts: Strings, split: Sentences, documents: Ints, data: Bytes, own: Sentences, kinds: Bytes
@@ -94,14 +104,24 @@ def split_extracts(
     """
     offsets = np.zeros(len(texts.offsets), np.int64)
     starts, ends = np.empty(len(texts.data), np.int64), np.empty(len(texts.data), np.int64)
+    slots = 2 * len(own.starts) + 1
+    table = Quotable(np.zeros(slots, np.uint64), np.empty(slots, np.int64))
+    longest = np.zeros(len(own.offsets), np.int64)
+    for document in range(len(own.offsets) - 1):
+        for sentence in range(own.offsets[document], own.offsets[document + 1]):
+            digest = np.uint64(document) * _MIXER
+            for byte in data[own.starts[sentence] : own.ends[sentence]]:
+                digest = extended(digest, byte)
+            slot = slot_of(table, digest)
+            table.digests[slot], table.sentences[slot] = digest, sentence
+            longest[document] = max(longest[document], own.ends[sentence] - own.starts[sentence])
     for text in range(len(documents)):
-        first, last = own.offsets[documents[text]], own.offsets[documents[text] + 1]
+        document = documents[text]
         end, count = texts.offsets[text + 1], offsets[text]
         at = skip(texts.data, kinds, texts.offsets[text], end, SPACE, LINE_BREAK)
-        while at < end and (end - at) * (last - first) < _MOST_COMPARISONS:
-            length = longest_quote(
-                texts.data[at:end], data, own.starts[first:last], own.ends[first:]
-            )
+        while at < end and (end - at) * longest[document] < _MOST_STEPS:
+            start = texts.data[at : min(end, at + longest[document])]
+            length = longest_quote(start, document, table, data, own)
             if length == 0:
                 break
             starts[count], ends[count] = at, at + length
@@ -116,11 +136,28 @@ def split_extracts(
 
 
 @inline
-def longest_quote(text: Bytes, data: Bytes, starts: Ints, ends: Ints) -> int:
-    """The length of the longest span of `data` that the text starts with."""
-    longest = 0
-    for span in range(len(starts)):
-        length = ends[span] - starts[span]
-        if longest < length <= len(text) and same_bytes(text, 0, data, starts[span], length):
-            longest = length
+def longest_quote(text: Bytes, document: int, table: Quotable, data: Bytes, own: Sentences) -> int:
+    """The length of the document's longest sentence that the text starts with."""
+    longest, digest = 0, np.uint64(document) * _MIXER
+    for length in range(1, len(text) + 1):
+        digest = extended(digest, text[length - 1])
+        slot = slot_of(table, digest)
+        if table.digests[slot] == digest:
+            start, end = own.starts[table.sentences[slot]], own.ends[table.sentences[slot]]
+            if end - start == length and same_bytes(text, 0, data, start, length):
+                longest = length
     return longest
+
+
+@inline
+def extended(digest: np.uint64, byte: int) -> np.uint64:
+    return (digest ^ digest >> np.uint64(31) ^ np.uint64(byte)) * _MIXER | np.uint64(1)
+
+
+@inline
+def slot_of(table: Quotable, digest: np.uint64) -> int:
+    """The slot that holds a digest, or the free one where it belongs."""
+    slot = signed((digest >> np.uint64(32)) * np.uint64(len(table.digests)) >> np.uint64(32))
+    while table.digests[slot] != 0 and table.digests[slot] != digest:
+        slot = (slot + 1) % len(table.digests)
+    return slot

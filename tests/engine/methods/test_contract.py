@@ -42,7 +42,8 @@ def test_scores_are_finite_and_ranks_follow_them(method):
 
 @pytest.mark.filterwarnings("error")
 def test_odd_documents_raise_no_warning(method):
-    assert all(sentrank.summarize(ODD, method, induce=True)["summary"].to_pylist())
+    induce = "induce" in find_method(method).uses
+    assert all(sentrank.summarize(ODD, method, induce=induce)["summary"].to_pylist())
 
 
 @pytest.mark.parametrize(("threads", "batch_size"), [(1, 1), (2, 3), (5, 7)])

@@ -55,7 +55,7 @@ def test_a_file_that_the_store_failed_to_give_is_done_on_resuming(store, tmp_pat
     call = ["rank", store.url("in"), "-m", "lead", "-o", f"{tmp_path}/out/", "--batch-size", "1"]
     call += ["--on-error", "skip", "--resume"]
     store.fail("GET", "b.txt")
-    with pytest.raises(OSError, match=r"in/b\.txt: cannot read it"):
+    with pytest.raises(ReadError, match=r"in/b\.txt: cannot read it"):
         commands.main(call, standalone_mode=False)
     assert not (tmp_path / "out" / "_SUCCESS").exists()
     store.faults.clear()

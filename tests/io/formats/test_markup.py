@@ -29,6 +29,8 @@ def test_markdown_keeps_a_tag_that_it_mentions(name):
     "text",
     [
         "Put it between <{0}> and </{0}> tags.",
+        "Open with <{0}> *first*, and end with the\n</{0}> tag.",
+        "A <{0}>-tag opens it. </{0}> ends it.",
         "<{0}> needs *care*.\n\nIt is *fine*.",
         "Use the\n<{0}> tag.\n\nEnd it with `</{0}>`.",
         "<{0}> starts it and </{0}> ends it.",
@@ -57,7 +59,9 @@ MARKDOWN = {
     "<script>\n\nIt is *fine*.": "<script>\n\nIt is fine.",
     "<nav>\n\nIt is *fine*.": "It is fine.",
     "<table><tr><th>A<tr><td>1\n\nIt is fine.": "A\n\n1\n\nIt is fine.",
+    "---\rtitle: T\r---\rA\r\rB": "A\n\nB",
     # Tags in use:
+    "<aside>\n\nA\n</aside> B": "B",
     'A <b>b</b><br>c <img src="x"><a name="d"> <i>e <!-- f --> g': "A b\nc e g",
     "A <script>x()</script><script> y(); </script><button>OK</button>b.": "A b.",
     '<script>\nwrite("<script>");\n\ny();\n</script>\n\nA': "A",

@@ -49,9 +49,10 @@ def test_a_value_with_no_spelling_is_refused(tmp_path, name, ending):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_time_that_parquet_cannot_hold_is_refused(tmp_path):
+@pytest.mark.parametrize("name", ["timestamp", "scale"])
+def test_a_value_that_parquet_cannot_hold_is_refused(tmp_path, name):
     with pytest.raises(InputError, match="cannot be written as Parquet"):
-        sentrank.write(pa.table({"odd": UNWRITABLE["timestamp"]}), tmp_path / "a.parquet")
+        sentrank.write(pa.table({"odd": UNWRITABLE[name]}), tmp_path / "a.parquet")
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
