@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -22,11 +22,9 @@ def map_lanes(
     One thread at a time reads from a lane. A later lane is begun while the earlier ones are being
     read, unless the results that wait for their turn already `weigh` as much as two tasks a thread.
     """
-    schedule = _Schedule(task, iter(lanes), threads, weigh)
     with thread_pool(threads) as pool:
+        schedule = _Schedule(task, iter(lanes), pool, threads, weigh)
         try:
-            for _ in range(threads):
-                pool.submit(schedule.work)
             while (result := schedule.next_result()) is not None:
                 yield result.result()
         finally:
@@ -42,12 +40,17 @@ class _Lane:
 
 
 class _Schedule:
-    """Which lane each thread of `map_lanes` reads next, and which result is due."""
+    """Which lane each thread of `map_lanes` reads next, and which result is due.
+
+    A thread with nothing to do goes back to the pool. If it waited here, a program that leaves the
+    results unread could never exit.
+    """
 
     def __init__(
         self,
         task: Callable[[Any], Any],
         lanes: Iterator[Iterator[Any]],
+        pool: Executor,
         threads: int,
         weigh: Callable[[Any], float],
     ) -> None:
@@ -57,28 +60,32 @@ class _Schedule:
         self._weights: dict[Future[Any], float] = {}  # Of the results that are not yet taken.
         self._changed = threading.Condition()
         self._is_stopped = False
+        self._pool, self._idle = pool, threads
 
-    def work(self) -> None:
-        while (lane := self._claim()) is not None:
+    def _work(self, lane: _Lane | None) -> None:
+        while lane is not None:
             result: Future[Any] = Future()
             try:
                 if items := self._read(lane, result):
                     value = self._task(items.pop())
                     with self._changed:
                         self._weights[result] = min(self._weigh(value), 1.0)
-                        self._changed.notify_all()
+                        self._hand_out()
                     result.set_result(value)
                     del value
             except BaseException as error:
                 result.set_exception(error)
+            with self._changed:
+                lane = self._claim()
+                self._idle += lane is None
 
     def next_result(self) -> Future[Any] | None:
         """Wait for the result that is due, or for the end."""
         with self._changed:
             while not (self._open and self._open[0].results):
+                self._hand_out()
                 if self._open and self._open[0].has_ended:
                     self._open.popleft()
-                    self._changed.notify_all()
                 elif self._open or self._unopened:
                     self._changed.wait()
                 else:
@@ -87,29 +94,33 @@ class _Schedule:
         result.exception()
         with self._changed:
             del self._weights[self._open[0].results.popleft()]
-            self._changed.notify_all()
+            self._hand_out()
         return result
 
     def stop(self) -> None:
         with self._changed:
             self._is_stopped = True
-            self._changed.notify_all()
+
+    def _hand_out(self) -> None:
+        """Give idle threads the lanes that may be read now. The caller holds the lock."""
+        while self._idle and (lane := self._claim()) is not None:
+            self._idle -= 1
+            self._pool.submit(self._work, lane)
 
     def _claim(self) -> _Lane | None:
-        with self._changed:
-            while not self._is_stopped:
-                has_room = sum(self._weights.values()) < 2 * self._threads
-                free = [lane for lane in self._open if not (lane.is_being_read or lane.has_ended)]
-                if self._unopened and not free and (has_room or not self._open):
-                    self._open.append(self._unopened.popleft())
-                    continue
-                # The lane that is due never waits for room that later ones have taken.
-                is_due = free and free[0] is self._open[0] and len(free[0].results) < self._threads
-                if free and (has_room or is_due):
-                    free[0].is_being_read = True
-                    return free[0]
-                self._changed.wait()
-        return None
+        if self._is_stopped:
+            return None
+        has_room = sum(self._weights.values()) < 2 * self._threads
+        free = [lane for lane in self._open if not (lane.is_being_read or lane.has_ended)]
+        if self._unopened and not free and (has_room or not self._open):
+            free = [self._unopened.popleft()]
+            self._open += free
+        # The lane that is due never waits for room that later ones have taken.
+        is_due = free and free[0] is self._open[0] and len(free[0].results) < self._threads
+        if not (free and (has_room or is_due)):
+            return None
+        free[0].is_being_read = True
+        return free[0]
 
     def _read(self, lane: _Lane, result: Future[Any]) -> list[Any]:
         """The lane's next item, if any. With one, or if reading fails, `result` gets a turn."""
@@ -124,3 +135,5 @@ class _Schedule:
                     lane.results.append(result)
                     self._weights[result] = 1.0
                 self._changed.notify_all()
+                if items:
+                    self._hand_out()

@@ -1,5 +1,7 @@
 """Reading several parts of an input at once gives what reading them in turn does."""
 
+import subprocess
+import sys
 import threading
 import time
 
@@ -59,3 +61,14 @@ def test_row_groups_are_numbered_through_the_files(tmp_path, monkeypatch):
         save(tmp_path / f"{name}.parquet", some, row_group_size=13)
     found = sentrank.rank(tmp_path, "blend,tfidf", threads=3)
     assert found.equals(sentrank.rank(rows, "blend,tfidf", threads=1))
+
+
+def test_a_program_that_leaves_a_stream_unread_still_exits(tmp_path):
+    corpus = save(tmp_path / "corpus.parquet", documents(60))
+    program = (
+        "import pathlib, sys, sentrank\n"
+        "rows = sentrank.rank_batches(pathlib.Path(sys.argv[1]), 'lead', batch_size=1, threads=2)\n"
+        "print(next(rows)['id'][0])"
+    )
+    done = subprocess.run([sys.executable, "-c", program, corpus], capture_output=True, timeout=120)
+    assert (done.returncode, done.stdout.strip(), done.stderr) == (0, b"d0", b"")
