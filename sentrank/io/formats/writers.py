@@ -135,13 +135,22 @@ def _write_parquet(schema: pa.Schema, batches: Batches, file: Any, threads: int)
         try:
             with pq.ParquetWriter(sink, schema, write_page_index=False, **options) as writer:
                 if group:
-                    writer.write_table(pa.Table.from_batches(group, schema))
+                    table = pa.Table.from_batches(group, schema)
+                    _check_seconds(table)
+                    writer.write_table(table)
         except (pa.ArrowInvalid, OSError) as error:  # The sink is memory, so no disk is at fault.
             cause = f"a column cannot be written as Parquet ({one_line(error)})"
             raise InputError(f"{cause}; Arrow output can hold it") from None
         return sink.getvalue()
 
     join_files(ordered_map(encoded, _row_groups(batches), threads, ahead=1), file)
+
+
+def _check_seconds(table: pa.Table) -> None:
+    """Parquet stores them as milliseconds, which older releases of pyarrow let overflow."""
+    for column in table.columns:
+        if pa.types.is_timestamp(column.type) and column.type.unit == "s":
+            column.cast(pa.timestamp("ms", column.type.tz))
 
 
 def _row_groups(batches: Batches) -> Iterator[list[pa.RecordBatch]]:
