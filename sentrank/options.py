@@ -99,6 +99,8 @@ class Option:
             raise InputError(unknown(f"value for {name}:", str(value), self.choices))
         if self.names_path and isinstance(value, str | os.PathLike):
             return os.fspath(value)
+        if object in types:  # Whatever uses it knows what will do.
+            return value
         if Sequence in types:
             items = [value] if isinstance(value, str) and str in types else value
             if isinstance(items, str | bytes | Mapping) or not hasattr(items, "__iter__"):

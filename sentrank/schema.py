@@ -58,6 +58,9 @@ DOCUMENT_TYPES: dict[str, pa.DataType] = {
     "edges": pa.list_(EDGE),
 }
 
+# These are read only when asked for, and `read` leaves them as they came.
+COLUMN_TYPES = DOCUMENT_TYPES | {"answers": pa.list_(pa.string()), "title": pa.string()}
+
 SENTENCE_FIELDS = [
     pa.field("sentence_index", pa.int64()),
     pa.field("paragraph_index", pa.int64()),
@@ -70,6 +73,9 @@ SUMMARY_FIELDS = [
     pa.field("summary", pa.string()),
     pa.field("sentence_indices", pa.list_(pa.int64())),
 ]
+
+# Of each item of `selected`, after its document's id.
+SELECTED_FIELDS = [SENTENCE_FIELDS[0], *SENTENCE_FIELDS[2:], pa.field("score", pa.float64())]
 
 
 @cache

@@ -1,15 +1,16 @@
 """The one declaration of each option that functions, commands and the server take."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, Literal, TypedDict
 
 from sentrank.errors import InputError
-from sentrank.options import About, Values
+from sentrank.options import About, Values, options_of
 
 DEFAULT_METHOD = "blend"
 DEFAULT_SENTENCES = 3
+ALL_COLUMNS = "*"
 
 AnyPath = str | os.PathLike[str]
 Names = str | Sequence[str] | None
@@ -74,7 +75,7 @@ class MatrixOptions(StructureOptions, total=False):
 
 
 class ReadOptions(StructureOptions, total=False):
-    keep: Annotated[Names, _output("Other columns to carry through.", metavar="NAMES")]
+    keep: Annotated[Names, _output("Other columns to carry through; * is all.", metavar="NAMES")]
 
 
 class ReferenceOptions(TypedDict, total=False):
@@ -87,6 +88,13 @@ class ReferenceOptions(TypedDict, total=False):
 
 
 class RankOptions(ReferenceOptions, ReadOptions, MatrixOptions, total=False):
+    group_by: Annotated[
+        str | None,
+        _input("Score the documents that share a value in this column together.", metavar="NAME"),
+    ]
+    title_column: Annotated[
+        str | None, _input("The column with the title, whose words count.", metavar="NAME")
+    ]
     highlights: Annotated[
         Names, _scoring("Passages that a reader marked.", metavar="TEXT", flag="--highlight")
     ]
@@ -107,6 +115,14 @@ class BudgetOptions(TypedDict, total=False):
     chars: Annotated[int | None, _length("The most characters in a summary.", 1)]
     ratio: Annotated[
         float | None, _length("The share of a document's sentences.", 0, 1, above_minimum=True)
+    ]
+    tokens: Annotated[int | None, _length("The most tokens in a summary, by the tokenizer.", 1)]
+    tokenizer: Annotated[
+        AnyPath | object | None,
+        _length("A tokenizer.json; in Python also a tokenizer, or a function.", metavar="FILE"),
+    ]
+    truncate: Annotated[
+        bool, _length("Where no sentence fits, cut the best one at a word.", default=False)
     ]
     diversity: Annotated[
         float, _length("From 0 to 1: avoid sentences like the chosen ones.", 0, 1, default=0.0)
@@ -146,11 +162,13 @@ class MeasureOptions(TypedDict, total=False):
     seed: Annotated[int, _evaluation("The seed of the bootstrap and the tests.", 0, default=0)]
 
 
-class SummaryOptions(BudgetOptions, RankOptions):
-    pass
+class SummaryOptions(BudgetOptions, RankOptions, total=False):
+    details: Annotated[
+        bool, _output("List each chosen sentence with its source and score.", default=False)
+    ]
 
 
-class EvaluationOptions(MeasureOptions, SummaryOptions):
+class EvaluationOptions(MeasureOptions, BudgetOptions, RankOptions):
     pass
 
 
@@ -161,12 +179,34 @@ class Settings(Values, declared=RankOptions):
 PATH_OPTIONS = {name: option for name, option in Settings.options.items() if option.names_path}
 
 
+_LENGTHS = ("sentences", "words", "chars", "ratio", "tokens")
+
+
 class Budget(Values, declared=BudgetOptions):
     """How long a summary may be, by one measure, and how varied."""
 
     def __init__(self, **given: Any) -> None:
-        lengths = [name for name in given if name != "diversity" and given[name] is not None]
+        lengths = [name for name in _LENGTHS if given.get(name) is not None]
         if len(lengths) > 1:
-            named = " and ".join(name for name in self.options if name in lengths)
-            raise InputError(f"give one budget, not {named}")
+            raise InputError(f"give one budget, not {' and '.join(lengths)}")
         super().__init__(**(given if lengths else given | {"sentences": DEFAULT_SENTENCES}))
+        if self.tokens is not None and self.tokenizer is None:
+            raise InputError("tokens needs the tokenizer that counts them: give --tokenizer FILE")
+        if self.tokenizer is not None:
+            if self.tokens is None:
+                raise InputError("a tokenizer serves only a budget of tokens: give --tokens N")
+            from sentrank.token_counts import counter_for
+
+            vars(self)["tokenizer"] = counter_for(self.tokenizer)
+        if self.truncate and (self.sentences or self.ratio):
+            raise InputError("truncate needs a budget of words, chars or tokens")
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """What an output records of it, as JSON."""
+        return vars(self) | {"tokenizer": self.tokenizer and self.tokenizer.name}
+
+
+def details_of(values: Mapping[str, Any]) -> bool:
+    """Whether some keywords or flags ask for the details of a summary."""
+    return bool(options_of(SummaryOptions)["details"].checked(values.get("details", False)))

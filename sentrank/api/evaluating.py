@@ -14,7 +14,7 @@ from sentrank.settings import Budget, EvaluationOptions, Names, Settings
 def evaluate(
     documents: Any, methods: Names = None, **options: Unpack[EvaluationOptions]
 ) -> pa.Table:
-    """Measure methods against the documents' `ratings` and `references`.
+    """Measure methods against the documents' `ratings`, `references` and `answers`.
 
     The table has a row for each method and measure: the mean over documents, its 95% bootstrap
     interval, and how many documents the measure is defined for. The schema's metadata has the

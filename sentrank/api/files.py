@@ -18,7 +18,7 @@ from sentrank.io.result_files import read_results
 from sentrank.run.job import open_run
 from sentrank.run.manifest import metadata_of
 from sentrank.schema import DOCUMENT_TYPES
-from sentrank.settings import AnyPath, ReadOptions, Settings
+from sentrank.settings import ALL_COLUMNS, AnyPath, ReadOptions, Settings
 from sentrank.threads import available_cores
 
 
@@ -34,6 +34,8 @@ def read(path: AnyPath | Sequence[AnyPath], **options: Unpack[ReadOptions]) -> p
     ['harbour-storm', 'sourdough', 'library-hours']
     """
     settings = Settings.of(options)
+    if ALL_COLUMNS in (settings.keep or ()):
+        settings = settings.replace(keep=None)
     locations = Locations(map(_location, path if isinstance(path, list | tuple) else [path]))
     if (results := read_results(locations)) is not None:
         return results

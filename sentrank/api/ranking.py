@@ -11,7 +11,15 @@ from sentrank.engine.method import parse_calls, parse_one_call
 from sentrank.engine.outputs import OutputTable, SentenceTable, SummaryTable
 from sentrank.errors import InputError
 from sentrank.run.job import open_run, table_rows, whole_table
-from sentrank.settings import DEFAULT_METHOD, AnyPath, Budget, RankOptions, Settings, SummaryOptions
+from sentrank.settings import (
+    DEFAULT_METHOD,
+    AnyPath,
+    Budget,
+    RankOptions,
+    Settings,
+    SummaryOptions,
+    details_of,
+)
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -72,14 +80,15 @@ def summarize(
 ) -> pa.Table:
     """Make an extractive summary of each document: one row each.
 
-    The budget is a number of `sentences` (3 by default), `words` or `chars`, or a `ratio` of the
-    document's sentences. `diversity`, from 0 to 1, trades score against likeness to the sentences
+    The budget is a number of `sentences` (3 by default), `words`, `chars` or `tokens`, or a `ratio`
+    of the document's sentences. With `group_by`, each group has one row and one budget.
+    `diversity`, from 0 to 1, trades score against likeness to the sentences
     chosen already. `client`, `parts` and `resume` are those of `rank_batches`.
 
     >>> summarize("Storms hit. Nobody minded.", "lead", sentences=1)["summary"].to_pylist()
     ['Storms hit.']
     """
-    table = SummaryTable(parse_one_call(method), Budget.of(options))
+    table = SummaryTable(parse_one_call(method), Budget.of(options), details_of(options))
     if parts is None and not resume:
         return whole_table(documents, Settings.of(options), table, client)
     schema, batches = _rows(documents, table, options, client, parts, resume)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from sentrank.options import Option, options_of
-from sentrank.settings import DEFAULT_METHOD, Settings
+from sentrank.settings import DEFAULT_METHOD, Settings, SummaryOptions
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -57,7 +57,7 @@ def _flag_of(option: Option) -> Decorator:
         traits["type"] = click.Choice(option.choices)
     elif types >= {str, Sequence}:
         default, traits["multiple"] = [default] if default else None, True
-    elif str not in types and Sequence not in types:
+    elif not types & {str, object} and Sequence not in types:
         traits["type"] = int if int in types else float
     traits |= {"help": about.help, "metavar": about.metavar, "topic": about.topic}
     return flag(name, option.name, default=default, **traits)
@@ -120,7 +120,8 @@ def documents_of(flags: Mapping[str, Any], inputs: Sequence[str] | None = None) 
     documents = Locations(flags["inputs"] if inputs is None else inputs)
     others = filter(None, map(flags.get, ("statistics", "plot")))
     documents.outputs = [flags["output"] or "-", *others]
-    files = (name for name, each in Settings.options.items() if "FILE" in str(each.about.metavar))
+    declared = options_of(SummaryOptions).items()
+    files = (name for name, option in declared if "FILE" in str(option.about.metavar))
     named = filter(None, map(flags.get, files))
     refuse_overwriting(documents.outputs, [source_at(location) for location in named])
     return documents

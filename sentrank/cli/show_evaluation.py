@@ -47,7 +47,10 @@ def show_findings(results: Results) -> None:
 
 
 def _title(plan: Plan) -> str:
-    notes = [f"{name} {value:g}" for name, value in vars(plan.budget).items() if value]
+    budget = {name: value for name, value in vars(plan.budget).items() if name != "tokenizer"}
+    notes = [
+        name if value is True else f"{name} {value:g}" for name, value in budget.items() if value
+    ]
     notes = notes if plan.scores_sentences else []
     notes += ["ROUGE stemmed" if plan.rouge_stem else "ROUGE unstemmed"]
     notes += ["best reference"] * (plan.combine == "best")

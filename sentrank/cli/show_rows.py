@@ -26,8 +26,8 @@ def show_sentences(labels: Sequence[str], batches: Iterable[pa.RecordBatch]) -> 
     _print(_ranked(sentences, labels) for sentences in _by_document(rows))
 
 
-def show_summaries(batches: Iterable[pa.RecordBatch]) -> None:
-    _print(_summary(row) for batch in batches for row in batch.to_pylist())
+def show_summaries(details: bool, batches: Iterable[pa.RecordBatch]) -> None:
+    _print(_summary(row, details) for batch in batches for row in batch.to_pylist())
 
 
 def _print(blocks: Iterable[Iterable[str]]) -> None:
@@ -47,11 +47,16 @@ def _by_document(rows: Iterable[Row]) -> Iterator[list[Row]]:
     return (list(group) for _, group in groupby(rows, document_of))
 
 
-def _summary(row: Row) -> Iterator[str]:
+def _summary(row: Row, details: bool) -> Iterator[str]:
     yield _title(row)
-    yield from (
-        _wrapped(row["summary"], 0) if row["summary"] else [click.style("(no text)", dim=True)]
-    )
+    if not row["summary"]:
+        yield click.style("(no text)", dim=True)
+    elif not details:
+        yield from _wrapped(row["summary"], 0)
+    for sentence in row["selected"] if details else ():
+        source = f"{sentence['id']}, {sentence['start']}-{sentence['end']}, {sentence['score']:.2f}"
+        yield click.style(printable(source), dim=True)
+        yield from (f"  {line}" for line in _wrapped(sentence["text"], 2))
 
 
 def _ranked(sentences: Sequence[Row], labels: Sequence[str]) -> Iterator[str]:

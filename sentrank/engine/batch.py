@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,7 +23,7 @@ from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.offsets import code_point_spans
 from sentrank.kernels.scoring.frequency import drop_stop_words
 from sentrank.kernels.scoring.ranking import rank_scores
-from sentrank.schema import DOCUMENT_TYPES
+from sentrank.schema import COLUMN_TYPES
 from sentrank.settings import Settings
 from sentrank.threads import lazy
 
@@ -69,6 +70,25 @@ class Batch:
         self.notes: dict[str, Ints] = {}
         self._shared: dict[Hashable, Any] = {}
 
+    @property
+    def members(self) -> "Batch":
+        """The documents of the input, with the same sentences. Only groups have others."""
+        return self
+
+    @property
+    def member_offsets(self) -> Ints:
+        """Groups the `members` by row."""
+        return np.arange(self.size + 1)
+
+    @property
+    def input_order(self) -> Ints | None:
+        """The sentences as the input has them, if they are in another order here."""
+        return None
+
+    def by_member(self, function: Callable[..., Shared], *arguments: Any, **options: Any) -> Shared:
+        """`function(batch.members, ...)`, for work that needs each document by itself."""
+        return function(self, *arguments, **options)
+
     def given(self, name: str) -> pa.Array | None:
         """A document column, or None if no document has a value in it."""
         column = self.documents.column(name) if name in self._names else None
@@ -77,7 +97,7 @@ class Batch:
     def column(self, name: str) -> pa.Array:
         """A document column, which is all null if the input lacks it."""
         column = self.given(name)
-        return pa.nulls(self.size, DOCUMENT_TYPES[name]) if column is None else column
+        return pa.nulls(self.size, COLUMN_TYPES[name]) if column is None else column
 
     def has(self, *names: str) -> bool:
         """Whether any document has a value in one of these columns."""
@@ -176,7 +196,12 @@ def _ranking(
     offsets = batch.sentences.offsets
     if method.pairwise:
         refuse_long_documents(offsets, method.name)
-    scores = np.array(method.function(batch, **dict(options)), np.float64)
+    function = partial(method.function, **dict(options))
+    scores = np.array(batch.by_member(function) if method.alone else function(batch), np.float64)
     if scores.shape != (offsets[-1],) or not np.isfinite(scores).all():
         raise RuntimeError(f"{method.name} did not give one finite score to each sentence")
+    if method.follows_input and (order := batch.input_order) is not None:
+        ranks = np.empty_like(order)
+        ranks[order] = rank_scores(offsets, scores[order], 0.0)
+        return scores, ranks
     return scores, rank_scores(offsets, scores, method.tolerance)

@@ -24,7 +24,11 @@ class Method:
     tolerance: float = 0.0  # Closer scores tie.
     needs_frequencies: bool = False  # Whether document frequencies have to be counted first.
     pairwise: bool = False  # Whether its work grows with the square of a document's sentences.
-    select: Callable[..., Any] | None = None  # From a batch, a budget and options to a `Selection`.
+    alone: bool = False  # Whether it scores each document of a group by itself.
+    follows_input: bool = False  # Whether a tie in a group goes to the earlier document.
+    # Both take a batch and the options, and may give None for the usual way.
+    select: Callable[..., Any] | None = None  # Also takes `Candidates`, and gives a `Choice`.
+    barred: Callable[..., Any] | None = None  # Which sentences no summary may have.
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         """One of the package's own methods reaches a worker by its name."""

@@ -1,6 +1,6 @@
 """The output tables. Each knows its schema, and builds its rows for a batch."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from sentrank.buffers import (
     gather,
+    lengths_of,
     list_array,
     number_array,
     owners,
@@ -18,11 +19,15 @@ from sentrank.buffers import (
 )
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call
-from sentrank.engine.selection import select
-from sentrank.kernels.arrays import Strings
+from sentrank.engine.selection import Selection, input_places, select
+from sentrank.errors import InputError
+from sentrank.kernels.arrays import Sentences, Strings
+from sentrank.kernels.offsets import code_point_spans
 from sentrank.kernels.scoring.selection import join_chosen
-from sentrank.schema import SENTENCE_FIELDS, SUMMARY_FIELDS
+from sentrank.schema import SELECTED_FIELDS, SENTENCE_FIELDS, SUMMARY_FIELDS
 from sentrank.settings import Budget
+
+Fields = list[pa.Field]
 
 
 class OutputTable(Protocol):
@@ -39,16 +44,15 @@ class OutputTable(Protocol):
     def calls(self) -> Sequence[Call]:
         """The methods that it uses."""
 
-    @property
-    def fields(self) -> list[pa.Field]:
-        """The columns between the id and the kept ones."""
+    def fields(self, id_type: pa.DataType, group: pa.Field | None, kept: Collection[str]) -> Fields:
+        """The columns before the kept ones, for documents that may be in a `group`."""
 
     @property
     def settings(self) -> dict[str, Any]:
         """What the output records of it."""
 
     def columns(self, batch: Batch) -> list[pa.Array]:
-        """A batch's rows: the id, the `fields` and the kept columns."""
+        """A batch's rows: the `fields` and the kept columns."""
 
 
 @dataclass(frozen=True)
@@ -58,56 +62,106 @@ class SentenceTable:
     name: ClassVar[str] = "sentences"
     calls: Sequence[Call]
 
-    @property
-    def fields(self) -> list[pa.Field]:
+    def fields(self, id_type: pa.DataType, group: pa.Field | None, kept: Collection[str]) -> Fields:
         scores = (((c.label, pa.float64()), (f"{c.label}_rank", pa.int64())) for c in self.calls)
-        return SENTENCE_FIELDS + [pa.field(*field) for pair in scores for field in pair]
+        own = [pa.field("id", id_type), *SENTENCE_FIELDS]
+        own += (pa.field(*field) for pair in scores for field in pair)
+        if group is None or group.name in ("id", *kept):
+            return own
+        if any(field.name == group.name for field in own):
+            raise InputError(
+                f"cannot group by {group.name!r}: the output has a column of that name"
+            )
+        return [*own, group]
 
     @property
     def settings(self) -> dict[str, Any]:
         return {}
 
     def columns(self, batch: Batch) -> list[pa.Array]:
-        offsets, starts, ends, paragraphs = batch.sentences
-        scores = [part for call in self.calls for part in (batch.scores(call), batch.ranks(call))]
-        batch.note("with no sentences gave no rows", np.flatnonzero(np.diff(offsets) == 0))
-        positions = places(offsets), paragraphs, *batch.code_points
-        documents = owners(offsets)
+        scores: list[Any] = [
+            part for call in self.calls for part in (batch.scores(call), batch.ranks(call))
+        ]
+        members, group = batch.members, batch.settings.group_by
+        offsets, starts, ends, paragraphs = batch.by_member(_with_sentences)
+        numbers: list[Any] = [
+            owners(offsets),
+            starts,
+            ends,
+            places(offsets),
+            paragraphs,
+            *batch.code_points,
+        ]
+        if (order := batch.input_order) is not None:
+            numbers, scores = ([array[order] for array in some] for some in (numbers, scores))
+        documents, starts, ends, *positions = numbers
+        shown = [] if group in (None, "id", *batch.kept) else [members.documents["group"]]
         return [
-            repeated(batch.documents["id"], documents),
+            repeated(members.documents["id"], documents),
             *map(number_array, positions),
             string_array(gather(batch.text.data, starts, ends)),
             *map(number_array, scores),
-            *(repeated(column, documents) for column in batch.kept.values()),
+            *(repeated(column, documents) for column in (*shown, *members.kept.values())),
         ]
+
+
+def _with_sentences(batch: Batch) -> Sentences:
+    empty = np.flatnonzero(lengths_of(batch.sentences.offsets) == 0)
+    if batch.settings.group_by is None:
+        batch.note("with no sentences gave no rows", empty)
+    else:
+        batch.note("had documents with no sentences, which gave no rows", empty)
+    return batch.sentences
 
 
 @dataclass(frozen=True)
 class SummaryTable:
-    """A row for each document, with its summary."""
+    """A row for each document or group, with its summary."""
 
     name: ClassVar[str] = "summaries"
     call: Call
     budget: Budget
+    details: bool = False
 
     @property
     def calls(self) -> Sequence[Call]:
         return [self.call]
 
-    @property
-    def fields(self) -> list[pa.Field]:
-        return SUMMARY_FIELDS
+    def fields(self, id_type: pa.DataType, group: pa.Field | None, kept: Collection[str]) -> Fields:
+        own = [pa.field("id", id_type if group is None else group.type), *SUMMARY_FIELDS]
+        selected = pa.field("selected", pa.list_(pa.struct([("id", id_type), *SELECTED_FIELDS])))
+        return [*own, selected] if self.details else own
 
     @property
     def settings(self) -> dict[str, Any]:
-        return vars(self.budget)
+        return self.budget.record | {"details": self.details}
 
     def columns(self, batch: Batch) -> list[pa.Array]:
-        offsets, chosen = select(batch, self.call, self.budget)
-        text, bounds, indices = join_chosen(batch.text.data, batch.sentences, offsets, chosen)
+        selection = select(batch, self.call, self.budget)
+        offsets, chosen = selection.offsets, selection.sentences
+        text, bounds, indices = join_chosen(batch.text.data, selection.spans, offsets, chosen)
+        if batch.input_order is not None:
+            indices += input_places(batch)[chosen] - chosen
         return [
             batch.documents["id"],
             string_array(Strings(text, bounds)),
             list_array(offsets, number_array(indices)),
+            *([_selected(batch, selection)] if self.details else []),
             *batch.kept.values(),
         ]
+
+
+def _selected(batch: Batch, selection: Selection) -> pa.Array:
+    """Each chosen sentence, as `rank` names and places it in its own document."""
+    members, chosen = batch.members, selection.sentences
+    offsets, spans = members.sentences.offsets, selection.spans
+    documents = offsets.searchsorted(chosen, "right") - 1
+    starts, ends = code_point_spans(members.text, spans._replace(offsets=offsets))
+    columns = [
+        repeated(members.documents["id"], documents),
+        *map(number_array, (chosen - offsets[documents], starts[chosen], ends[chosen])),
+        string_array(gather(batch.text.data, spans.starts[chosen], spans.ends[chosen])),
+        number_array(selection.scores[chosen]),
+    ]
+    names = ["id", *(field.name for field in SELECTED_FIELDS)]
+    return list_array(selection.offsets, pa.StructArray.from_arrays(columns, names))

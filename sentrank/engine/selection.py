@@ -1,56 +1,91 @@
 """From scores to the sentences of a summary."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
+from sentrank.engine.budgets import NEVER, Choice, Chooser, costs_of, cut_to_fit, within_tokens
 from sentrank.engine.method import Call
 from sentrank.engine.refusals import refuse_long_documents
 from sentrank.engine.signals.similarity import posted_vectors, postings, term_matrix
 from sentrank.engine.text.unicode import character_kinds
-from sentrank.kernels.compiler import Floats, Ints
+from sentrank.kernels.arrays import Sentences
+from sentrank.kernels.compiler import Bools, Floats, Ints
 from sentrank.kernels.scoring.selection import Candidates, choose_best, choose_diverse, list_chosen
 from sentrank.settings import Budget
 
 
 class Selection(NamedTuple):
-    """The chosen sentences, in text order."""
+    """The chosen sentences, in the order of the input."""
 
     offsets: Ints  # Groups them by document.
     sentences: Ints  # Numbered through the batch.
+    scores: Floats  # Of all sentences.
+    spans: Sentences  # All sentences, where one that was cut ends earlier.
 
 
 def select(batch: Batch, call: Call, budget: Budget) -> Selection:
     """Each document's summary by a method: in its own way if it has one, else by its scores."""
-    if call.method.select is not None:
-        selection: Selection = call.method.select(batch, budget, **dict(call.options))
-        return selection
-    return select_by(batch, batch.scores(call), batch.ranks(call), budget)
+    method, options = call.method, dict(call.options)
+
+    def choose(candidates: Candidates) -> Choice:
+        own_way = None if budget.diversity else method.select
+        if own_way and (choice := own_way(batch, candidates, **options)):
+            return Choice(*choice)
+        return _by_scores(batch, batch.scores(call), batch.ranks(call), budget, candidates)
+
+    return _selection(batch, budget, choose, method.barred and method.barred(batch, **options))
 
 
 def select_by(batch: Batch, scores: Floats, ranks: Ints, budget: Budget) -> Selection:
     """Each document's summary by any finite scores and their ranks."""
-    sentences = batch.sentences
-    candidates = Candidates(batch.text.data, character_kinds(), sentences, *_costs(batch, budget))
-    if budget.diversity:
-        refuse_long_documents(sentences.offsets, "diversity")
-        vectors = batch.shared(term_matrix), batch.shared(postings), batch.shared(posted_vectors)
-        chosen = choose_diverse(candidates, scores, budget.diversity, *vectors)
+    return _selection(batch, budget, partial(_by_scores, batch, scores, ranks, budget), None)
+
+
+def input_places(batch: Batch) -> Ints:
+    """For each sentence of some groups, its number in the order of the input."""
+    order = np.asarray(batch.input_order)
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places
+
+
+def _by_scores(
+    batch: Batch, scores: Floats, ranks: Ints, budget: Budget, candidates: Candidates
+) -> Choice:
+    if not budget.diversity:
+        return Choice(choose_best(candidates, ranks), ranks, scores)
+    refuse_long_documents(batch.sentences.offsets, "diversity")
+    vectors = batch.shared(term_matrix), batch.shared(postings), batch.shared(posted_vectors)
+    return Choice(choose_diverse(candidates, scores, budget.diversity, *vectors), ranks, scores)
+
+
+def _selection(batch: Batch, budget: Budget, choose: Chooser, barred: Bools | None) -> Selection:
+    spans, (costs, budgets) = batch.sentences, costs_of(batch, budget)
+    if barred is not None:
+        costs = np.where(barred, NEVER, costs if len(costs) else 1)
+    candidates = Candidates(batch.text.data, character_kinds(), spans, costs, budgets)
+
+    def listed(choice: Choice) -> tuple[Ints, Ints]:
+        offsets, chosen = list_chosen(spans, choice.chosen, choice.ranks)
+        if batch.input_order is None:
+            return offsets, chosen
+        return offsets, chosen[np.argsort(input_places(batch)[chosen])]
+
+    if budget.tokens is not None:
+        choice, too_long = within_tokens(batch, budget, candidates, choose, listed)
+        offsets, chosen = listed(choice)
     else:
-        chosen = choose_best(candidates, ranks)
-    return Selection(*list_chosen(sentences, chosen, ranks))
-
-
-def _costs(batch: Batch, budget: Budget) -> tuple[Ints, Ints]:
-    """What each sentence costs, and what each document may spend."""
-    offsets = batch.sentences.offsets
-    if budget.words is not None:
-        return np.diff(batch.words.offsets).clip(1), np.full(batch.size, budget.words)
-    if budget.chars is not None:  # Each sentence pays for a joining space; the last needs none.
-        starts, ends = batch.code_points
-        return ends - starts + 1, np.full(batch.size, budget.chars + 1)
-    ones = np.empty(0, np.int64)
-    if budget.ratio is not None:  # 0.29 · 100 is just under 29 in floating point.
-        return ones, (np.diff(offsets) * budget.ratio + 1e-9).astype(np.int64).clip(1)
-    return ones, np.full(batch.size, budget.sentences)
+        offsets, chosen = listed(choice := choose(candidates))
+        if budget.words is None and budget.chars is None:
+            return Selection(offsets, chosen, choice.scores, spans)
+        too_long = owners(offsets)[costs[chosen] > budgets[:1]]
+    if not (budget.truncate or budget.tokens):
+        advice = "--truncate cuts it"
+        batch.note(f"had no sentence within the budget, and got a longer one\n{advice}", too_long)
+    elif len(too_long):
+        spans = cut_to_fit(batch, budget, chosen[offsets[too_long]], too_long)
+    return Selection(offsets, chosen, choice.scores, spans)

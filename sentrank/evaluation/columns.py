@@ -45,6 +45,11 @@ class Raters(NamedTuple):
 
 def read_ratings(batch: Batch, name: str) -> Raters:
     """A rating column. A document may have no raters, and a rater may leave sentences out."""
+    raters = batch.by_member(_raters, name)
+    return raters._replace(documents=owners(batch.member_offsets)[raters.documents])
+
+
+def _raters(batch: Batch, name: str) -> Raters:
     column = _ratings(batch.kept[name], name) if name in batch.kept else batch.column(name)
     offsets, lists = lists_of(column)
     raters = _by_sentence(batch, name, lists, owners(offsets))
@@ -54,7 +59,12 @@ def read_ratings(batch: Batch, name: str) -> Raters:
 
 
 def read_scores(batch: Batch, name: str) -> tuple[Floats, Bools]:
-    """A score for each sentence, and which documents have scores. The others' are 0."""
+    """A score for each sentence, and which rows have them all. The others' are 0."""
+    scores, given = batch.by_member(_scores, name)
+    return scores, np.diff(offsets_of(~given)[batch.member_offsets]) == 0
+
+
+def _scores(batch: Batch, name: str) -> tuple[Floats, Bools]:
     column = _numbers(batch.kept[name], name)
     given = _by_sentence(batch, name, column, np.arange(batch.size))
     _refuse_values(given, ~np.isfinite(given.values), name, "finite numbers")

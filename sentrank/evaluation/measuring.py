@@ -7,12 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.selection import select
+from sentrank.engine.selection import Selection, select, select_by
+from sentrank.evaluation.answers import Answers
 from sentrank.evaluation.columns import read_scores, read_summaries
-from sentrank.evaluation.plan import Plan, Series
+from sentrank.evaluation.plan import ANSWER_RECALL, Plan, Series
 from sentrank.evaluation.ratings import Ratings
 from sentrank.evaluation.references import References
-from sentrank.kernels.compiler import Floats
+from sentrank.kernels.compiler import Bools, Floats
 from sentrank.kernels.evaluation.correlation import average_ranks
 from sentrank.kernels.scoring.ranking import rank_scores
 
@@ -29,25 +30,33 @@ class Measured(NamedTuple):
 def measure(plan: Plan, keep: tuple[str, ...], batch: Batch) -> Measured:
     """Whatever the batch's columns allow. `keep` names the columns to carry through."""
     ratings, references = Ratings(batch, plan), References.of(batch, plan)
-    values = dict(ratings.agreement())
+    answers, values = Answers(batch), dict(ratings.agreement())
 
     def add(method: str, found: Iterable[tuple[str, Floats]]) -> None:
         values.update((Series(method, name), each) for name, each in found)
 
-    for call in plan.calls:
-        values.update(ratings.measure(call.label, batch.scores(call)))
+    def add_extracts(method: str, selection: Selection, given: Bools) -> None:
         if references:
-            selection = select(batch, call, plan.budget)
-            add(call.label, references.measure_extracts(selection, np.ones(batch.size, bool)))
+            add(method, references.measure_extracts(selection, given))
+        if answers:
+            add(method, [(ANSWER_RECALL, answers.recall_of_extracts(selection, given))])
+
+    for call in plan.calls:
+        if ratings or not (references or answers):  # A greedy method's scores cost more.
+            values.update(ratings.measure(call.label, batch.scores(call)))
+        if references or answers:
+            add_extracts(call.label, select(batch, call, plan.budget), np.ones(batch.size, bool))
     for name in plan.scores:
         (scores, given), offsets = read_scores(batch, name), batch.sentences.offsets
         known = np.repeat(given, np.diff(offsets))
         values.update(ratings.measure(name, np.where(known, scores, np.nan)))
-        if references:  # Ranking merges close scores, which another system's must not be.
+        if references or answers:  # Ranking merges close scores, which these must not be.
             ranks = rank_scores(offsets, -average_ranks(offsets, scores), 0.0)
-            add(name, references.measure_scores(scores, ranks, given))
-    if references:
-        for name in plan.summaries:
+            add_extracts(name, select_by(batch, scores, ranks, plan.budget), given)
+    for name in plan.summaries:
+        if references:
             add(name, references.measure_summaries(*read_summaries(batch, name)))
+        if answers:
+            add(name, [(ANSWER_RECALL, answers.recall(*read_summaries(batch, name)))])
     kept = [batch.kept[name] for name in keep]
     return Measured(batch.documents["id"], kept, values, ratings.many_valued)

@@ -15,8 +15,9 @@ TERM_MEASURES = ("cosine", "keyword_precision", "keyword_recall")
 SENTENCE_MEASURES = ("sentence_precision", "sentence_recall")
 RATING_MEASURES = ("spearman", "kendall", "point_biserial")
 REFERENCE_MEASURES = (*sum(ROUGE_MEASURES.values(), ()), *TERM_MEASURES, *SENTENCE_MEASURES)
-MEASURES = (*RATING_MEASURES, *REFERENCE_MEASURES)
-MAIN_MEASURES = ("spearman", *VARIANTS, "cosine")
+ANSWER_RECALL = "answer_recall"
+MEASURES = (*RATING_MEASURES, *REFERENCE_MEASURES, ANSWER_RECALL)
+MAIN_MEASURES = ("spearman", *VARIANTS, "cosine", ANSWER_RECALL)
 
 BASELINES = ("lead", "length")
 
@@ -63,10 +64,11 @@ class Plan(Values, declared=MeasureOptions):
 
     @property
     def labels(self) -> list[tuple[str, str]]:
-        """The usual and the actual name of each column of ratings or references that is needed."""
+        """The usual and the actual name of each column of people's judgements that is needed."""
         rated = self.scores_sentences and self.wants(RATING_MEASURES)
         labels = [("ratings", name) for name in self.ratings if rated]
-        return labels + [("references", self.references)] * self.wants(REFERENCE_MEASURES)
+        labels += [("references", self.references)] * self.wants(REFERENCE_MEASURES)
+        return labels + [("answers", "answers")] * self.wants([ANSWER_RECALL])
 
     def add_baselines(self) -> None:
         taken = {label.lower() for label in self.methods}

@@ -34,6 +34,9 @@ class Ratings:
         }
         self.many_valued: set[str] = set()  # Methods that `point_biserial` does not suit.
 
+    def __bool__(self) -> bool:
+        return bool(self._means)
+
     def measure(self, method: str, scores: Floats) -> Values:
         """Correlate a method's scores, which are NaN in documents that it has none for."""
         for name, ratings in self._means.items():

@@ -68,7 +68,7 @@ class References:
 
     def measure_extracts(self, selection: Selection, given: Bools) -> Values:
         """Measure summaries that are made of the documents' own sentences."""
-        own, (offsets, chosen) = self._batch.sentences, selection
+        offsets, chosen, _, own = selection
         summaries = Passages(self._batch.text.data, offsets, own.starts[chosen], own.ends[chosen])
         return self._measure(summaries, lambda: (summaries, self._as_extracts), given)
 

@@ -11,15 +11,16 @@ from typing import Any
 import pyarrow as pa
 
 from sentrank.errors import InputError, excerpt, unknown, warn
+from sentrank.io.arrow_types import value_type
 from sentrank.io.files.encodings import codec_name
 from sentrank.io.files.identity import changed, refuse_overwriting
 from sentrank.io.files.sources import Source
 from sentrank.io.formats.arrow import StreamReader
 from sentrank.io.formats.objects import object_reader
-from sentrank.io.reader import Chunk, Reader, Request, Span, numbered
+from sentrank.io.reader import GROUP, TITLE, Chunk, Reader, Request, Span, numbered
 from sentrank.io.validation.column_names import listing, plain_name
 from sentrank.io.validation.from_python import common_type
-from sentrank.schema import DOCUMENT_TYPES
+from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES
 from sentrank.settings import Settings
 
 
@@ -37,11 +38,11 @@ class Corpus:
         sizes = [reader.size for reader in readers]
         self.size = None if None in sizes else sum(filter(None, sizes))
         self.id_type = _id_type([reader.id_type for reader in readers])
-        self.kept_schema = _kept_schema(readers, request)
+        kept = _kept_schema(readers, request)
+        self.kept_schema = pa.schema(field for field in kept if field.name not in (GROUP, TITLE))
+        self.group_type = _group_type(kept, request.settings.group_by)
         has_ids = any(reader.id_type is not None for reader in readers)
-        self.request = replace(
-            request, id_type=self.id_type, kept_schema=self.kept_schema, has_ids=has_ids
-        )
+        self.request = replace(request, id_type=self.id_type, kept_schema=kept, has_ids=has_ids)
 
     def __enter__(self) -> "Corpus":
         return self
@@ -121,7 +122,7 @@ def open_corpus(
     if settings.ignore:
         settings = settings.replace(ignore=_ignored(settings))
     wanted = {"text", "sentences", "language", *columns}.difference(settings.ignore or ())
-    request = Request(settings, tuple(name for name in DOCUMENT_TYPES if name in wanted), keep_rest)
+    request = Request(settings, tuple(name for name in COLUMN_TYPES if name in wanted), keep_rest)
     if settings.encoding is not None:
         codec_name(settings.encoding)
     locations = _locations(documents)
@@ -140,7 +141,7 @@ def open_corpus(
 def _ignored(settings: Settings) -> list[str]:
     """The columns to ignore, by their names in the document table."""
     names = [name.strip() for text in settings.ignore for name in text.split(",") if name.strip()]
-    optional = {"id", *DOCUMENT_TYPES} - {"text"}
+    optional = {"id", "answers", *DOCUMENT_TYPES} - {"text"}
     for name in names:
         if plain_name(name) not in optional:
             raise InputError(unknown("column to ignore:", name, optional))
@@ -168,13 +169,22 @@ def _id_type(kinds: list[pa.DataType | None]) -> pa.DataType:
     return pa.string() if distinct & {pa.string(), pa.uint64()} else pa.int64()
 
 
+def _group_type(kept: pa.Schema, name: str | None) -> pa.DataType | None:
+    if name is None:
+        return None
+    kind = value_type(kept.field(GROUP).type)
+    if kind.num_fields:
+        raise InputError(f"cannot group by {excerpt(name)}: it holds {kind}, not single values")
+    return kind
+
+
 def _kept_schema(readers: list[Reader], request: Request) -> pa.Schema:
-    kinds: dict[str, list[pa.DataType]] = {name: [] for name in request.settings.keep or ()}
+    kinds: dict[str, list[pa.DataType]] = {name: [] for name in request.to_keep}
     for reader in readers:
         for name, kind in reader.kept_types.items():
             kinds.setdefault(name, []).append(kind)
     for name, found in kinds.items():
         if not found:
             names = dict.fromkeys(name for reader in readers for name in reader.names)
-            raise InputError(f"no column {excerpt(name)}; {listing(names)}")
+            raise InputError(f"no column {excerpt(request.to_keep[name])}; {listing(names)}")
     return pa.schema([(name, reduce(common_type, found)) for name, found in kinds.items()])

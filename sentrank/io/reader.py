@@ -10,13 +10,16 @@ import pyarrow as pa
 
 from sentrank.kernels.compiler import Ints
 from sentrank.schema import MAX_DOCUMENT_BYTES
-from sentrank.settings import Settings
+from sentrank.settings import ALL_COLUMNS, Settings
 
 CHUNK_BYTES = 4 << 20
 CHUNK_ROWS = 1 << 15
 # Markup, escapes and other columns make a file or a line larger than its text.
 MAX_RECORD_BYTES = 3 * MAX_DOCUMENT_BYTES
 TOO_LARGE = f"larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MiB for one document; split it"
+
+# Columns that a setting names are read as kept ones are, under these names.
+GROUP, TITLE = "<group_by>", "<title_column>"
 
 Column: TypeAlias = pa.Array | list[Any]  # Arrow data of sound structure, or Python values.
 
@@ -26,7 +29,7 @@ class Request:
     """What to read from every input."""
 
     settings: Settings
-    columns: tuple[str, ...]  # Names in `DOCUMENT_TYPES`.
+    columns: tuple[str, ...]  # Names in `COLUMN_TYPES`.
     keep_rest: bool = False  # Whether every other column is kept.
     # Once all inputs are open, these are the types that hold the values of them all.
     id_type: pa.DataType = None
@@ -42,6 +45,18 @@ class Request:
     def roles(self) -> list[str]:
         """The names of all columns to read, the id among them."""
         return [role for role in ("id", *self.columns) if role not in self.ignored]
+
+    @property
+    def to_keep(self) -> dict[str, str]:
+        """For each kept column that is named, the name that it is asked for by."""
+        settings = self.settings
+        names = {name: name for name in settings.keep or () if name != ALL_COLUMNS}
+        named = {GROUP: settings.group_by, TITLE: settings.title_column}
+        return names | {key: name for key, name in named.items() if name is not None}
+
+    @property
+    def keeps_all(self) -> bool:
+        return ALL_COLUMNS in (self.settings.keep or ())
 
     @property
     def max_rows(self) -> int:

@@ -11,9 +11,11 @@ from sentrank.buffers import decoded, lists_of, owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.discourse import structure
 from sentrank.engine.discourse.coherence import coherence_graph
+from sentrank.engine.groups import GroupBatch
 from sentrank.engine.method import Call, parse_calls
-from sentrank.engine.selection import select
+from sentrank.engine.selection import input_places, select
 from sentrank.engine.signals.highlights import MISSING, common_highlights, highlights, passage_texts
+from sentrank.engine.signals.queries import any_within
 from sentrank.kernels.compiler import Bools, Ints
 from sentrank.run.job import open_run
 from sentrank.run.pipeline import STRUCTURE_COLUMNS, Progress
@@ -37,6 +39,7 @@ class Sentence(NamedTuple):
     pieces: list[str]  # Its text. Every second piece is highlighted.
     paragraph: int
     verdicts: list[Verdict]
+    source: str | None  # In a group: the document that it opens.
 
 
 class Document(NamedTuple):
@@ -53,6 +56,7 @@ class Report(NamedTuple):
     documents: list[Document]
     total: int  # How many documents the input has.
     level: str
+    noun: str  # What it shows: documents, or groups.
 
 
 def gather_report(
@@ -67,23 +71,33 @@ def gather_report(
 
     Without `calls`, the usual methods are used, and those on trees if every document has one.
     """
-    heads, total = [], 0
+    heads, total, noun = [], 0, "document" if settings.group_by is None else "group"
     with open_run(corpus, settings, calls, _COLUMNS, progress=progress) as run:
-        for documents in run.map(lambda batch: batch.documents):
+        for documents, offsets in run.map(_input):
             if total < limit:
-                heads.append(pa.table(documents.slice(0, limit - total)))
-            total += len(documents)
+                heads.append(pa.table(documents[: offsets[: limit - total + 1][-1]]))
+            total += len(offsets) - 1
     if not total:
-        return Report(calls or parse_calls(_TEXT_METHODS), [], 0, settings.level)
+        return Report(calls or parse_calls(_TEXT_METHODS), [], 0, settings.level, noun)
     head = pa.concat_tables(heads, promote_options="default").combine_chunks()
     if not calls:
         has_trees = settings.induce or _all_have_trees(head)
         calls = parse_calls(_TEXT_METHODS + _TREE_METHODS * has_trees)
     as_read = settings.replace(text_column=None, id_column=None, structures=None, ignore=None)
+    as_read = as_read.replace(
+        group_by=None if settings.group_by is None else "group",
+        title_column=None if settings.title_column is None else "title",
+    )
     with open_run(head, as_read, (), _COLUMNS, context=run.context) as run:
         shown = [each for some in run.map(partial(_documents, calls, budget)) for each in some]
-    skipped = len(head) - len(shown)
-    return Report(calls, shown, total - skipped, settings.level)
+    skipped = min(total, limit) - len(shown)
+    return Report(calls, shown, total - skipped, settings.level, noun)
+
+
+def _input(batch: Batch) -> tuple[pa.RecordBatch, Ints]:
+    """The documents as they were read, and offsets that group them by row."""
+    documents = batch.input_documents if isinstance(batch, GroupBatch) else batch.documents
+    return documents, batch.member_offsets
 
 
 def _all_have_trees(table: pa.Table) -> bool:
@@ -96,12 +110,22 @@ def _documents(calls: Sequence[Call], budget: Budget, batch: Batch) -> list[Docu
     offsets, starts, ends, paragraphs = (array.tolist() for array in batch.sentences)
     verdicts = zip(*(_verdicts(batch, call, budget) for call in calls), strict=True)
     data, (marked, missing) = batch.text.data.tobytes(), _marks(batch)
+    sources = _sources(batch)
     sentences = [
-        Sentence(_pieces(data[start:end], marked[start:end]), paragraph, list(own))
-        for start, end, paragraph, own in zip(starts, ends, paragraphs, verdicts, strict=True)
+        Sentence(_pieces(data[start:end], marked[start:end]), paragraph, list(own), sources.get(at))
+        for at, (start, end, paragraph, own) in enumerate(
+            zip(starts, ends, paragraphs, verdicts, strict=True)
+        )
     ]
-    given = batch.shared(structure.trees).given | batch.shared(structure.given_edges).given
-    edges = _edges(batch, np.flatnonzero(given | batch.settings.induce))
+    has_structure = batch.by_member(_has_structure)
+    given = any_within(batch.member_offsets, has_structure)
+    links = batch.by_member(_links, np.flatnonzero(has_structure | batch.settings.induce))
+    if batch.input_order is not None:
+        sentences, links = [sentences[at] for at in batch.input_order], input_places(batch)[links]
+    edges: list[list[tuple[int, int]]] = [[] for _ in range(batch.size)]
+    rows = owners(batch.sentences.offsets)[links[0]]
+    for row, source, target in zip(rows.tolist(), *links.tolist(), strict=True):
+        edges[row].append((source - offsets[row], target - offsets[row]))
     names, queries = batch.documents["id"].to_pylist(), batch.column("query").to_pylist()
     return [
         Document(
@@ -148,14 +172,24 @@ def _pieces(text: bytes, marked: Bools) -> list[str]:
     return [text[start:end].decode() for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
 
 
-def _edges(batch: Batch, rows: Ints) -> list[list[tuple[int, int]]]:
-    """The coherence graphs of these rows; the others have none."""
-    edges: list[list[tuple[int, int]]] = [[] for _ in range(batch.size)]
-    if len(rows):
-        graph = coherence_graph(Batch(batch.documents.take(rows), batch.context), True)
-        sources = owners(graph.rows)
-        blocks = owners(graph.offsets)[sources]
-        ends = np.array([sources, graph.targets]) - graph.offsets[blocks]
-        for row, source, target in zip(rows[blocks].tolist(), *ends.tolist(), strict=True):
-            edges[row].append((source, target))
-    return edges
+def _sources(batch: Batch) -> dict[int, str]:
+    """In groups, the name and title of each document, by its first sentence."""
+    if (members := batch.members) is batch:
+        return {}
+    firsts, titles = members.sentences.offsets.tolist(), members.column("title").to_pylist()
+    named = zip(firsts, members.documents["id"].to_pylist(), titles, strict=False)
+    return {first: f"{name}: {title}" if title else str(name) for first, name, title in named}
+
+
+def _has_structure(batch: Batch) -> Bools:
+    return batch.shared(structure.trees).given | batch.shared(structure.given_edges).given
+
+
+def _links(batch: Batch, rows: Ints) -> Ints:
+    """The sources and the targets of these rows' coherence graphs, numbered through the batch."""
+    if not len(rows):
+        return np.empty((2, 0), np.int64)
+    graph = coherence_graph(Batch(batch.documents.take(rows), batch.context), True)
+    sources = owners(graph.rows)
+    shifts = (batch.sentences.offsets[rows] - graph.offsets[:-1])[owners(graph.offsets)[sources]]
+    return np.array([sources, graph.targets]) + shifts

@@ -43,8 +43,8 @@ def extent(report: Report) -> str:
     """How much of the input is shown."""
     shown = len(report.documents)
     if shown == report.total:
-        return counted(shown, "document")
-    return f"the first {shown:,} of {counted(report.total, 'document')}"
+        return counted(shown, report.noun)
+    return f"the first {shown:,} of {counted(report.total, report.noun)}"
 
 
 def _document(number: int, document: Document, level: str) -> Iterator[str]:
@@ -76,8 +76,10 @@ def _sentence(sentence: Sentence, opens: bool) -> str:
         for number, piece in enumerate(sentence.pieces)
     )
     classes = " ".join(["opens"] * opens + ["chosen"] * chosen)
+    source = "" if sentence.source is None else f' data-source="{escape(sentence.source)}"'
     return (
-        f'<li class="{classes}" style="--shade:{shade}" data-verdicts=\'{_json(verdicts)}\'>'
+        f'<li class="{classes}" style="--shade:{shade}"{source} '
+        f"data-verdicts='{_json(verdicts)}'>"
         f'<b>{rank}</b><p dir="auto">{text}</p><span>{score}</span></li>'
     )
 

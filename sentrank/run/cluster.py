@@ -150,6 +150,9 @@ class ClusterRun(Run):
 
     def _shares(self, activity: str, done: Sequence[range], returned: bool) -> Iterable[Loader]:
         request = self.corpus.request
+        if self.settings.group_by is not None:  # They are gathered here, and travel with the tasks.
+            self._start(activity, self.gathering.size_without(done))
+            return (partial(iter, [groups.portable()]) for groups in self.gathering.groups(done))
         if not self.corpus.divisible:  # Workers cannot read it, so it travels with the tasks.
             self._start(activity, self.corpus.size)
             loaded = (load(chunk, request).portable() for chunk in self.corpus.chunks())

@@ -15,11 +15,11 @@ from sentrank.evaluation.measuring import measure
 from sentrank.evaluation.plan import MEASURES, Plan
 from sentrank.evaluation.results import Results
 from sentrank.io.validation.column_names import plain_name
-from sentrank.run.job import open_run, refuse_clashes
+from sentrank.run.job import kept_beside, open_run
 from sentrank.run.manifest import metadata_of
 from sentrank.run.pipeline import Progress, Run
 from sentrank.schema import METADATA_KEY
-from sentrank.settings import Settings
+from sentrank.settings import ALL_COLUMNS, Settings
 
 _RECORDED = [name for name in Plan.options if name != "per_document"]  # The table's name tells.
 
@@ -40,19 +40,24 @@ class Evaluation:
         keep = tuple(dict.fromkeys(settings.keep or ()))
         if keep and not plan.per_document:
             raise InputError("keep needs per_document (--per-document): a mean has no one document")
-        refuse_clashes(["id", *tables.VALUES.names], keep)
         self.results = Results(plan)
         with _open(documents, plan, settings, context, progress) as run:
             if check is not None:
                 check(run)
             for name in plan.summaries:
                 check_summaries(run.corpus.kept_schema.field(name))
+            corpus = run.corpus
+            own = [
+                pa.field("id", corpus.id_type if settings.group_by is None else corpus.group_type),
+                *tables.VALUES,
+            ]
+            keep = tuple(corpus.kept_schema.names) if ALL_COLUMNS in keep else keep
+            kept = kept_beside(own, map(corpus.kept_schema.field, keep), settings)
             for measured in run.map(partial(measure, plan, keep)):
                 self.results.add(measured)
         _report_unmeasured(self.results)
-        kept = map(run.corpus.kept_schema.field, keep)
-        self._values = pa.schema([("id", run.corpus.id_type), *tables.VALUES, *kept])
-        details = {name: getattr(plan, name) for name in _RECORDED} | vars(plan.budget)
+        self._values = pa.schema([*own, *kept])
+        details = {name: getattr(plan, name) for name in _RECORDED} | plan.budget.record
         details |= {"keep": settings.keep, "text_column": settings.text_column}  # As given.
         self._record = json.loads(metadata_of(run, "evaluation", **details)[METADATA_KEY])
 
@@ -101,6 +106,7 @@ def _report_unmeasured(results: Results) -> None:
     rules = (
         f"correlations need scores, and ratings in {' or '.join(map(repr, plan.ratings))}; "
         "point_biserial also needs scores of two values; "
+        "answer_recall needs answers; "
         f"the other measures need references in {plan.references!r}"
     )
     if not series:

@@ -112,22 +112,38 @@ def _text_schema(settings: Settings, table: OutputTable) -> pa.Schema | None:
     """The output's schema for one text, or None if the call reads files, counts or warns."""
     if unused_settings(settings, table.calls, ()):
         return None
-    if any(vars(settings)[name] is not None for name in PATH_OPTIONS):
+    if any(vars(settings)[name] is not None for name in (*PATH_OPTIONS, "group_by")):
         return None
     with open_run("", settings, table.calls) as run:
         return None if run.must_count else schema_of(run, table)
 
 
 def schema_of(run: Run, table: OutputTable) -> pa.Schema:
-    """A table's own columns, between the corpus's id and its kept columns."""
-    own, kept = [pa.field("id", run.corpus.id_type), *table.fields], run.corpus.kept_schema
-    refuse_clashes([field.name for field in own], kept.names)
+    """A table's own columns, and then the corpus's kept ones."""
+    corpus, name = run.corpus, run.settings.group_by
+    group = None if name is None else pa.field(name, corpus.group_type)
+    own = table.fields(corpus.id_type, group, corpus.kept_schema.names)
+    kept = kept_beside(own, corpus.kept_schema, run.settings)
     return pa.schema([*own, *kept], metadata_of(run, table.name, **table.settings))
 
 
-def refuse_clashes(own: Iterable[str], kept: Iterable[str]) -> None:
-    for name in set(own).intersection(kept):
-        raise InputError(f"cannot keep the column {name!r}: the output has one of that name")
+def kept_beside(
+    own: Iterable[pa.Field], kept: Iterable[pa.Field], settings: Settings
+) -> list[pa.Field]:
+    """A column that only "*" keeps gives way to the output's of its name, under a new one."""
+    fields, own_names = list(kept), {field.name for field in own}
+    taken = own_names | {field.name for field in fields}
+    for place, field in enumerate(fields):
+        if (name := field.name) in own_names:
+            if name in settings.keep:
+                raise InputError(
+                    f"cannot keep the column {name!r}: the output has one of that name"
+                )
+            while name in taken:
+                name = f"original_{name}"
+            fields[place] = field.with_name(name)
+            taken.add(name)
+    return fields
 
 
 def _batch_rows(table: OutputTable, schema: pa.Schema, batch: Batch) -> pa.RecordBatch:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import chain
 from operator import call
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 import pyarrow as pa
 
@@ -26,7 +26,10 @@ from sentrank.run.lanes import map_lanes
 from sentrank.run.shares import shares_of
 from sentrank.run.tally import Tally, reported
 from sentrank.settings import Settings
-from sentrank.threads import available_cores, drain, ordered_map, pooled_map
+from sentrank.threads import available_cores, drain, lazy, ordered_map, pooled_map
+
+if TYPE_CHECKING:
+    from sentrank.io.groups.gathering import Gathering
 
 Result = TypeVar("Result")
 Tallied = Iterator[tuple[Result, Tally]]
@@ -62,14 +65,32 @@ def process(
     batch: Batch | None = None,
 ) -> Outcome[Result]:
     """Work on documents, or on their `batch` of an earlier pass, until no bad one is left."""
+    make_batch: Callable[[Any, Context], Batch] = _batch_of
+    without_bad: Callable[[Any, BadDocumentsError], Documents] = _without_bad
+    if context.settings.group_by is not None:
+        from sentrank.run import grouping
+
+        make_batch, without_bad = grouping.batch_of, grouping.without_bad
     while True:
-        if documents.rejected and context.settings.on_error == "stop":
-            raise InputError(documents.rejected[0])
-        batch = batch or Batch(documents.table, context, documents.kept)
+        _stop_at_rejected(documents, context.settings)
+        batch = batch or make_batch(documents, context)
         try:
-            return Outcome(work(batch), Tally.of(documents, batch.notes), documents, batch)
+            return Outcome(work(batch), Tally.of(documents, batch), documents, batch)
         except BadDocumentsError as error:
-            documents, batch = documents.reject(error.reasons), None
+            documents, batch = without_bad(documents, error), None
+
+
+def _batch_of(documents: Documents, context: Context) -> Batch:
+    return Batch(documents.table, context, documents.kept)
+
+
+def _without_bad(documents: Documents, error: BadDocumentsError) -> Documents:
+    return documents.reject(error.reasons)
+
+
+def _stop_at_rejected(documents: Documents, settings: Settings) -> None:
+    if documents.rejected and settings.on_error == "stop":
+        raise InputError(documents.rejected[0])
 
 
 def counting_work(calls: Sequence[Call], batch: Batch) -> Counts:
@@ -129,6 +150,21 @@ class Run:
         needed = any(each.method.needs_frequencies for each in self.calls)
         return needed and self.context.frequencies is None
 
+    @lazy
+    def gathering(self) -> "Gathering":
+        """The documents of a run on groups. Getting them is a pass over the input."""
+        from sentrank.run.grouping import gathering_of
+
+        def task(chunk: Chunk) -> Outcome[Documents]:
+            documents = load(chunk, self.corpus.request)
+            _stop_at_rejected(documents, self.settings)
+            return Outcome(documents, Tally.of(documents))
+
+        loaded = (outcome[:2] for outcome in self._read("finding groups", task))
+        gathering = gathering_of(self.corpus, reported(loaded), self.resources)
+        self.corpus.check_unchanged(is_read_once=True)
+        return gathering
+
     def map(self, work: Callable[[Batch], Result]) -> Iterator[Result]:
         """The result of `work` for each batch, in input order, with the run's warnings."""
         self.prepare()
@@ -141,7 +177,8 @@ class Run:
         """Count frequencies, if a method needs them. `remembered` may know the count already."""
         if not self.must_count:
             return
-        self.corpus.make_replayable()
+        if self.settings.group_by is None:
+            self.corpus.make_replayable()
         frequencies = remembered(self.count)
         self.corpus.check_unchanged()
         if frequencies.documents != 1:  # That would make every idf 0.
@@ -191,27 +228,48 @@ class Run:
         done: Sequence[range] = (),
         keeps_batches: bool = False,
     ) -> Iterator[Outcome[Result]]:
-        def task(item: Chunk | Outcome[Any]) -> Outcome[Result]:
+        def task(item: Chunk | Documents | Outcome[Any]) -> Outcome[Result]:
             if isinstance(item, Outcome):
                 outcome = process(item.documents, self.context, work, item.batch)
             else:
-                outcome = process(load(item, corpus.request), self.context, work)
+                documents = load(item, self.corpus.request) if isinstance(item, Chunk) else item
+                outcome = process(documents, self.context, work)
             return outcome if keeps_batches else Outcome(outcome.result, outcome.tally)
 
-        corpus, size, held, self._held = self.corpus, self.corpus.size, self._held, None
-        items: Iterator[Any] = corpus.chunks() if held is None else drain(held)
-        lanes: Iterable[Iterator[Any]] = [items]
-        if done or (held is None and corpus.is_indexed):
-            shares = shares_of(corpus.spans(_LANE_BYTES), _LANE_BYTES, done)
-            lanes, size = [share.chunks() for share in shares], sum(share.size for share in shares)
-            items = chain.from_iterable(lanes)
+        held, self._held = self._held, None
+        if held is not None and not done:
+            return self._work(activity, self.corpus.size, task, [drain(held)])
+        if self.settings.group_by is not None:
+            size, groups = self.gathering.size_without(done), self.gathering.groups(done)
+            return self._work(activity, size, task, [groups], any_thread=False)
+        return self._read(activity, task, done)
+
+    def _read(
+        self, activity: str, task: Callable[[Chunk], Outcome[Result]], done: Sequence[range] = ()
+    ) -> Iterator[Outcome[Result]]:
+        corpus = self.corpus
+        if not (done or corpus.is_indexed):
+            return self._work(activity, corpus.size, task, [corpus.chunks()])
+        shares = shares_of(corpus.spans(_LANE_BYTES), _LANE_BYTES, done)
+        size = sum(share.size for share in shares)
+        return self._work(activity, size, task, [share.chunks() for share in shares])
+
+    def _work(
+        self,
+        activity: str,
+        size: int | None,
+        task: Callable[[Any], Outcome[Result]],
+        lanes: Iterable[Iterator[Any]],
+        any_thread: bool = True,
+    ) -> Iterator[Outcome[Result]]:
         self._start(activity, size)
-        if corpus.is_in_memory and (size or 0) < QUICK_BYTES:
-            outcomes = ordered_map(task, items, self.threads if self.settings.batch_size else 1)
-        elif corpus.divisible and self.threads > 1:
-            outcomes = map_lanes(task, lanes, self.threads, _weight)
+        items, threads = chain.from_iterable(lanes), self.settings.threads or available_cores()
+        if self.corpus.is_in_memory and (size or 0) < QUICK_BYTES:
+            outcomes = ordered_map(task, items, threads if self.settings.batch_size else 1)
+        elif any_thread and self.corpus.divisible and threads > 1:
+            outcomes = map_lanes(task, lanes, threads, _weight)
         else:  # A pipe could block a worker for good, and a stream may be tied to its thread.
-            outcomes = pooled_map(task, items, self.threads)
+            outcomes = pooled_map(task, items, threads)
         for outcome in outcomes:
             self._advance(outcome.tally)
             yield outcome

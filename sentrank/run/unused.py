@@ -13,7 +13,16 @@ _BY_COLUMN = {
     "units": ["structures"],
     "edges": ["induce"],
 }
-_FOR_SOME_METHODS = ("query", "highlights", "reader", "structures", "induce", "idf", "weights")
+_FOR_SOME_METHODS = (
+    "query",
+    "highlights",
+    "reader",
+    "structures",
+    "induce",
+    "idf",
+    "weights",
+    "title_column",
+)
 
 
 def unused_settings(

@@ -61,7 +61,9 @@ class Keywords:
             if name in self._refused and value is None:
                 continue
             if name in self._refused:
-                advice = f"; start the server with --{name}" if name in AT_START else ""
+                advice = (
+                    f"; start the server with --{name}" if name in (*AT_START, "tokenizer") else ""
+                )
                 raise InputError(f"a request cannot give {name}, nor name any path or URL{advice}")
             name = "methods" if name == "method" else name
             if name not in self.schemas:

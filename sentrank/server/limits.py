@@ -11,6 +11,7 @@ import numpy as np
 from sentrank.buffers import lists_of
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call
+from sentrank.engine.outputs import OutputTable
 from sentrank.errors import InputError
 from sentrank.evaluation.plan import Plan
 from sentrank.evaluation.statistics import GROUPS
@@ -18,6 +19,7 @@ from sentrank.io.arrow_types import row_sizes
 from sentrank.io.validation.column_names import plain_name
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.run.pipeline import Run
+from sentrank.settings import ALL_COLUMNS, Budget, Settings
 
 MOST_DOCUMENTS = 50_000
 MOST_METHODS = MOST_COLUMNS = 32
@@ -30,6 +32,7 @@ _ROW_BYTES, _CELL_BYTES = 100, 40  # In JSON, beside any text.
 _SENTENCE_BYTES = 256  # Longer sentences count as several, as they share more terms.
 _LINE_BYTES = 32  # Of a reference or a given summary.
 _PAIRS_A_PERMUTED_VALUE = 50
+_PAIRS_A_TOKENIZED_BYTE = 3
 _USUAL_ALPHA = 0.85
 
 
@@ -45,19 +48,28 @@ class Limits:
     pairs: int
     requests: int
 
-    def check_input(self, documents: Any, columns: Sequence[str]) -> None:
-        """Refuse too many documents or cells, before these named columns are read."""
+    def check_input(self, documents: Any, settings: Settings, named: Sequence[str] = ()) -> None:
+        """Refuse too many documents or cells, before the columns that are named are read."""
+        columns = [
+            *(settings.keep or ()),
+            *named,
+            *filter(None, [settings.group_by, settings.title_column]),
+        ]
         at_most(MOST_COLUMNS, len(columns), "named columns")
         if isinstance(documents, list):
             at_most(MOST_DOCUMENTS, len(documents), "documents")
             if columns:
                 at_most(self.body_bytes, _cells(documents, columns), "cells in named columns")
 
-    def check_work(self, run: Run, diverse: bool, plan: Plan | None = None) -> None:
+    def check_work(
+        self, run: Run, plan: Plan | None = None, table: OutputTable | None = None
+    ) -> None:
         """Split the documents into sentences, and refuse what takes too long or too much room."""
         at_most(MOST_METHODS, len(plan.methods if plan else run.calls), "methods")
-        totals = np.zeros(3)
-        for cost, _ in run.survey(partial(_cost, run.calls, diverse, plan), "measuring"):
+        if ALL_COLUMNS in (run.settings.keep or ()):
+            at_most(MOST_COLUMNS, len(run.corpus.kept_schema), "named columns")
+        totals, budget = np.zeros(3), plan.budget if plan else getattr(table, "budget", None)
+        for cost, _ in run.survey(partial(_cost, run.calls, budget, plan), "measuring"):
             documents, pairs, answer = totals = totals + cost
             pairs += _test_pairs(plan, documents) if plan else 0
             at_most(self.pairs, pairs, "pairs of sentences to compare, or work like that")
@@ -69,19 +81,27 @@ def at_most(limit: int, amount: float, what: str) -> None:
         raise TooLargeError(f"the request is over this server's limit of {limit:,} {what}")
 
 
-def _cost(calls: Sequence[Call], diverse: bool, plan: Plan | None, batch: Batch) -> list[float]:
+def _cost(
+    calls: Sequence[Call], budget: Budget | None, plan: Plan | None, batch: Batch
+) -> list[float]:
     """A batch's documents, its pairs, and the most bytes that its rows can take."""
     sentences = np.diff(batch.sentences.offsets).astype(np.float64)
     lengths = np.maximum(sentences, np.diff(batch.text.offsets) / _SENTENCE_BYTES)
     pairs = sum(_scoring_pairs(batch, call, sentences, lengths) for call in calls)
-    pairs += diverse * len(plan.methods if plan else calls) * float(sentences @ lengths) / 2
-    rows = np.maximum(sentences, 1)
+    if budget is not None:
+        summaries = len(plan.methods if plan else calls)
+        pairs += summaries * bool(budget.diversity) * float(sentences @ lengths) / 2
+        pairs += summaries * bool(budget.tokens) * _PAIRS_A_TOKENIZED_BYTE * len(batch.text.data)
+    documents = batch if plan else batch.members
+    rows = np.maximum(np.diff(documents.sentences.offsets), 1)
     names = [call.label for call in calls] * 2  # Of a score and of its rank.
     if plan:
         pairs += _measuring_pairs(batch, plan, lengths)
         rows = np.full(batch.size, len(plan.methods) * len(plan.measures) * plan.per_document)
         names = [max(plan.methods, key=len)]
-    repeated = sum(map(row_sizes, [batch.documents["id"], *batch.kept.values()]))
+    repeated = sum(map(row_sizes, [documents.documents["id"], *documents.kept.values()]))
+    if documents is not batch:  # A group's value is repeated too.
+        repeated += row_sizes(documents.documents["group"])
     fixed = _ROW_BYTES + sum(len(name) + _CELL_BYTES for name in [*names, *batch.kept])
     return [batch.size, pairs, float(rows @ (repeated + fixed))]
 
@@ -106,7 +126,7 @@ def _measuring_pairs(batch: Batch, plan: Plan, lengths: Floats) -> float:
         return row_sizes(column) / _LINE_BYTES
 
     summaries = lengths * (len(plan.calls) + len(plan.scores)) + sum(map(lines, plan.summaries))
-    labels = (lines(name) if role == "references" else 1 for role, name in plan.labels)
+    labels = (lines(name) if role != "ratings" else 1 for role, name in plan.labels)
     return float((summaries * sum(labels)).sum())
 
 
@@ -117,14 +137,17 @@ def _test_pairs(plan: Plan, documents: float) -> float:
 
 
 def _items(batch: Batch, column: str) -> Ints:
-    return np.diff(lists_of(batch.column(column))[0])
+    return np.diff(lists_of(batch.members.column(column))[0][batch.member_offsets])
 
 
 def _cells(documents: list[Any], columns: Sequence[str]) -> int:
     """Objects become structs, which have a cell for every key that any of them has."""
     names, keys = set(map(plain_name, columns)), set[str]()
     rows = (document for document in documents if isinstance(document, dict))
-    values = [value for row in rows for key, value in row.items() if plain_name(key) in names]
+    if ALL_COLUMNS in names:
+        values: list[Any] = list(rows)
+    else:
+        values = [value for row in rows for key, value in row.items() if plain_name(key) in names]
     for value in values:  # It grows on the way.
         if isinstance(value, dict):
             keys.update(value)

@@ -24,7 +24,8 @@ from sentrank.run.pipeline import context_for
 from sentrank.server import wire
 from sentrank.server.keywords import AT_START, Keywords
 from sentrank.server.limits import LONGEST_KEYWORD, MOST_METHODS, Limits, TooLargeError, at_most
-from sentrank.settings import Budget, Settings
+from sentrank.settings import Budget, Settings, details_of
+from sentrank.token_counts import counter_for
 
 Stream = tuple[pa.Schema, Iterable[pa.RecordBatch]]
 
@@ -50,8 +51,9 @@ class Question(NamedTuple):
 class Service:
     """Holds what was given at start-up. Requests share it, and change none of it."""
 
-    def __init__(self, defaults: Settings, limits: Limits) -> None:
+    def __init__(self, defaults: Settings, limits: Limits, tokenizer: str | None = None) -> None:
         self.limits = limits
+        self._tokenizer = None if tokenizer is None else counter_for(tokenizer)
         self._reference = context_for(defaults)
         files = {name: getattr(defaults, name) for name in AT_START}
         # Answers record their settings, and must not show where files lie.
@@ -101,25 +103,29 @@ class Service:
         values = self._defaults | self.keywords[route].checked(given)
         for name in values.keys() - Settings.options.keys():
             at_most(LONGEST_KEYWORD, len(str(values[name])), f"characters in {name}")
+        if values.get("tokens") is not None:
+            if self._tokenizer is None:
+                raise InputError("tokens needs a tokenizer; start the server with --tokenizer")
+            values["tokenizer"] = self._tokenizer
         # Neither changes a result, and the server shares out the cores.
         settings = Settings.of(values).replace(threads=1, batch_size=None)
         schema, rows = self._routes[route](self, documents, settings, values)
         return pa.Table.from_batches(list(rows), schema)
 
     def _rank(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
-        return self._rows(documents, settings, SentenceTable(parse_calls(values["methods"])), False)
+        return self._rows(documents, settings, SentenceTable(parse_calls(values["methods"])))
 
     def _summarize(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
-        table = SummaryTable(parse_one_call(values["methods"]), Budget.of(values))
-        return self._rows(documents, settings, table, table.budget.diversity > 0)
+        table = SummaryTable(
+            parse_one_call(values["methods"]), Budget.of(values), details_of(values)
+        )
+        return self._rows(documents, settings, table)
 
-    def _rows(
-        self, documents: Any, settings: Settings, table: OutputTable, diverse: bool
-    ) -> Stream:
-        self.limits.check_input(documents, settings.keep or ())
+    def _rows(self, documents: Any, settings: Settings, table: OutputTable) -> Stream:
+        self.limits.check_input(documents, settings)
         context = self._context(settings, table.calls)
         run = open_run(documents, settings, table.calls, context=context)
-        self.limits.check_work(run, diverse)
+        self.limits.check_work(run, table=table)
         return table_rows(run, table)
 
     def _evaluate(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
@@ -127,8 +133,8 @@ class Service:
             at_most(MOST_METHODS, len(parse_sweeps(methods)), "methods")
         plan = Plan(methods, Budget.of(values), **values)
         named = [*plan.scores, *plan.summaries, *(name for _, name in plan.labels)]
-        self.limits.check_input(documents, [*(settings.keep or ()), *named])
-        check = partial(self.limits.check_work, diverse=plan.budget.diversity > 0, plan=plan)
+        self.limits.check_input(documents, settings, named)
+        check = partial(self.limits.check_work, plan=plan)
         context = self._context(settings, plan.calls)
         return Evaluation(documents, plan, settings, context=context, check=check).output()
 

@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 def evaluate(**flags: Any) -> None:
     """Measure methods against people's ratings and reference summaries.
 
-    INPUT is a file, folder, glob or URL, or - for standard input. It needs a `ratings` or a
-    `references` column.
+    INPUT is a file, folder, glob or URL, or - for standard input. It needs a column of `ratings`,
+    `references` or `answers`.
     """
     from sentrank.cli.messages import reporting
     from sentrank.cli.show_evaluation import show_findings

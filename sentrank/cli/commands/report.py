@@ -14,8 +14,8 @@ from sentrank.settings import Budget, SummaryOptions
 @options.methods_flag(
     help="Between commas. See `sentrank methods`.  [default: several that suit the input]",
 )
-@options.flag("--limit", default=50, type=click.IntRange(1), help="The most documents to show.")
-@options.declared(SummaryOptions, but=["keep"])
+@options.flag("--limit", default=50, type=click.IntRange(1), help="The most documents or groups.")
+@options.declared(SummaryOptions, but=["keep", "details"])
 def report(**flags: Any) -> None:
     """Write one HTML page that shows scores, summaries, highlights and coherence arcs.
 

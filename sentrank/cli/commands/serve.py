@@ -24,6 +24,7 @@ _COUNT = click.IntRange(1)
 @options.flag(
     "--threads", type=int, help="Requests that a worker takes at once.  [default: cores / workers]"
 )
+@options.flag("--tokenizer", metavar="FILE", help="The tokenizer.json for budgets in tokens.")
 @options.declared(ReferenceOptions, TextOptions)
 def serve(**flags: Any) -> None:
     """Answer rank, summarize and evaluate over HTTP.
@@ -49,7 +50,7 @@ def serve(**flags: Any) -> None:
     threads = settings.threads or max(available_cores() // workers, 1)
     limits = Limits(flags["max_bytes"], flags["max_pairs"], flags["max_requests"])
     with bind(flags["host"], flags["port"], bool(token) or flags["allow_unauthenticated"]) as bound:
-        service = Service(settings, limits)
+        service = Service(settings, limits, flags["tokenizer"])
         with reporting(show_progress=False):
             service.warm_up()
         listen(bound, service, threads, workers, token, say)

@@ -1,5 +1,6 @@
 """`sentrank summarize`."""
 
+from functools import partial
 from typing import Any
 
 from sentrank.cli import options
@@ -14,7 +15,7 @@ from sentrank.settings import Budget, SummaryOptions
 @options.resume
 @options.cluster
 def summarize(**flags: Any) -> None:
-    """Make an extractive summary of each document, by one method.
+    """Make an extractive summary of each document or group, by one method.
 
     INPUT is a file, folder, glob or URL, or - for standard input.
     """
@@ -23,4 +24,5 @@ def summarize(**flags: Any) -> None:
     from sentrank.engine.method import parse_one_call
     from sentrank.engine.outputs import SummaryTable
 
-    deliver(SummaryTable(parse_one_call(flags["methods"]), Budget.of(flags)), show_summaries, flags)
+    table = SummaryTable(parse_one_call(flags["methods"]), Budget.of(flags), flags["details"])
+    deliver(table, partial(show_summaries, table.details), flags)

@@ -1,18 +1,54 @@
-"""A linear model over the signals of the other methods (ours)."""
+"""The default method (ours), with a model each for a document, for a group and for a query."""
+
+from typing import Annotated, Any
 
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
-from sentrank.engine.signals.blend_features import COLUMNS, weighted_sums
-from sentrank.engine.signals.blend_weights import built_in_weights, parse_weights
+from sentrank.engine.signals.blend_features import COLUMNS, interest_sums, weighted_sums
+from sentrank.engine.signals.blend_weights import TOLERANCE, built_in_weights, parse_weights
 from sentrank.engine.signals.interests import SETTINGS
+from sentrank.engine.signals.queries import has_queries
 from sentrank.kernels.compiler import Floats
+from sentrank.options import About
+
+Model = Annotated[int, About("1 keeps to the first model, also for groups and queries.", 1, 2)]
 
 
-@method(reads=COLUMNS, uses=[*SETTINGS, "structures", "weights"], tolerance=1e-12)
-def blend(batch: Batch) -> Floats:
-    """A learned mix of position, length, frequency and centrality, from the document alone.
-    A given tree, highlights and a query count too.
+def _mixture(batch: Batch, model: int) -> Any:
+    """The module that mixes in the other models, or None if the first one does it all."""
+    is_plain = batch.members is batch and not (has_queries(batch) or batch.has("title"))
+    if is_plain or model == 1 or _is_fitted(batch):
+        return None
+    from sentrank.engine.signals import blend_mixture
+
+    return blend_mixture
+
+
+def _is_fitted(batch: Batch) -> bool:
+    return batch.context.weights is not None or batch.settings.weights is not None
+
+
+def _select(batch: Batch, candidates: Any, model: int) -> Any:
+    return (mixture := _mixture(batch, model)) and mixture.choice(batch, candidates)
+
+
+def _barred(batch: Batch, model: int) -> Any:
+    return (mixture := _mixture(batch, model)) and batch.shared(mixture.barred)
+
+
+@method(
+    reads=COLUMNS,
+    uses=[*SETTINGS, "structures", "weights", "title_column"],
+    tolerance=TOLERANCE,
+    select=_select,
+    barred=_barred,
+)
+def blend(batch: Batch, *, model: Model = 2) -> Floats:
+    """A learned mix of position, length, frequency and centrality. In a group it covers what the
+    documents share, and with a query it looks for the answer. Trees, titles and highlights count.
     """
-    is_fitted = batch.context.weights is not None or batch.settings.weights is not None
-    weights = parse_weights(batch.context.weights) if is_fitted else built_in_weights()
-    return weighted_sums(batch, weights)
+    if mixture := _mixture(batch, model):
+        scores: Floats = mixture.scores(batch)
+        return scores
+    weights = parse_weights(batch.context.weights) if _is_fitted(batch) else built_in_weights()
+    return weighted_sums(batch, weights, interest_sums(batch))

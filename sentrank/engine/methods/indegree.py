@@ -8,7 +8,7 @@ from sentrank.engine.method import method
 from sentrank.kernels.compiler import Floats
 
 
-@method(reads=["units", "tree", "edges"], uses=["structures", "induce"])
+@method(alone=True, reads=["units", "tree", "edges"], uses=["structures", "induce"])
 def indegree(batch: Batch, *, secondary: Secondary = True) -> Floats:
     """How many other sentences have an edge to it in the coherence graph."""
     graph = batch.shared(coherence_graph, secondary)

@@ -17,7 +17,7 @@ from sentrank.options import About
 _REDUCERS = {"min": MIN, "mean": MEAN, "max": MAX}
 
 
-@method(reads=["units", "tree"], uses=["structures", "induce"])
+@method(alone=True, reads=["units", "tree"], uses=["structures", "induce"])
 def marcu(
     batch: Batch,
     *,

@@ -10,7 +10,7 @@ from sentrank.kernels.scoring.postings import cosine_sums
 from sentrank.options import About
 
 
-@method(tolerance=1e-12)
+@method(alone=True, tolerance=1e-12)
 def pacsum(
     batch: Batch,
     *,

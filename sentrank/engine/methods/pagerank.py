@@ -7,7 +7,9 @@ from sentrank.engine.signals.random_walk import TOLERANCE, Alpha, converged_page
 from sentrank.kernels.compiler import Floats
 
 
-@method(reads=["units", "tree", "edges"], tolerance=TOLERANCE, uses=["structures", "induce"])
+@method(
+    alone=True, reads=["units", "tree", "edges"], tolerance=TOLERANCE, uses=["structures", "induce"]
+)
 def pagerank(batch: Batch, *, alpha: Alpha = 0.85, secondary: Secondary = True) -> Floats:
     """PageRank on the coherence graph, where a satellite points to its nucleus."""
     return converged_pagerank(batch.shared(coherence_graph, secondary), alpha)

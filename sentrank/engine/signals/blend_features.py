@@ -6,7 +6,8 @@ import numpy as np
 
 from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
-from sentrank.engine.signals.interests import has_interests, interests
+from sentrank.engine.signals.interests import has_highlights, interests
+from sentrank.engine.signals.queries import has_queries
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.scoring.features import WIDTH, Text, blend_scores
@@ -29,19 +30,21 @@ class Features(NamedTuple):
         return total
 
 
-def weighted_sums(batch: Batch, weights: Floats) -> Floats:
-    """The scores alone, for which no table is stored."""
-    return blend_scores(_text(batch), weights.ravel(), _NONE)[0]
+def weighted_sums(batch: Batch, weights: Floats, interest: Floats = _NONE) -> Floats:
+    """The scores alone, for which no table is stored. Each document of a group is read alone."""
+    return blend_scores(batch.by_member(_text, interest), weights.ravel(), _NONE)[0]
 
 
 def features(batch: Batch) -> Features:
     offsets = batch.sentences.offsets
     table = np.empty((offsets[-1], WIDTH))
-    _, longness = blend_scores(_text(batch), np.zeros(2 * WIDTH), table.ravel())
+    _, longness = blend_scores(
+        _text(batch, interest_sums(batch)), np.zeros(2 * WIDTH), table.ravel()
+    )
     return Features(offsets, table, longness)
 
 
-def _text(batch: Batch) -> Text:
+def _text(batch: Batch, interest: Floats) -> Text:
     words, used, spelt = batch.scan
     return Text(
         batch.text.data,
@@ -52,7 +55,7 @@ def _text(batch: Batch) -> Text:
         used,
         spelt,
         _tree(batch),
-        _interest(batch),
+        interest,
     )
 
 
@@ -69,9 +72,10 @@ def _tree(batch: Batch) -> Floats:
     return reduce_scores(levels, placed_units(batch, trees.given), MAX)
 
 
-def _interest(batch: Batch) -> Floats:
-    if not has_interests(batch):
+def interest_sums(batch: Batch, with_query: bool = True) -> Floats:
+    """For each sentence, the weight of a reader's keywords. It is empty if there are none."""
+    if not (has_highlights(batch) or (with_query and has_queries(batch))):
         return _NONE
     # Some corpora call their reference summaries "highlights", and these must not leak in.
-    wanted = batch.shared(interests, False)
+    wanted = batch.shared(interests, False, with_query)
     return keyword_sums(batch.sentences.offsets, batch.words, wanted, 0.0)

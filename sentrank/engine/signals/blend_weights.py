@@ -16,6 +16,7 @@ from sentrank.kernels.scoring.features import FEATURES
 BUILT_IN = DATA / "blend.json"
 MODEL, VERSION = "blend", 1  # A change in what a feature means needs a new version.
 DECIMALS = 4
+TOLERANCE = 1e-12  # Closer scores tie.
 _LARGEST = 1e6
 
 

@@ -72,6 +72,20 @@ def common_highlights(batch: Batch) -> Common:
 
 
 def highlights(batch: Batch) -> Highlights:
+    listed = batch.by_member(_listed)
+    listed = listed._replace(documents=owners(batch.member_offsets)[listed.documents])
+    if not batch.settings.highlights:
+        return listed
+    _, counts, found = batch.shared(common_highlights)
+    none = np.zeros_like(found.passages)
+    common = found.documents, found.starts, found.ends, counts[found.passages], none + OWN, none
+    columns = [np.concatenate(pair) for pair in zip(listed[:-1], common, strict=True)]
+    order = np.argsort(columns[0], kind="stable")
+    return Highlights._make([*(column[order] for column in columns), listed.texts])
+
+
+def _listed(batch: Batch) -> Highlights:
+    """Those of the column."""
     offsets, fields = fields_of(batch.column("highlights"))
     starts = byte_positions(batch.text, offsets, values_of(fields["start"], MISSING))
     ends = byte_positions(batch.text, offsets, values_of(fields["end"], MISSING))
@@ -109,14 +123,7 @@ def highlights(batch: Batch) -> Highlights:
     numbers = np.where(named == own, OWN, named)
     listed = Highlights(owners(offsets), starts, ends, weights, numbers, passages, texts.strings)
     _locate(batch, listed)
-    if not batch.settings.highlights:
-        return listed
-    _, counts, found = batch.shared(common_highlights)
-    none = np.zeros_like(found.passages)
-    common = found.documents, found.starts, found.ends, counts[found.passages], none + OWN, none
-    columns = [np.concatenate(pair) for pair in zip(listed[:-1], common, strict=True)]
-    order = np.argsort(columns[0], kind="stable")
-    return Highlights._make([*(column[order] for column in columns), listed.texts])
+    return listed
 
 
 def passage_texts(marks: Highlights, chosen: Ints) -> Strings:

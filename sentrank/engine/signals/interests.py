@@ -14,6 +14,7 @@ from sentrank.engine.signals.highlights import (
     highlights,
     passage_texts,
 )
+from sentrank.engine.signals.queries import UNMATCHED, has_queries
 from sentrank.errors import excerpt
 from sentrank.kernels.arrays import STOP, Strings
 from sentrank.kernels.compiler import Floats, Ids, Ints
@@ -49,23 +50,20 @@ def no_interests(batch: Batch) -> Interests:
     return Interests(np.zeros(batch.size + 1, np.int64), np.empty(0, np.uint32), np.empty(0))
 
 
-def has_interests(batch: Batch) -> bool:
-    settings = batch.settings
-    return bool(settings.highlights or settings.reader or settings.query) or batch.has(
-        "highlights", "query"
-    )
+def has_highlights(batch: Batch) -> bool:
+    return bool(batch.settings.highlights or batch.settings.reader) or batch.has("highlights")
 
 
-def interests(batch: Batch, with_missing: bool) -> Interests:
+def interests(batch: Batch, with_missing: bool, with_query: bool = True) -> Interests:
     """The weights of the terms that the reader cares about, grouped by document.
 
     The words of a highlight that is not in the text count as a query's do: always for one of the
     settings, and `with_missing` for one of the column.
     """
-    settings, parts = batch.settings, []
-    if settings.highlights or settings.reader or batch.has("highlights"):
+    parts = []
+    if has_highlights(batch):
         parts.append(_highlighted(batch, with_missing))
-    if settings.query or batch.has("query"):
+    if with_query and has_queries(batch):
         parts.append(_queried(batch))
     if not parts:
         return no_interests(batch)
@@ -149,7 +147,7 @@ def _queried(batch: Batch) -> _Entries:
         parts.append(_common_entries(batch, rows[~has_own], encode([query]), np.full(1, MARKED)))
     entries = _joined(parts)
     asked = rows if query else rows[has_own]
-    batch.note("had no term of the query", np.setdiff1d(asked, entries.passages))
+    batch.note(UNMATCHED, np.setdiff1d(asked, entries.passages))
     return entries
 
 

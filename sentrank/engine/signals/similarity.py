@@ -5,7 +5,7 @@ import numpy as np
 from sentrank.buffers import owners, scratch
 from sentrank.engine.batch import Batch
 from sentrank.engine.signals.random_walk import if_converged
-from sentrank.kernels.arrays import Graph
+from sentrank.kernels.arrays import Graph, Words
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.scoring.postings import (
     Postings,
@@ -28,7 +28,10 @@ STORED_EDGES = 40_000_000  # 12 bytes each, for each thread.
 
 
 def term_matrix(batch: Batch) -> TermMatrix:
-    offsets, words = batch.sentences.offsets, batch.terms
+    return matrix_of(batch.sentences.offsets, batch.terms)
+
+
+def matrix_of(offsets: Ints, words: Words) -> TermMatrix:
     rows, blocks = np.empty(len(words.offsets), np.int64), np.empty(len(offsets), np.int64)
     columns, counts, terms, spread = (scratch(len(words.terms) + 1, np.uint32) for _ in range(4))
     fill_term_matrix(offsets, words, TermMatrix(rows, columns, counts, blocks, terms, spread))

@@ -17,9 +17,10 @@ from sentrank.io.formats.repeated_headers import HeaderFinder
 from sentrank.io.formats.text_tables import HEAD_BYTES, RecordReader, Records
 from sentrank.io.reader import CHUNK_BYTES, Column, Request
 from sentrank.io.validation.column_names import NoTextError, match_columns, plain_name
+from sentrank.io.validation.from_arrow import ODD_ANSWERS
 from sentrank.io.validation.from_python import WrongValueError
 from sentrank.kernels.formats.records import csv_records
-from sentrank.schema import DOCUMENT_TYPES
+from sentrank.schema import COLUMN_TYPES
 
 MAX_CELLS = 1 << 16  # In a row. Arrow takes hundreds of bytes for each.
 _CELLS, _FILLED, _SOUND = range(3)  # The notes on a record; see `csv_records`.
@@ -206,16 +207,19 @@ def _typed(role: str, columns: dict[str, pa.Array], faults: dict[int, str]) -> C
     cells = columns[role]
     if role == "language":  # Typed by hand, it has a space after the separator.
         return [(cell or "").strip() or None for cell in cells.to_pylist()]
-    if role == "id" or DOCUMENT_TYPES[role] == pa.string():
+    if role == "id" or COLUMN_TYPES[role] == pa.string():
         return cells
     values = cells.to_pylist()
     for row, cell in enumerate(values):
         try:
             if cell and not (role == "highlights" and _is_passage(cell, columns, row)):
-                values[row] = read_list(cell, role, may_be_text=role == "references")
+                values[row] = read_list(cell, role, may_be_text=role in ("references", "answers"))
         except WrongValueError as error:
             values[row] = None
-            faults.setdefault(row, str(error))
+            if role == "answers":
+                warn(ODD_ANSWERS)
+            else:
+                faults.setdefault(row, str(error))
     return values
 
 

@@ -25,7 +25,7 @@ from sentrank.io.validation.from_arrow import FILLED_IDS
 from sentrank.io.validation.kept_types import TypeSurvey
 from sentrank.io.validation.sparse_keys import is_rare, is_sparse
 from sentrank.kernels.formats.records import byte_places, json_values
-from sentrank.schema import DOCUMENT_TYPES
+from sentrank.schema import COLUMN_TYPES
 
 SURVEY_BYTES = 64 << 20  # How far to look for a text column, and for an id that is no integer.
 _SAMPLE_ROWS = 32
@@ -48,7 +48,7 @@ class JsonReader(RecordReader):
             self.splittable = bool(_ONE_LINE_OBJECT.match(head))
         self.splittable &= not (self._is_array or _OPENING_LINE.match(head))
         self.kept_types = {}
-        if request.settings.keep or request.keep_rest:
+        if request.to_keep or request.keep_rest or request.keeps_all:
             self._survey_all()
         else:
             self._survey_start()
@@ -141,9 +141,12 @@ class JsonReader(RecordReader):
 
     def _survey_all(self) -> None:
         """A kept column needs one type from the start, and any row may change it."""
-        settings, keep_rest = self.request.settings, self.request.keep_rest
+        settings, keep_rest = (
+            self.request.settings,
+            self.request.keep_rest or self.request.keeps_all,
+        )
         id_names = {plain_name(settings.id_column or "id")} if "id" in self.request.roles else set()
-        wanted = id_names.union(map(plain_name, settings.keep or ()))
+        wanted = id_names.union(map(plain_name, self.request.to_keep.values()))
         surveys: dict[str, TypeSurvey] = defaultdict(TypeSurvey)
         keys: dict[str, None] = {}
         id_kinds, rows = set(), 0
@@ -171,11 +174,13 @@ class JsonReader(RecordReader):
         kept = self.columns.kept
         counts = {name: surveys[source].count for name, source in kept.items()}
         if is_sparse(len(kept), len(kept) * rows, sum(counts.values())):
-            rare = [kept.pop(name) for name, count in counts.items() if is_rare(count, rows)]
-            warn(
-                f"{self.source.name}: left out {counted(len(rare), 'key')} that few rows have, "
-                f"such as {excerpt(rare[0])}; name those that you need with keep"
-            )
+            unnamed = (name for name in counts if name not in self.request.to_keep)
+            rare = [kept.pop(name) for name in unnamed if is_rare(counts[name], rows)]
+            for example in rare[:1]:
+                warn(
+                    f"{self.source.name}: left out {counted(len(rare), 'key')} that few rows have, "
+                    f"such as {excerpt(example)}; name those that you need with keep"
+                )
 
     def _surveyed(self) -> Any:
         for records, (_, stop), _ in self.read():
@@ -259,9 +264,9 @@ def _cells_by_key(items: list[dict[str, Any]], keys: list[str]) -> dict[str, lis
 
 def _type(role: str, example: Any) -> pa.DataType:
     """The type that Arrow should expect of a column, where it can have several."""
-    kind = DOCUMENT_TYPES[role]
+    kind = COLUMN_TYPES[role]
     item = example[0] if isinstance(example, list) and example else None
-    if isinstance(example, str) and role in ("highlights", "references"):
+    if isinstance(example, str) and role in from_python.ONE_OR_MANY:
         return pa.string()
     if role == "ratings":
         return kind if isinstance(item, list) else kind.value_type

@@ -40,13 +40,13 @@ class PartitionReader(Reader):
             if name in by_plain_name and role not in request.ignored
         }
         self.id_type = pa.string() if "id" in self._roles else table.id_type
-        keep = settings.keep or ()
-        if request.keep_rest:
-            taken = {*roles.values(), *request.ignored}
-            keep = tuple(key for key in added if plain_name(key) not in taken)
+        keep = request.to_keep
+        if request.keep_rest or request.keeps_all:
+            taken = {*roles.values(), *request.ignored} if request.keep_rest else {roles["id"]}
+            keep |= {key: key for key in added if plain_name(key) not in taken}
         self._kept = {
-            name: by_plain_name[plain_name(name)]
-            for name in keep
+            key: by_plain_name[plain_name(name)]
+            for key, name in keep.items()
             if plain_name(name) in by_plain_name
         }
         self.kept_types = table.kept_types | {key: value.type for key, value in self._kept.items()}

@@ -71,13 +71,17 @@ def match_columns(names: Sequence[str], request: Request, place: str) -> ColumnN
         roles["text"] = usual[0]
     if request.keep_rest:
         # An ignored column would act again wherever the table is read next.
-        used, ignored = set(roles.values()), request.ignored
+        used: set[str | None] = set(roles.values())
+        ignored = request.ignored
         rest = [name for name in names if name not in used and plain_name(name) not in ignored]
         # A column that lost its role to another keeps its data under a name of its own.
         taken = {"id", *DOCUMENT_TYPES}
         kept = {f"original_{name}" if name in taken else name: find(name) for name in rest}
     else:
-        kept = {name: find(name) for name in settings.keep or ()}
+        kept = {key: find(name) for key, name in request.to_keep.items()}
+    if request.keeps_all:
+        used = {*map(roles.get, ("id", "text", "sentences")), *map(kept.get, settings.keep)}
+        kept = {name: find(name) for name in names if name not in used} | kept
     return ColumnNames(roles, {name: found for name, found in kept.items() if found is not None})
 
 

@@ -19,17 +19,18 @@ from sentrank.buffers import (
     strings_of,
     values_of,
 )
-from sentrank.errors import collecting, warn
+from sentrank.errors import collecting, excerpt, warn
 from sentrank.io import arrow_types
-from sentrank.io.reader import TOO_LARGE, Chunk, Column, Request
+from sentrank.io.reader import GROUP, TITLE, TOO_LARGE, Chunk, Column, Request
 from sentrank.io.validation import from_python
 from sentrank.io.validation.documents import Documents
-from sentrank.schema import DOCUMENT_TYPES, HIGHLIGHT, MAX_DOCUMENT_BYTES
+from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES, HIGHLIGHT, MAX_DOCUMENT_BYTES
 
 FILLED_IDS = (
     "some documents have no id, and got their row numbers; filled-in ids can repeat given ones, "
     "and --ignore id numbers all rows"
 )
+ODD_ANSWERS = "some values of answers are no string or list of strings, and were passed over"
 _STRINGS = pa.list_(pa.string())
 _ROOMY_IDS = (pa.int64(), pa.uint64(), pa.string())
 
@@ -63,7 +64,13 @@ def _documents_of(chunk: Chunk, request: Request, notices: list[str]) -> Documen
         field.name: _kept(given_kept.get(field.name), field, chunk.rows, faults)
         for field in kept_schema
     }
-    names = [name for name in ("id", *DOCUMENT_TYPES) if name in table]
+    if "answers" in given and "answers" in request.columns:
+        table["answers"] = _answers(given["answers"])
+    if TITLE in kept:
+        table["title"] = _column(kept.pop(TITLE), "title", pa.string(), faults)
+    if GROUP in kept:
+        table["group"] = _group(kept.pop(GROUP), request.settings.group_by, faults)
+    names = [name for name in ("id", *COLUMN_TYPES, "group") if name in table]
     batch = pa.RecordBatch.from_arrays([table[name] for name in names], names)
     origins = range(chunk.rows)
     return Documents(batch, kept, first_row, chunk.size, notices, [], origins, place).reject(faults)
@@ -149,7 +156,7 @@ def _convert_lists(array: pa.Array, name: str, kind: pa.DataType) -> pa.Array:
             return _nullable(list_array(offsets, _convert(items, name, item)), array)
         array = _convert_lists(array, name, item)
         single = np.diff(lists_of(array)[0]) > 0
-    elif name in ("references", "highlights") and arrow_types.holds_bytes(given):
+    elif name in from_python.ONE_OR_MANY and arrow_types.holds_bytes(given):
         array = _convert(array, "", item)
         single = present(array)
     else:
@@ -227,6 +234,25 @@ def _text(
         joined = pc.binary_join(whole, string_array(encode(" "))[0])
         text = _within_limit(pc.coalesce(text, joined), "text", faults)
     return string_array(strings_of(text))
+
+
+def _answers(given: Column) -> pa.Array:
+    """Tables had columns of this name before it meant anything, so none is refused."""
+    odd: dict[int, str] = {}
+    answers = _column(given, "answers", _STRINGS, odd)
+    if odd:
+        warn(ODD_ANSWERS)
+    return answers
+
+
+def _group(values: pa.Array, name: str, faults: dict[int, str]) -> pa.Array:
+    values = arrow_types.expanded(values)
+    missing = ~present(values)
+    if types.is_floating(values.type):
+        missing |= np.isnan(values_of(values.cast(pa.float64())))
+    for row in np.flatnonzero(missing).tolist():
+        faults.setdefault(row, f"it has no value in {excerpt(name)}, so it is in no group")
+    return values
 
 
 def _units(given: Column, text: pa.Array, faults: dict[int, str]) -> pa.Array:

@@ -21,7 +21,8 @@ from sentrank.io.validation.sparse_keys import field_count, too_deep
 from sentrank.kernels.arrays import Strings
 from sentrank.schema import EDGE, HIGHLIGHT, MAX_DOCUMENT_BYTES
 
-LABELS = ("id", "reader", "relation")  # Strings that may be given as numbers.
+LABELS = ("id", "reader", "relation", "title")  # Strings that may be given as numbers.
+ONE_OR_MANY = ("references", "highlights", "answers")  # Lists that may be given as their item.
 CONVERSION_ERRORS = (pa.ArrowException, ValueError, TypeError, OverflowError)
 _MOST_JOINED_FIELDS = 1024
 _PAIRS = {EDGE: ("source", "target", "weight")}
@@ -154,7 +155,7 @@ def _list_converter(name: str, item: pa.DataType) -> Callable[[Any], Any]:
     convert_item = _converter(name if item.num_fields else f"each item of {name}", item)
 
     def convert(value: Any) -> list[Any]:
-        if name in ("references", "highlights") and isinstance(value, str | Mapping):
+        if name in ONE_OR_MANY and isinstance(value, str | Mapping):
             value = [value]
         if not is_list(value):
             raise WrongValueError(f"{name} must be a list, not {describe(value)}")

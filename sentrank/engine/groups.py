@@ -1,0 +1,148 @@
+"""A batch whose rows are groups of documents. To a method, each looks like one long document."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sentrank.buffers import (
+    number_array,
+    offsets_of,
+    owners,
+    places,
+    present,
+    repeated,
+    string_array,
+    values_of,
+)
+from sentrank.engine.batch import Batch, Context, Shared
+from sentrank.engine.text.lexicon import Scan
+from sentrank.errors import BadDocumentsError
+from sentrank.kernels.arrays import Sentences, Strings
+from sentrank.kernels.compiler import Bools, Ints
+from sentrank.threads import lazy
+
+_OF_THE_GROUP = ("query", "references", "answers")
+
+
+class BadMembersError(BadDocumentsError):
+    """Some documents of the groups cannot be processed. Their rows are those of the input."""
+
+
+class GroupBatch(Batch):
+    """A group's documents are put in the order of their content, so that theirs decides nothing."""
+
+    def __init__(
+        self,
+        documents: pa.RecordBatch,
+        context: Context,
+        kept: Mapping[str, pa.Array],
+        offsets: Ints,
+    ) -> None:
+        """`offsets` group the `documents`, whose column `group` has each group's value."""
+        self.input_documents, self.input_kept, self._offsets = documents, kept, offsets
+        self.origins = _content_order(documents, offsets)  # For each member, its input row.
+        given = {
+            name: column
+            for name, column in zip(documents.schema.names, documents.columns, strict=True)
+            if column.null_count < len(column) or name in ("id", "text", "group")
+        }
+        own = {n: repeated(c, self.origins) for n, c in given.items() if n not in _OF_THE_GROUP}
+        self._members = Batch(
+            pa.record_batch(own),
+            context,
+            {name: repeated(column, self.origins) for name, column in kept.items()},
+        )
+        data, bounds = self._members.text
+        table = {
+            "id": repeated(given["group"], offsets[:-1]),
+            "text": string_array(Strings(data, bounds[offsets])),
+            **{name: self._first(given[name]) for name in _OF_THE_GROUP if name in given},
+        }
+        if "language" in given:  # The group's own texts, such as its query, are read in it.
+            rows = self.origins[offsets[:-1]]
+            if "query" in given:
+                asking = self._first_rows(_filled(given["query"]))
+                rows = np.where(_filled(table["query"]), asking, rows)
+            table["language"] = repeated(given["language"], rows)
+        firsts = {name: self._first(column) for name, column in kept.items()}
+        super().__init__(pa.record_batch(table), context, firsts)
+
+    @property
+    def members(self) -> Batch:
+        return self._members
+
+    @property
+    def member_offsets(self) -> Ints:
+        return self._offsets
+
+    @lazy
+    def input_members(self) -> Ints:
+        """The members in input order."""
+        return np.argsort(self.origins)
+
+    @property
+    def input_order(self) -> Ints:
+        return self.shared(_input_order)
+
+    def by_member(self, function: Callable[..., Shared], *arguments: Any, **options: Any) -> Shared:
+        try:
+            result = function(self._members, *arguments, **options)
+        except BadDocumentsError as error:
+            reasons = {self.origins[row]: reason for row, reason in error.reasons.items()}
+            raise BadMembersError(reasons) from None
+        for message, rows in self._members.notes.items():
+            self.note(message, np.unique(self._offsets.searchsorted(rows, "right") - 1))
+        return result
+
+    def has(self, *names: str) -> bool:
+        return super().has(*names) or self._members.has(*names)
+
+    @lazy
+    def sentences(self) -> Sentences:
+        own = self.by_member(lambda members: members.sentences)
+        return own._replace(offsets=own.offsets[self._offsets])
+
+    @lazy
+    def code_points(self) -> tuple[Ints, Ints]:
+        """They count from the start of a sentence's own document."""
+        return self.by_member(lambda members: members.code_points)
+
+    @lazy
+    def scan(self) -> Scan:
+        return self.by_member(lambda members: members.scan)
+
+    def _first(self, column: pa.Array) -> pa.Array:
+        return repeated(column, self._first_rows(_filled(column)))
+
+    def _first_rows(self, filled: Bools) -> Ints:
+        """Each group's first row that is filled, or else its first."""
+        starts, ends = self._offsets[:-1], self._offsets[1:]
+        rows = np.append(np.flatnonzero(filled), len(filled))
+        found = rows[rows.searchsorted(starts)]
+        return np.where(found < ends, found, starts)
+
+
+def _filled(column: pa.Array) -> Bools:
+    """Which values are neither null nor empty."""
+    if column.type == pa.string():
+        return values_of(pc.binary_length(column).cast(pa.int64())) > 0
+    if pa.types.is_list(column.type):
+        return values_of(column.value_lengths().cast(pa.int64())) > 0
+    return present(column)
+
+
+def _content_order(documents: pa.RecordBatch, offsets: Ints) -> Ints:
+    keys = {"group": number_array(owners(offsets))}
+    names = documents.schema.names
+    keys |= {name: documents[name] for name in ("text", "title", "language", "id") if name in names}
+    order = pc.sort_indices(pa.record_batch(keys), [(name, "ascending") for name in keys])
+    return values_of(order.cast(pa.int64()))
+
+
+def _input_order(batch: GroupBatch) -> Ints:
+    offsets = batch.by_member(lambda members: members.sentences.offsets)
+    counts = np.diff(offsets)[batch.input_members]
+    return offsets[batch.input_members].repeat(counts) + places(offsets_of(counts))

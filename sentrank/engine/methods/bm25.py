@@ -1,0 +1,33 @@
+"""Robertson and Zaragoza, "The Probabilistic Relevance Framework: BM25 and Beyond" (2009)."""
+
+from typing import Annotated
+
+import numpy as np
+
+from sentrank.engine.batch import Batch
+from sentrank.engine.method import method
+from sentrank.engine.signals import queries
+from sentrank.kernels.compiler import Bools, Floats
+from sentrank.options import About
+
+
+def _barred(batch: Batch, **_: float) -> Bools | None:
+    return queries.barred_sentences(batch, batch.shared(queries.matching_members))
+
+
+@method(reads=["query"], uses=["query"], barred=_barred)
+def bm25(
+    batch: Batch,
+    *,
+    k1: Annotated[
+        float, About("How slowly repeats of a term stop counting.", 0, 1000)
+    ] = queries.K1,
+    b: Annotated[float, About("How much length counts against a sentence.", 0, 1)] = queries.B,
+) -> Floats:
+    """Okapi BM25 for the query, where the document's or group's sentences are the collection."""
+    matches = queries.sentence_matches(batch, k1, b)
+    has_query = batch.shared(queries.wording).has_query
+    matched = queries.any_within(batch.sentences.offsets, matches.hits > 0)
+    batch.note("had no query, so bm25 scores 0", np.flatnonzero(~has_query))
+    batch.note(queries.UNMATCHED, np.flatnonzero(has_query & ~matched))
+    return matches.bm25

@@ -1,0 +1,13 @@
+"""Gholipour Ghalandari, "Revisiting the Centroid-based Method" (2017)."""
+
+from sentrank.engine.batch import Batch
+from sentrank.engine.signals.similarity import posted_vectors, postings, term_matrix
+from sentrank.engine.signals.turns import Greedy, greedy_method
+from sentrank.kernels.scoring.greedy import centroid_turns
+
+
+@greedy_method
+def centroid(batch: Batch) -> Greedy:
+    """Greedy: the sentence that brings the summary's tf.idf vector nearest the centroid."""
+    vectors = batch.shared(term_matrix), batch.shared(postings), batch.shared(posted_vectors)
+    return lambda candidates: centroid_turns(candidates, *vectors)

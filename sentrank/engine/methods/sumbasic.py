@@ -1,0 +1,13 @@
+"""Nenkova and Vanderwende, "The Impact of Frequency on Summarization" (2005)."""
+
+from sentrank.engine.batch import Batch
+from sentrank.engine.signals.similarity import postings, term_matrix
+from sentrank.engine.signals.turns import Greedy, greedy_method
+from sentrank.kernels.scoring.greedy import sumbasic_turns
+
+
+@greedy_method
+def sumbasic(batch: Batch) -> Greedy:
+    """Greedy: the best sentence with the likeliest term; chosen terms get their chance squared."""
+    matrix, lists = batch.shared(term_matrix), batch.shared(postings)
+    return lambda candidates: sumbasic_turns(candidates, matrix, lists)

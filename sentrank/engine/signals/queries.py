@@ -1,0 +1,90 @@
+"""A batch's queries and titles as terms, and how well its text matches them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sentrank.buffers import encode, offsets_of, strings_of
+from sentrank.engine.batch import Batch
+from sentrank.engine.text.languages import Languages
+from sentrank.engine.text.string_table import StringTable
+from sentrank.kernels.arrays import Strings, Words
+from sentrank.kernels.compiler import Bools, Ints
+from sentrank.kernels.scoring.frequency import drop_stop_words
+from sentrank.kernels.scoring.queries import Matches, Queries, match_queries
+
+K1, B = 1.2, 0.75
+UNMATCHED = "had no term of the query"
+
+
+class Wording(NamedTuple):
+    """Terms that the text lacks have numbers too, after its own."""
+
+    queries: Queries
+    has_query: Bools  # For each row.
+    titles: Words  # For each of the `members`.
+
+
+def has_queries(batch: Batch) -> bool:
+    return bool(batch.settings.query) or batch.has("query")
+
+
+def wording(batch: Batch) -> Wording:
+    """A query that all rows share is read once for each language."""
+    table = StringTable(batch.words.vocabulary_size)
+    table.add(batch.vocabulary)
+    members, (codes, languages) = batch.members, batch.languages
+    titles = _terms(batch, strings_of(members.column("title")), members.languages, table)
+    own, common = (
+        strings_of(batch.column("query")),
+        encode([batch.settings.query or ""] * len(codes)),
+    )
+    texts = Strings(
+        np.append(own.data, common.data), np.append(own.offsets, common.offsets[1:] + len(own.data))
+    )
+    words = _terms(
+        batch, texts, Languages(codes, np.append(languages, np.arange(len(codes)))), table
+    )
+    has_own = np.diff(own.offsets) > 0
+    asked = np.where(has_own, np.arange(batch.size), batch.size + languages)
+    queries = Queries(words, asked, np.argsort(asked, kind="stable"))
+    return Wording(
+        queries, has_own | bool(batch.settings.query), titles._replace(vocabulary_size=table.size)
+    )
+
+
+def sentence_matches(batch: Batch, k1: float = K1, b: float = B) -> Matches:
+    """The sentences of each document or group are the collection."""
+    return match_queries(batch.sentences.offsets, batch.terms, batch.shared(wording).queries, k1, b)
+
+
+def title_matches(batch: Batch) -> Matches:
+    """For each of the `members`."""
+    queries, _, titles = batch.shared(wording)
+    return match_queries(batch.member_offsets, titles, queries, K1, B)
+
+
+def matching_members(batch: Batch) -> Bools:
+    """Which documents share a term with their query."""
+    hits = offsets_of(batch.shared(sentence_matches).hits > 0)
+    return np.diff(hits[batch.members.sentences.offsets]) > 0
+
+
+def any_within(offsets: Ints, flags: Bools) -> Bools:
+    """Whether any flag of each group is set."""
+    return np.diff(offsets_of(flags)[offsets]) > 0
+
+
+def barred_sentences(batch: Batch, matching: Bools) -> Bools | None:
+    """Those of a group's documents that are not `matching`, unless none with a sentence is."""
+    groups, counts = batch.member_offsets, np.diff(batch.members.sentences.offsets)
+    barred = ~matching & any_within(groups, matching & (counts > 0)).repeat(np.diff(groups))
+    return barred.repeat(counts) if barred.any() else None
+
+
+def _terms(batch: Batch, texts: Strings, languages: Languages, table: StringTable) -> Words:
+    spans = texts.data, texts.offsets[:-1], texts.offsets[1:]
+    words = batch.context.lexicon.words(*spans, languages, table)
+    terms = np.empty(len(words.terms) + 1, np.uint32)
+    offsets = drop_stop_words(words, terms)
+    return Words(offsets, terms[: offsets[-1]], table.size)

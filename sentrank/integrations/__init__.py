@@ -1,0 +1,1 @@
+"""Thin adapters for other libraries. Each needs the extra of its name."""

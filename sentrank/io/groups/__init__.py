@@ -1,0 +1,1 @@
+"""Bringing the documents of each group together, wherever they lie in the input."""

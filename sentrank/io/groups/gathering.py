@@ -1,0 +1,225 @@
+"""One pass that numbers the groups and keeps their documents, to give them in whole groups."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from sentrank.buffers import number_array, offsets_of, values_of
+from sentrank.errors import InputError
+from sentrank.io import arrow_types
+from sentrank.io.groups.sorting import NUMBER, sorted_in_memory, sorted_on_disk
+from sentrank.io.reader import CHUNK_BYTES, Request, cuts
+from sentrank.io.validation.documents import Documents, quoted
+from sentrank.kernels.compiler import Ints
+from sentrank.schema import COLUMN_TYPES
+
+MAX_GROUP_BYTES = 256 << 20  # In all the columns that are read.
+MOST_HELD_BYTES = 128 << 20  # More goes to a temporary file, unless the input is in memory anyway.
+_ROW_BYTES = 64  # What a document costs beside its columns.
+_TOO_LARGE = "it is larger than the limit of {} MiB for one group; split it"
+
+
+@dataclass(frozen=True)
+class Groups(Documents):
+    """Whole groups, each in input order. `first_row` and `rows` count groups."""
+
+    count: int
+    numbers: Ints  # The group of each row that `table` had at first.
+
+    @property
+    def rows(self) -> int:
+        return self.count
+
+    @property
+    def offsets(self) -> Ints:
+        """Groups the rows of `table`. A group that has lost them all is left out."""
+        numbers = self.numbers[self.origins] if self.rejected else self.numbers
+        return np.flatnonzero(np.diff(numbers, prepend=-1, append=-2)) if len(numbers) else _NONE
+
+    def portable(self) -> Self:
+        return replace(super().portable(), numbers=self.numbers.copy())
+
+    def reject_groups(self, reasons: dict[int, str]) -> Self:
+        offsets, names = self.offsets, self.table["group"]
+        groups = sorted(reasons)
+        rows = [row for group in groups for row in range(offsets[group], offsets[group + 1])]
+        messages = [f"{_place(names[offsets[group]])}: {reasons[group]}" for group in groups]
+        return self._without(rows, messages)
+
+
+_NONE = np.zeros(1, np.int64)
+
+
+class Gathering:
+    """The documents of a corpus, by group. Use it in a `with` block."""
+
+    def __init__(
+        self,
+        request: Request,
+        group_type: pa.DataType,
+        kept: pa.Schema,
+        is_in_memory: bool,
+        number: Callable[[pa.Array], Ints],
+    ) -> None:
+        """`number` gives equal strings the same number, from 0 in order of first appearance."""
+        self._request, self._number, self._kept = request, number, kept.names
+        names = [*request.columns, *["title"] * (request.settings.title_column is not None)]
+        own = [("id", request.id_type), *((name, COLUMN_TYPES[name]) for name in names)]
+        self._own = pa.schema([*own, ("group", group_type)])
+        others = (field.with_name(f"kept {place}") for place, field in enumerate(kept))
+        self._schema = pa.schema([*self._own, *others, (NUMBER, pa.int64())])
+        self._may_spill = not is_in_memory
+        self._held: list[pa.RecordBatch] = []
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self._writer: pa.ipc.RecordBatchStreamWriter | None = None
+        self._counts, self._sizes = np.zeros(0, np.int64), np.zeros(0, np.int64)
+        self._groups, self._last, self._is_in_order, self._largest_row = 0, 0, True, 0
+        self._too_large: dict[int, str] = {}
+        self.size = 0  # Bytes, once unpacked.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._finish_writing()
+        if self._folder is not None:
+            self._folder.cleanup()
+
+    def add(self, documents: Documents) -> None:
+        """Take the next documents of the input."""
+        table = documents.table
+        if not len(table):
+            return
+        numbers = self._number(_as_text(table["group"]))
+        columns = [*table.columns, *documents.kept.values()]
+        sizes = np.sum([arrow_types.row_sizes(column) for column in columns], axis=0) + _ROW_BYTES
+        self._count(numbers, sizes)
+        for row in np.flatnonzero(self._sizes[numbers] > MAX_GROUP_BYTES).tolist():
+            if numbers[row] not in self._too_large:
+                self._refuse(int(numbers[row]), table["group"][row])
+        found = dict(zip(table.schema.names, table.columns, strict=True))
+        own = (found.get(f.name) or pa.nulls(len(table), f.type) for f in self._own)
+        arrays = [*own, *documents.kept.values(), number_array(numbers)]
+        self._held.append(pa.RecordBatch.from_arrays(arrays, schema=self._schema))
+        if self._may_spill and self.size > MOST_HELD_BYTES:
+            self._spill()
+
+    def size_without(self, done: Sequence[range]) -> int:
+        return self.size - sum(int(self._sizes[rows.start : rows.stop].sum()) for rows in done)
+
+    def groups(self, done: Sequence[range] = ()) -> Iterator[Groups]:
+        """One pass over all groups but those `done`, in order of first appearance."""
+        rows = _Rows(self._in_order())
+        first_rows, start = offsets_of(self._counts[: self._groups]), 0
+        for skipped in (*done, range(self._groups, self._groups)):
+            for first, last in self._cuts(start, skipped.start):
+                count, size = first_rows[last] - first_rows[first], self._sizes[first:last].sum()
+                if first in self._too_large:
+                    rows.skip(count)
+                parts = [] if first in self._too_large else list(rows.take(count))
+                yield self._chunk(parts, first, last, int(size))
+            start = skipped.stop
+            rows.skip(first_rows[skipped.stop] - first_rows[skipped.start])
+
+    def _count(self, numbers: Ints, sizes: Ints) -> None:
+        self._groups = max(self._groups, int(numbers.max()) + 1)
+        if self._groups > len(self._counts):
+            room = 0, 2 * self._groups - len(self._counts)
+            self._counts, self._sizes = np.pad(self._counts, room), np.pad(self._sizes, room)
+        np.add.at(self._counts, numbers, 1)
+        np.add.at(self._sizes, numbers, sizes)
+        self._is_in_order &= bool((np.diff(numbers, prepend=self._last) >= 0).all())
+        self._last, self._largest_row = numbers[-1], max(self._largest_row, int(sizes.max()))
+        self.size += int(sizes.sum())
+
+    def _refuse(self, number: int, name: pa.Scalar) -> None:
+        self._too_large[number] = f"{_place(name)}: {_TOO_LARGE.format(MAX_GROUP_BYTES >> 20)}"
+        if self._request.settings.on_error == "stop":
+            raise InputError(self._too_large[number])
+
+    def _spill(self) -> None:
+        if self._writer is None:
+            self._folder = tempfile.TemporaryDirectory(prefix="sentrank-")
+            self._file = pa.OSFile(os.fsencode(Path(self._folder.name, "documents")), "wb")
+            self._writer = pa.ipc.new_stream(self._file, self._schema)
+        while self._held:
+            self._writer.write_batch(self._held.pop(0))
+
+    def _finish_writing(self) -> None:
+        writer, self._writer = self._writer, None
+        if writer is not None:
+            with self._file:
+                writer.close()
+
+    def _in_order(self) -> Iterator[pa.RecordBatch]:
+        if self._folder is None:
+            yield from self._held if self._is_in_order else sorted_in_memory(self._held, self.size)
+            return
+        self._finish_writing()
+        with pa.OSFile(os.fsencode(Path(self._folder.name, "documents"))) as file:
+            stream = pa.ipc.open_stream(file)
+            if self._is_in_order:
+                yield from stream
+            else:
+                yield from sorted_on_disk(stream, self._folder.name, self._largest_row)
+
+    def _cuts(self, start: int, stop: int) -> Iterator[tuple[int, int]]:
+        most = min(CHUNK_BYTES, MAX_GROUP_BYTES)  # So a group that is too large is alone.
+        for first, last in cuts(self._sizes[start:stop], self._request.max_rows, most):
+            yield start + first, start + last
+
+    def _chunk(self, parts: list[pa.RecordBatch], first: int, last: int, size: int) -> Groups:
+        rows = parts[0] if len(parts) == 1 else pa.concat_batches(parts or [_empty(self._schema)])
+        table = pa.RecordBatch.from_arrays(rows.columns[: len(self._own)], schema=self._own)
+        kept = dict(zip(self._kept, rows.columns[len(self._own) : -1], strict=True))
+        rejected = [self._too_large[first]] if first in self._too_large else []
+        names = table["group"]
+        return Groups(
+            *(table, kept, first, size, [], rejected, range(len(table))),
+            place=lambda row: _place(names[row]),
+            count=last - first,
+            numbers=values_of(rows[NUMBER]),
+        )
+
+
+class _Rows:
+    """Record batches, taken in any portions."""
+
+    def __init__(self, batches: Iterable[pa.RecordBatch]) -> None:
+        self._batches = iter(batches)
+        self._rest: pa.RecordBatch = pa.record_batch({})
+
+    def take(self, count: int) -> Iterator[pa.RecordBatch]:
+        while count:
+            self._rest = self._rest if len(self._rest) else next(self._batches)
+            part, self._rest = self._rest[:count], self._rest[count:]
+            count -= len(part)
+            yield part
+
+    def skip(self, count: int) -> None:
+        for _ in self.take(count):
+            pass
+
+
+def _place(name: pa.Scalar) -> str:
+    return f"group {quoted(name.as_py())}"
+
+
+def _empty(schema: pa.Schema) -> pa.RecordBatch:
+    return pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
+
+
+def _as_text(values: pa.Array) -> pa.Array:
+    """Strings that are equal where the values are."""
+    values = values.storage if isinstance(values, pa.ExtensionArray) else values
+    if arrow_types.holds_bytes(values.type):
+        return arrow_types.as_string(values)
+    if values.type == pa.bool_():
+        return values.cast(pa.string())
+    return values.view(pa.binary(values.type.byte_width)).cast(pa.binary()).view(pa.string())

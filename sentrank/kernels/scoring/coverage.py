@@ -1,0 +1,215 @@
+"""Covering what the documents of a group share. A concept is a term, or two terms in a row."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sentrank.kernels.arrays import Words
+from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel, signed, step
+from sentrank.kernels.offsets import longest_group
+from sentrank.kernels.scoring.postings import TermMatrix
+from sentrank.kernels.scoring.selection import Candidates, clear, cost_of, fits, is_new
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_LEAST_GAIN = 1e-4  # So that worthless sentences have an order too.
+_SLACK = 0.99  # A sentence this near the best bound is taken, which bounds the work for each.
+_MOST_HOLDERS = 32  # Chosen sentences that a candidate is compared with.
+REPEAT = 0.75  # The share of a sentence's terms that one chosen sentence may not already have.
+
+
+class Concepts(NamedTuple):
+    """What the sentences of the groups say, and what that is worth."""
+
+    matrix: TermMatrix  # In each row, the terms come before the pairs.
+    first_pair: int  # The lowest number of a pair, among `matrix.terms`.
+    chances: Floats  # For each column: that a summary has it once more.
+    values: Floats  # For each column: the gain of covering it first.
+    appeals: Floats  # For each sentence: a factor of its gain.
+
+
+@kernel()
+def with_pairs(offsets: Ints, terms: Words) -> Words:
+    """Each sentence's terms and then its pairs, whose numbers follow the terms' in each group."""
+    bounds, concepts = (
+        np.zeros(len(terms.offsets), np.int64),
+        np.empty(2 * len(terms.terms), np.uint32),
+    )
+    longest = 0
+    for group in range(len(offsets) - 1):
+        longest = max(longest, terms.offsets[offsets[group + 1]] - terms.offsets[offsets[group]])
+    keys, numbers = np.empty(2 * longest + 1, np.uint64), np.empty(2 * longest + 1, np.uint32)
+    filled, vocabulary = 0, terms.vocabulary_size
+    for group in range(len(offsets) - 1):
+        slots = 2 * (terms.offsets[offsets[group + 1]] - terms.offsets[offsets[group]]) + 1
+        clear(keys[:slots])
+        following = terms.vocabulary_size
+        for sentence in range(offsets[group], offsets[group + 1]):
+            own = terms.terms[terms.offsets[sentence] : terms.offsets[sentence + 1]]
+            for term in own:
+                concepts[filled] = term
+                filled += 1
+            for place in range(1, len(own)):
+                key = np.uint64(own[place - 1]) << np.uint64(32) | np.uint64(own[place])
+                slot = signed((key * _MIXER >> np.uint64(32)) * np.uint64(slots) >> np.uint64(32))
+                while keys[slot] != 0 and keys[slot] != key:
+                    slot = slot + 1 if slot + 1 < slots else 0
+                if keys[slot] == 0:
+                    keys[slot], numbers[slot] = key, following
+                    following += 1
+                concepts[filled] = numbers[slot]
+                filled += 1
+            bounds[sentence + 1] = filled
+        vocabulary = max(vocabulary, following)
+    return Words(bounds, concepts[:filled], vocabulary)
+
+
+@kernel()
+def concept_counts(documents: Ints, matrix: TermMatrix, weights: Floats, ceiling: float) -> Floats:
+    """For each column, the sum of the `weights` of its sentences.
+
+    What one of the `documents` adds levels off at `ceiling`, so that no single one decides.
+    """
+    totals, own = np.zeros(len(matrix.terms)), np.zeros(len(matrix.terms))
+    for document in range(len(documents) - 1):
+        first, last = documents[document], documents[document + 1]
+        for sentence in range(first, last):
+            for column in matrix.columns[matrix.rows[sentence] : matrix.rows[sentence + 1]]:
+                own[column] += weights[sentence]
+        for column in matrix.columns[matrix.rows[first] : matrix.rows[last]]:
+            totals[column] += own[column] * ceiling / (own[column] + ceiling)
+            own[column] = 0.0
+    return totals
+
+
+class Heap(NamedTuple):
+    """Sentences by an upper bound of their gain. The earlier one wins a tie."""
+
+    bounds: Floats
+    sentences: Ints
+
+
+class Holders(NamedTuple):
+    """For each column of a term: the first and the latest chosen sentence with it, plus 1."""
+
+    first: Ids
+    latest: Ids
+    marks: Ids  # The latest candidate with it, plus 1.
+    compared: Ids  # For each sentence: the latest candidate that it was compared with, plus 1.
+
+
+@kernel()
+def coverage_turns(candidates: Candidates, concepts: Concepts) -> Ints:
+    """Take the sentence of most gain until the budget is spent; each sentence's turn, or 0.
+
+    Gains only fall, so a sentence is weighed again only when its old gain is the highest.
+    """
+    offsets, matrix = candidates.sentences.offsets, concepts.matrix
+    turns, longest = np.zeros(offsets[-1], np.int64), longest_group(offsets)
+    heap, taken = (
+        Heap(np.empty(longest), np.empty(longest, np.int64)),
+        np.empty(2 * longest, np.uint64),
+    )
+    width, values = len(matrix.terms), np.empty(len(matrix.terms))
+    holders = Holders(
+        np.zeros(width, np.uint32),
+        np.zeros(width, np.uint32),
+        np.zeros(width, np.uint32),
+        np.zeros(offsets[-1], np.uint32),
+    )
+    for column in range(width):
+        values[column] = concepts.values[column]
+    for group in range(len(offsets) - 1):
+        left, size, turn = candidates.budgets[group], 0, 0
+        seen = taken[: 2 * (offsets[group + 1] - offsets[group])]
+        clear(seen)
+        for sentence in range(offsets[group], offsets[group + 1]):
+            if fits(candidates, sentence, left):
+                heap.bounds[size], heap.sentences[size] = gain(concepts, values, sentence), sentence
+                size += 1
+        for place in range(size // 2 - 1, -1, -1):
+            sink(heap, size, place)
+        while size and left > 0:
+            sentence, bound = heap.sentences[0], heap.bounds[0]
+            is_fitting = fits(candidates, sentence, left)
+            if is_fitting:
+                heap.bounds[0] = gain(concepts, values, sentence)
+                if heap.bounds[0] < _SLACK * bound:
+                    sink(heap, size, 0)
+                    continue
+            size -= 1
+            heap.bounds[0], heap.sentences[0] = heap.bounds[size], heap.sentences[size]
+            sink(heap, size, 0)
+            if (
+                is_fitting
+                and not repeats(concepts, holders, sentence)
+                and is_new(candidates, sentence, seen)
+            ):
+                turn, left = turn + 1, left - cost_of(candidates, sentence)
+                turns[sentence] = turn
+                for column in matrix.columns[matrix.rows[sentence] : matrix.rows[sentence + 1]]:
+                    values[column] *= concepts.chances[column]
+                    holders.latest[column] = sentence + 1
+                    if holders.first[column] == 0:
+                        holders.first[column] = sentence + 1
+    return turns
+
+
+@inline
+def gain(concepts: Concepts, values: Floats, sentence: int) -> float:
+    matrix, total = concepts.matrix, _LEAST_GAIN
+    for column in matrix.columns[matrix.rows[sentence] : matrix.rows[sentence + 1]]:
+        total += values[column]
+    return total * concepts.appeals[sentence]
+
+
+@step
+def sink(heap: Heap, size: int, place: int) -> None:
+    bounds, sentences = heap
+    while 2 * place + 2 <= size:
+        child = 2 * place + 1
+        if child + 1 < size and is_above(heap, child + 1, child):
+            child += 1
+        if not is_above(heap, child, place):
+            return
+        bounds[place], bounds[child] = bounds[child], bounds[place]
+        sentences[place], sentences[child] = sentences[child], sentences[place]
+        place = child
+
+
+@inline
+def is_above(heap: Heap, one: int, other: int) -> bool:
+    if heap.bounds[one] == heap.bounds[other]:
+        return heap.sentences[one] < heap.sentences[other]
+    return heap.bounds[one] > heap.bounds[other]
+
+
+@step
+def repeats(concepts: Concepts, holders: Holders, sentence: int) -> bool:
+    """Whether a chosen sentence has most of this one's terms."""
+    columns, comparisons = concepts.matrix.columns, 0
+    own = columns[term_entries(concepts, sentence)]
+    for column in own:
+        holders.marks[column] = sentence + 1
+    for column in own:
+        for holder in (holders.first[column], holders.latest[column]):
+            if holder == 0 or holders.compared[holder - 1] == sentence + 1:
+                continue
+            holders.compared[holder - 1], shared = sentence + 1, 0
+            for other in columns[term_entries(concepts, signed(holder) - 1)]:
+                shared += holders.marks[other] == sentence + 1
+            comparisons += 1
+            if shared >= REPEAT * len(own) or comparisons == _MOST_HOLDERS:
+                return shared >= REPEAT * len(own)
+    return False
+
+
+@inline
+def term_entries(concepts: Concepts, sentence: int) -> slice:
+    matrix = concepts.matrix
+    first = last = matrix.rows[sentence]
+    while (
+        last < matrix.rows[sentence + 1]
+        and matrix.terms[matrix.columns[last]] < concepts.first_pair
+    ):
+        last += 1
+    return slice(first, last)

@@ -1,0 +1,86 @@
+"""How well passages match a query. `offsets` group the passages that make one collection."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sentrank.kernels.arrays import STOP, Words
+from sentrank.kernels.compiler import Floats, Ints, inline, kernel
+
+
+class Queries(NamedTuple):
+    """The terms of the distinct queries, without stop words."""
+
+    words: Words
+    asked: Ints  # For each collection: its query.
+    order: Ints  # The collections, with those of one query together.
+
+
+class Matches(NamedTuple):
+    """For each passage."""
+
+    bm25: Floats
+    shares: Floats  # The idf of the query's terms that it has, over those that its collection has.
+    pairs: Floats  # How often it has two terms in a row that the query has in a row.
+    hits: Floats  # How many of its terms are the query's.
+
+
+@kernel()
+def match_queries(offsets: Ints, passages: Words, queries: Queries, k1: float, b: float) -> Matches:
+    """BM25 is Lucene's. A term that a query repeats counts as often as it does."""
+    size, vocabulary = offsets[-1], queries.words.vocabulary_size
+    found = Matches(np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size))
+    wanted, follower = np.zeros(vocabulary, np.uint32), np.zeros(vocabulary, np.uint32)
+    counts, latest = np.zeros(vocabulary, np.uint32), np.zeros(vocabulary, np.int64)
+    idf, listed = np.zeros(vocabulary), np.empty(vocabulary, np.uint32)
+    query, terms = -1, queries.words.terms[:0]
+    for collection in queries.order:
+        if queries.asked[collection] != query:
+            for term in terms:
+                wanted[term] = follower[term] = 0
+            query = queries.asked[collection]
+            terms = queries.words.terms[span_of(queries.words, query, query + 1)]
+            for place in range(len(terms)):
+                wanted[terms[place]] += 1
+                if place:
+                    follower[terms[place - 1]] = terms[place]
+        first, last = offsets[collection], offsets[collection + 1]
+        if not len(terms) or first == last:
+            continue
+        present = 0
+        for passage in range(first, last):
+            for term in passages.terms[span_of(passages, passage, passage + 1)]:
+                if wanted[term] and latest[term] != passage + 1:
+                    listed[present] = term
+                    present += counts[term] == 0
+                    counts[term], latest[term] = counts[term] + 1, passage + 1
+        total = 0.0
+        for term in listed[:present]:
+            idf[term] = np.log(1 + (last - first - counts[term] + 0.5) / (counts[term] + 0.5))
+            total, counts[term] = total + idf[term], 0
+        usual = len(passages.terms[span_of(passages, first, last)]) / (last - first)
+        for passage in range(first, last if present else first):
+            own, distinct, previous = (
+                passages.terms[span_of(passages, passage, passage + 1)],
+                0,
+                np.uint32(STOP),
+            )
+            for term in own:
+                if wanted[term]:
+                    listed[distinct] = term
+                    distinct += counts[term] == 0
+                    counts[term] += 1
+                    found.pairs[passage] += follower[previous] == term
+                previous = term
+            damping = k1 * (1 - b + b * len(own) / usual)
+            for term in listed[:distinct]:
+                count, counts[term] = counts[term], 0
+                found.bm25[passage] += wanted[term] * idf[term] * count / (count + damping)
+                found.shares[passage] += idf[term] / total
+                found.hits[passage] += count
+    return found
+
+
+@inline
+def span_of(words: Words, first: int, last: int) -> slice:
+    return slice(words.offsets[first], words.offsets[last])

@@ -1,0 +1,49 @@
+"""What a run does differently when its rows are groups."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+
+import numpy as np
+import pyarrow as pa
+
+from sentrank.buffers import gather, strings_of
+from sentrank.engine.batch import Batch, Context
+from sentrank.engine.groups import BadMembersError, GroupBatch
+from sentrank.engine.text.string_table import StringTable
+from sentrank.errors import BadDocumentsError
+from sentrank.io.corpus import Corpus
+from sentrank.io.groups.gathering import Gathering, Groups
+from sentrank.io.validation.documents import Documents
+from sentrank.kernels.compiler import Ints
+
+
+def gathering_of(corpus: Corpus, documents: Iterable[Documents], resources: ExitStack) -> Gathering:
+    """Take all documents of a corpus. `resources` will remove what is kept on disk."""
+    reading = corpus.request, corpus.group_type, corpus.kept_schema, corpus.is_in_memory
+    gathering = resources.enter_context(Gathering(*reading, _Numbering()))
+    for each in documents:
+        gathering.add(each)
+    return gathering
+
+
+def batch_of(groups: Groups, context: Context) -> Batch:
+    return GroupBatch(groups.table, context, groups.kept, groups.offsets)
+
+
+def without_bad(groups: Groups, error: BadDocumentsError) -> Groups:
+    if isinstance(error, BadMembersError):
+        return groups.reject(error.reasons)
+    return groups.reject_groups(error.reasons)
+
+
+class _Numbering:
+    """Numbers strings from 0, in order of first appearance."""
+
+    def __init__(self) -> None:
+        self._table = StringTable()
+
+    def __call__(self, values: pa.Array) -> Ints:
+        data, offsets = strings_of(values)
+        # The table has the empty string from the start, so each gets a byte more.
+        marked = gather(data, offsets[:-1], offsets[1:], b".")
+        return self._table.add(marked).astype(np.int64) - 1
