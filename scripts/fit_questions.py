@@ -23,7 +23,7 @@ from sentrank.engine.signals import question_model
 from sentrank.run.job import open_run
 from sentrank.settings import Settings
 
-NAMES = {"nq_open": 3, "xquad_en": 1, "xquad_de": 1, "xquad_zh": 1}  # XQuAD counts once in all.
+NAMES = ("nq_open", "xquad_en", "xquad_de", "xquad_zh")  # Each weighs the same.
 FOLDS, CHARS, PENALTY = 5, 500, 1e-4
 Question = tuple[dict[str, np.ndarray], np.ndarray, float]  # Features, hits and weight.
 
@@ -87,14 +87,14 @@ def recalls(table: pa.Table, weights: dict[str, float], title: str | None) -> li
 def main(corpora: Path) -> None:
     warnings.simplefilter("ignore")
     parts = {}
-    for name, weight in NAMES.items():
+    for name in NAMES:
         table = sentrank.read(corpora / name / "documents.jsonl")
         folds = folds_of(table)
         for fold in np.unique(folds):
             some = table.filter(folds == fold)
             parts[name, fold] = (
                 some,
-                questions_of(some, weight / len(set(table["group"].to_pylist()))),
+                questions_of(some, 1 / len(set(table["group"].to_pylist()))),
             )
     found: dict[str, list[float]] = {}
     for held_out in range(FOLDS):

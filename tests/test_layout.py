@@ -7,6 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 BASE = {"kernels", "schema", "options", "settings", "errors", "buffers", "threads", "__version__"}
+BASE |= {"token_counts"}
 MAY_IMPORT = {
     "kernels": {"errors", "threads"},
     "errors": set(),
@@ -16,7 +17,7 @@ MAY_IMPORT = {
     "evaluation": {*BASE, "engine", "io"},
     **dict.fromkeys(BASE - {"kernels", "errors", "threads", "__version__"}, BASE),
 }
-FRONT_ENDS = {"api", "cli", "server", "report"}
+FRONT_ENDS = {"api", "cli", "server", "report", "integrations"}
 
 
 def imported_parts(path):

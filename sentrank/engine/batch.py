@@ -160,10 +160,13 @@ class Batch:
 
     @lazy
     def scan(self) -> Scan:
+        in_order = self.context.lists_terms or self.has("highlights", "query")
+        return self.scan_with(self.context.lexicon, in_order)
+
+    def scan_with(self, lexicon: Lexicon, in_order: bool) -> Scan:
         (offsets, starts, ends, _), (codes, indices) = self.sentences, self.languages
         languages = Languages(codes, indices.repeat(offsets[1:] - offsets[:-1]))
-        in_order = self.context.lists_terms or self.has("highlights", "query")
-        return self.context.lexicon.analyse(self.text.data, starts, ends, languages, in_order)
+        return lexicon.analyse(self.text.data, starts, ends, languages, in_order)
 
     def words_of(self, texts: Strings, documents: Ints) -> Words:
         """The words of other texts that belong to these documents, such as queries.

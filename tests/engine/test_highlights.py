@@ -5,8 +5,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import sentrank
-from sentrank.engine.batch import Batch
 from sentrank.engine.signals.highlights import MISSING, highlights
+from sentrank.engine.text.lexicon import Lexicon
 from sentrank.errors import collecting
 from sentrank.run.job import open_run
 from sentrank.settings import Settings
@@ -66,16 +66,16 @@ def test_what_is_given_for_all_counts_as_if_each_document_had_it(texts, passages
 
 
 def test_a_long_query_is_read_once_for_a_batch(monkeypatch):
-    query, sizes, words_of = "word " * 3000, [], Batch.words_of
+    query, sizes, analyse = "word " * 3000, [], Lexicon.analyse
 
-    def measured(batch, texts, documents):
-        sizes.append(len(texts.data))
-        return words_of(batch, texts, documents)
+    def measured(lexicon, data, *others):
+        sizes.append(len(data))
+        return analyse(lexicon, data, *others)
 
-    monkeypatch.setattr(Batch, "words_of", measured)
+    monkeypatch.setattr(Lexicon, "analyse", measured)
     with collecting():
         sentrank.summarize(["Go."] * 400, query=query, highlights=[query])
-    assert sum(sizes) == 2 * len(query)
+    assert sum(sizes) == 2 * len(query) + 400 * len("Go.")
 
 
 def test_summaries_in_a_column_of_highlights_do_not_steer_the_default():

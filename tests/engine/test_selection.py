@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sentrank
+from sentrank.engine.budgets import Choice
 from sentrank.engine.method import Call, Method, find_method
-from sentrank.engine.selection import Selection
 from tests.corpus import PLAIN, corpora, rows_of, terms_of
 from tests.plain import scores as plain
 
@@ -96,8 +96,9 @@ def test_where_nothing_fits_an_empty_sentence_is_not_the_summary():
 
 
 def test_a_method_may_bring_its_own_way_of_selecting(monkeypatch):
-    def last_sentences(batch, budget):
-        return Selection(np.arange(batch.size + 1), batch.sentences.offsets[1:] - budget.sentences)
+    def last_sentences(batch, candidates):
+        chosen = np.arange(3) == batch.sentences.offsets[1:] - candidates.budgets
+        return Choice(chosen, np.arange(1, 4), np.zeros(3))
 
     own = Method(find_method("lead").function, select=last_sentences)
     monkeypatch.setattr("sentrank.engine.method.parse_call", lambda name: Call(name, own, ()))

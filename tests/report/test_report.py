@@ -135,3 +135,17 @@ def test_in_a_browser(tmp_path):
         "texts": texts,
         "visible": 2,
     }
+
+
+def test_a_group_shows_its_documents_in_input_order_with_their_names():
+    rows = [
+        {"id": "z", "set": "a", "head": MARKUP, "text": "Storms shut ports. Ferries wait."},
+        {"id": "y", "set": "b", "text": "Bread rose."},
+        {"id": "x", "set": "a", "text": "Ports fear storms."},
+    ]
+    settings = Settings(group_by="set", title_column="head")
+    report = gather_report(rows, settings, parse_calls("blend"), Budget(sentences=1), 1)
+    (group,) = report.documents
+    assert (report.total, report.noun) == (2, "group")
+    assert [each.source for each in group.sentences] == [f"z: {MARKUP}", None, "x"]
+    assert "<img" not in render(report)

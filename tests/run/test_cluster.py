@@ -158,3 +158,11 @@ def test_what_is_no_cluster_is_refused(corpus):
         command("rank", corpus, "--cluster", "tcp://127.0.0.1")
     with pytest.raises(InputError, match=r"must be a distributed\.Client"):
         sentrank.rank(corpus, client="local")
+
+
+@pytest.mark.parametrize("method", ["blend", "tfidf"])
+def test_scattered_groups_give_what_they_give_here(client, tmp_path, method):
+    rows = [{**row, "set": n % 97} for n, row in enumerate(ROWS)]
+    source, options = save(tmp_path / "in.parquet", rows), {"group_by": "set", "details": True}
+    found = sentrank.summarize(source, method, client=client, batch_size=9, **options)
+    assert found == sentrank.summarize(rows, method, **options)

@@ -18,7 +18,7 @@ IDF = WEIGHTS.with_name("frequencies-1.parquet")
 @pytest.mark.parametrize(
     ("name", "value", "users"),
     [
-        ("query", "port", "annotation, blend"),
+        ("query", "port", "annotation, blend, bm25"),
         ("highlights", ["port"], "annotation, blend"),
         ("reader", "ann", "annotation, blend"),
         ("induce", True, "indegree, marcu, pagerank"),

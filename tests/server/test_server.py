@@ -370,3 +370,38 @@ def test_workers_share_the_port_are_replaced_and_end_with_the_server(ending):
         assert process.returncode == (0 if ending == signal.SIGTERM else -ending)
         with pytest.raises(httpx.ConnectError):
             httpx.get(f"{url}/healthz", trust_env=False)
+
+
+def test_groups_and_questions_give_what_python_gives(server):
+    rows = [{**row, "set": n % 3, "head": "Storming"} for n, row in enumerate(ROWS)]
+    options = {
+        "group_by": "set",
+        "title_column": "head",
+        "query": "w2",
+        "details": True,
+        "keep": "*",
+    }
+    status, answer = ask(server, "summarize", documents=rows, words=20, **options)
+    assert (status, answer["rows"]) == (
+        200,
+        sentrank.summarize(rows, words=20, **options).to_pylist(),
+    )
+
+
+def test_only_the_operator_names_a_tokenizer(server, tmp_path):
+    for more in ({}, {"tokenizer": "tokenizer.json"}):
+        status, answer = ask(server, "summarize", documents=ROWS, tokens=20, **more)
+        assert status == 400
+        assert "start the server with --tokenizer" in str(answer)
+    from tokenizers import ByteLevelBPETokenizer
+
+    tokenizer, path = ByteLevelBPETokenizer(), str(tmp_path / "tokenizer.json")
+    tokenizer.train_from_iterator(["storming"], show_progress=False)
+    tokenizer.save(path)
+    with (
+        serving("--tokenizer", path) as (_, url),
+        httpx.Client(base_url=url, trust_env=False) as own,
+    ):
+        _, answer = ask(own, "summarize", documents=ROWS, tokens=90)
+    assert answer["rows"] == sentrank.summarize(ROWS, tokens=90, tokenizer=path).to_pylist()
+    assert str(tmp_path) not in str(answer)

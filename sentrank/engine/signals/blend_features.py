@@ -32,6 +32,11 @@ class Features(NamedTuple):
 
 def weighted_sums(batch: Batch, weights: Floats, interest: Floats = _NONE) -> Floats:
     """The scores alone, for which no table is stored. Each document of a group is read alone."""
+    if len(interest) and batch.members is not batch:  # Else each would have its own best match.
+        rows = owners(batch.sentences.offsets)
+        best = np.ones(batch.size)
+        np.maximum.at(best, rows, interest * (np.diff(batch.member_offsets) > 1)[rows])
+        interest = interest / best[rows]
     return blend_scores(batch.by_member(_text, interest), weights.ravel(), _NONE)[0]
 
 

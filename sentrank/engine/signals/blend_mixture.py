@@ -8,7 +8,7 @@ import numpy as np
 
 from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
-from sentrank.engine.budgets import Choice
+from sentrank.engine.budgets import NEVER, Choice
 from sentrank.engine.signals import queries, question_model
 from sentrank.engine.signals.blend_features import interest_sums, weighted_sums
 from sentrank.engine.signals.blend_weights import TOLERANCE, built_in_weights
@@ -21,11 +21,11 @@ from sentrank.kernels.scoring.queries import Queries, match_queries
 from sentrank.kernels.scoring.ranking import rank_scores
 from sentrank.kernels.scoring.selection import Candidates, choose_best
 
-# No corpus of ours can teach these. Each weighs a share from 0 to 1, but for the last.
+# No corpus of ours can teach these. Each weighs a share from 0 to 1.
 TITLE = 1.0  # The terms of its document's title that a sentence has.
 TITLE_IN_GROUP = 0.5
 HIGHLIGHTS = 4.0
-FIRST_MODEL = 0.25  # Its score, among the sentences that match a query about as well.
+_OVERHEAD = 20  # Bytes that are added to a sentence's, so that scraps do not come first.
 _BARRED = 1000.0  # Puts a sentence below all that may be chosen.
 
 
@@ -38,16 +38,15 @@ def scores(batch: Batch) -> Floats:
     return np.where(covered[owners(batch.sentences.offsets)], in_turn, batch.shared(_plain_scores))
 
 
-def choice(batch: Batch, candidates: Candidates) -> Choice | None:
+def choice(batch: Batch, candidates: Candidates) -> Choice:
     """Coverage depends on what fits the budget, and needs no order for the other sentences."""
-    if not (covered := batch.shared(_covered)).any():
-        return None
+    covered, offsets = batch.shared(_covered), batch.sentences.offsets
+    if not covered.any():
+        return _plain_choice(batch, candidates)
     in_turn = choice_in_turn(candidates, batch.shared(_greedy))
     if covered.all():
         return in_turn
-    offsets, plain = batch.sentences.offsets, batch.shared(_plain_scores).copy()
-    ranks = rank_scores(offsets, plain, TOLERANCE)
-    pairs = zip(in_turn, (choose_best(candidates, ranks), ranks, plain), strict=True)
+    pairs = zip(in_turn, _plain_choice(batch, candidates), strict=True)
     return Choice._make(np.where(covered[owners(offsets)], *pair) for pair in pairs)
 
 
@@ -71,6 +70,18 @@ def _covered(batch: Batch) -> Bools:
     return (np.diff(batch.member_offsets) > 1) & ~batch.shared(_asking)
 
 
+def _plain_choice(batch: Batch, candidates: Candidates) -> Choice:
+    """Where sentences differ in cost, an answer is sought by its odds for the room it takes."""
+    (offsets, starts, ends, _), costs = batch.sentences, candidates.costs
+    plain = batch.shared(_plain_scores).copy()
+    ranks = rank_scores(offsets, plain, TOLERANCE)
+    if len(costs) and (asking := batch.shared(_asking)).any():
+        is_thrifty = asking & queries.any_within(offsets, (costs > 1) & (costs < NEVER))
+        room = np.log(ends - starts + _OVERHEAD) * is_thrifty[owners(offsets)]
+        ranks = rank_scores(offsets, batch.shared(_plain_scores) - room, TOLERANCE)
+    return Choice(choose_best(candidates, ranks), ranks, plain)
+
+
 def _plain_scores(batch: Batch) -> Floats:
     """The scores of the rows that are not covered."""
     asking, interest = batch.shared(_asking), interest_sums(batch, with_query=False)
@@ -80,7 +91,6 @@ def _plain_scores(batch: Batch) -> Floats:
     if not asking.any():
         return first
     answering = question_model.question_scores(batch) + HIGHLIGHTS * _highlight_shares(batch)
-    answering += FIRST_MODEL * weighted_sums(batch, built_in_weights())
     if (left_out := batch.shared(barred)) is not None:
         answering -= _BARRED * left_out
     return np.where(asking[owners(batch.sentences.offsets)], answering, first)

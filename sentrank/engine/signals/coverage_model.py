@@ -9,9 +9,10 @@ import numpy as np
 from sentrank.buffers import owners, places
 from sentrank.engine.batch import Batch
 from sentrank.engine.signals.similarity import matrix_of
+from sentrank.engine.text.lexicon import shared_lexicon
 from sentrank.engine.text.unicode import DATA
 from sentrank.kernels.compiler import Floats
-from sentrank.kernels.scoring.coverage import Concepts, concept_counts, with_pairs
+from sentrank.kernels.scoring.coverage import Concepts, concept_counts, list_concepts
 from sentrank.kernels.scoring.postings import TermMatrix
 
 BUILT_IN = DATA / "coverage.json"
@@ -22,8 +23,10 @@ class Parameters(NamedTuple):
     lead: float  # How much more a document's first sentence counts than a late one.
     reach: float  # After how many sentences half of that is left.
     ceiling: float  # The most that one document adds to a concept's count.
-    terms: float  # How many terms a summary is expected to have.
-    pairs: float  # The worth of a pair, against a term.
+    unshared: float  # How much a concept counts that only one document has.
+    terms: float  # How many terms a summary is expected to have, and as many stop words.
+    sharpness: float  # The power of its count by which a concept is expected in a summary.
+    stop_words: float  # The worth of a stop word, against a term.
     length: float  # The power of its words by which a sentence's gain is divided.
     opening: float  # How much more the gain of a document's first sentence counts.
 
@@ -36,20 +39,22 @@ def built_in_parameters() -> Parameters:
 def concepts_of(batch: Batch, boosts: Floats | float, model: Parameters) -> Concepts:
     """`boosts` multiply both how much a sentence's concepts count, and its own gain."""
     documents = batch.members.sentences.offsets
-    matrix, first_pair = batch.shared(_matrix), batch.terms.vocabulary_size
-    words = np.diff(batch.words.offsets)
-    wholeness = np.minimum(words / WHOLE_WORDS, 1)
+    matrix, words = batch.shared(_matrix), np.diff(batch.words.offsets)
     earliness = model.reach / (model.reach + places(documents))
-    counts = concept_counts(documents, matrix, (1 + model.lead * earliness) * boosts, model.ceiling)
-    groups, is_term = owners(matrix.blocks), matrix.terms < first_pair
-    expected = counts * (model.terms / np.bincount(groups, counts * is_term).clip(1e-9))[groups]
+    weights = (1 + model.lead * earliness) * boosts
+    counts = concept_counts(documents, matrix, weights, model.ceiling, model.unshared)
+    counts **= model.sharpness
+    is_stop_word = matrix.terms >= batch.words.vocabulary_size
+    pools = 2 * owners(matrix.blocks) + is_stop_word
+    expected = counts * (model.terms / np.bincount(pools, counts).clip(1e-9))[pools]
     chances = expected / (1 + expected)
-    appeals = wholeness * (1 + model.opening * earliness) * boosts / words.clip(1) ** model.length
-    return Concepts(
-        matrix, first_pair, chances, np.where(is_term, 1, model.pairs) * chances, appeals
-    )
+    values = np.where(is_stop_word, model.stop_words * chances, chances)
+    appeals = np.minimum(words / WHOLE_WORDS, 1) * (1 + model.opening * earliness) * boosts
+    appeals /= words.clip(1) ** model.length
+    return Concepts(matrix, batch.words.vocabulary_size, chances, values, appeals)
 
 
 def _matrix(batch: Batch) -> TermMatrix:
-    offsets = batch.sentences.offsets
-    return matrix_of(offsets, with_pairs(offsets, batch.terms))
+    """Stop words count, as a sentence that is worded like many others reads like a summary."""
+    spelt = batch.members.scan_with(shared_lexicon((), batch.settings.stem), in_order=False).words
+    return matrix_of(batch.sentences.offsets, list_concepts(batch.words, spelt))

@@ -11,7 +11,7 @@ from sentrank.engine.text.string_table import StringTable
 from sentrank.kernels.arrays import Strings, Words
 from sentrank.kernels.compiler import Bools, Ints
 from sentrank.kernels.scoring.frequency import drop_stop_words
-from sentrank.kernels.scoring.queries import Matches, Queries, match_queries
+from sentrank.kernels.scoring.queries import Matches, Queries, match_queries, pieces_of
 
 K1, B = 1.2, 0.75
 UNMATCHED = "had no term of the query"
@@ -23,6 +23,7 @@ class Wording(NamedTuple):
     queries: Queries
     has_query: Bools  # For each row.
     titles: Words  # For each of the `members`.
+    vocabulary: Strings
 
 
 def has_queries(batch: Batch) -> bool:
@@ -48,9 +49,8 @@ def wording(batch: Batch) -> Wording:
     has_own = np.diff(own.offsets) > 0
     asked = np.where(has_own, np.arange(batch.size), batch.size + languages)
     queries = Queries(words, asked, np.argsort(asked, kind="stable"))
-    return Wording(
-        queries, has_own | bool(batch.settings.query), titles._replace(vocabulary_size=table.size)
-    )
+    titles = titles._replace(vocabulary_size=table.size)
+    return Wording(queries, has_own | bool(batch.settings.query), titles, table.strings)
 
 
 def sentence_matches(batch: Batch, k1: float = K1, b: float = B) -> Matches:
@@ -58,9 +58,18 @@ def sentence_matches(batch: Batch, k1: float = K1, b: float = B) -> Matches:
     return match_queries(batch.sentences.offsets, batch.terms, batch.shared(wording).queries, k1, b)
 
 
+def piece_matches(batch: Batch) -> Matches:
+    """Like `sentence_matches`, for the pieces of terms."""
+    queries, _, _, vocabulary = batch.shared(wording)
+    pieces = queries._replace(words=pieces_of(queries.words, vocabulary))
+    return match_queries(
+        batch.sentences.offsets, pieces_of(batch.terms, vocabulary), pieces, K1, 0.0
+    )
+
+
 def title_matches(batch: Batch) -> Matches:
     """For each of the `members`."""
-    queries, _, titles = batch.shared(wording)
+    queries, _, titles, _ = batch.shared(wording)
     return match_queries(batch.member_offsets, titles, queries, K1, B)
 
 

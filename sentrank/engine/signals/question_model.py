@@ -7,7 +7,8 @@ import numpy as np
 
 from sentrank.buffers import owners, places
 from sentrank.engine.batch import Batch
-from sentrank.engine.signals import queries
+from sentrank.engine.signals import blend_weights, queries
+from sentrank.engine.signals.blend_features import weighted_sums
 from sentrank.engine.text.unicode import DATA
 from sentrank.kernels.compiler import Bools, Floats, Ints
 from sentrank.kernels.scoring.queries import match_queries
@@ -44,28 +45,35 @@ def question_features(batch: Batch) -> dict[str, Floats]:
     titles, member_of = batch.shared(queries.title_matches), owners(batch.members.sentences.offsets)
     title_lengths = np.maximum(np.diff(wording.titles.offsets), 1)
     bm25 = share_of_best(offsets, own.bm25)
+    pieces = share_of_best(offsets, queries.piece_matches(batch).shares)
     is_last = np.append(place[1:] == 0, True)[: len(place)]
     return {
         "bm25": bm25,
         "share": own.shares,
-        "matches": (own.hits > 0) * 1.0,
-        "pairs": own.pairs / (1 + own.pairs),
+        "pieces": pieces,
         "before": np.roll(bm25, 1) * (place > 0),
+        "pieces_before": np.roll(pieces, 1) * (place > 0),
         "after": np.roll(bm25, -1) * ~is_last,
         "passage_bm25": share_of_best(collections, around.bm25)[passage_of],
+        "passage_pieces": _best_of_group(bounds, pieces),
         "passage_share": around.shares[passage_of],
         "passage_pairs": (around.pairs / (1 + around.pairs))[passage_of],
         "title_bm25": share_of_best(batch.member_offsets, titles.bm25)[member_of],
         "title_hits": (titles.hits / title_lengths)[member_of],
         "earliness": 1 / (1 + place),
-        "shortness": 8 / (8 + np.diff(batch.words.offsets)),
+        "length": 1 - 8 / (8 + np.diff(batch.words.offsets)),
+        "importance": weighted_sums(batch, blend_weights.built_in_weights()),
     }
 
 
 def share_of_best(offsets: Ints, values: Floats) -> Floats:
     """Values, none negative, as shares of the largest in their group."""
-    best = np.maximum.reduceat(np.append(values, 0), offsets[:-1]).repeat(np.diff(offsets))
+    best = _best_of_group(offsets, values)
     return values / np.where(best > 0, best, 1)
+
+
+def _best_of_group(offsets: Ints, values: Floats) -> Floats:
+    return np.maximum.reduceat(np.append(values, 0), offsets[:-1]).repeat(np.diff(offsets))
 
 
 def _passage_bounds(batch: Batch) -> Ints:

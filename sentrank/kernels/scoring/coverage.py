@@ -1,16 +1,15 @@
-"""Covering what the documents of a group share. A concept is a term, or two terms in a row."""
+"""Covering what the documents of a group share. A concept is a term or a stop word."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.arrays import Words
+from sentrank.kernels.arrays import STOP, Words
 from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel, signed, step
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.scoring.postings import TermMatrix
 from sentrank.kernels.scoring.selection import Candidates, clear, cost_of, fits, is_new
 
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _LEAST_GAIN = 1e-4  # So that worthless sentences have an order too.
 _SLACK = 0.99  # A sentence this near the best bound is taken, which bounds the work for each.
 _MOST_HOLDERS = 32  # Chosen sentences that a candidate is compared with.
@@ -20,64 +19,53 @@ REPEAT = 0.75  # The share of a sentence's terms that one chosen sentence may no
 class Concepts(NamedTuple):
     """What the sentences of the groups say, and what that is worth."""
 
-    matrix: TermMatrix  # In each row, the terms come before the pairs.
-    first_pair: int  # The lowest number of a pair, among `matrix.terms`.
+    matrix: TermMatrix  # In each row, the terms come first.
+    term_count: int  # The numbers in `matrix.terms` that are lower are those of terms.
     chances: Floats  # For each column: that a summary has it once more.
     values: Floats  # For each column: the gain of covering it first.
     appeals: Floats  # For each sentence: a factor of its gain.
 
 
 @kernel()
-def with_pairs(offsets: Ints, terms: Words) -> Words:
-    """Each sentence's terms and then its pairs, whose numbers follow the terms' in each group."""
-    bounds, concepts = (
-        np.zeros(len(terms.offsets), np.int64),
-        np.empty(2 * len(terms.terms), np.uint32),
-    )
-    longest = 0
-    for group in range(len(offsets) - 1):
-        longest = max(longest, terms.offsets[offsets[group + 1]] - terms.offsets[offsets[group]])
-    keys, numbers = np.empty(2 * longest + 1, np.uint64), np.empty(2 * longest + 1, np.uint32)
-    filled, vocabulary = 0, terms.vocabulary_size
-    for group in range(len(offsets) - 1):
-        slots = 2 * (terms.offsets[offsets[group + 1]] - terms.offsets[offsets[group]]) + 1
-        clear(keys[:slots])
-        following = terms.vocabulary_size
-        for sentence in range(offsets[group], offsets[group + 1]):
-            own = terms.terms[terms.offsets[sentence] : terms.offsets[sentence + 1]]
-            for term in own:
-                concepts[filled] = term
-                filled += 1
-            for place in range(1, len(own)):
-                key = np.uint64(own[place - 1]) << np.uint64(32) | np.uint64(own[place])
-                slot = signed((key * _MIXER >> np.uint64(32)) * np.uint64(slots) >> np.uint64(32))
-                while keys[slot] != 0 and keys[slot] != key:
-                    slot = slot + 1 if slot + 1 < slots else 0
-                if keys[slot] == 0:
-                    keys[slot], numbers[slot] = key, following
-                    following += 1
-                concepts[filled] = numbers[slot]
-                filled += 1
-            bounds[sentence + 1] = filled
-        vocabulary = max(vocabulary, following)
-    return Words(bounds, concepts[:filled], vocabulary)
+def list_concepts(words: Words, spelt: Words) -> Words:
+    """Each sentence's terms, and then its stop words, whose numbers follow those of the terms.
+
+    `spelt` has the same `words`, with a number for every stop word.
+    """
+    concepts, filled = np.empty(len(words.terms) + 1, np.uint32), 0
+    for sentence in range(len(words.offsets) - 1):
+        first, last = words.offsets[sentence], words.offsets[sentence + 1]
+        for word in range(first, last):
+            concepts[filled] = words.terms[word]
+            filled += words.terms[word] != STOP
+        for word in range(first, last):
+            concepts[filled] = words.vocabulary_size + spelt.terms[word]
+            filled += words.terms[word] == STOP
+    return Words(words.offsets, concepts[:filled], words.vocabulary_size + spelt.vocabulary_size)
 
 
 @kernel()
-def concept_counts(documents: Ints, matrix: TermMatrix, weights: Floats, ceiling: float) -> Floats:
-    """For each column, the sum of the `weights` of its sentences.
+def concept_counts(
+    documents: Ints, matrix: TermMatrix, weights: Floats, ceiling: float, unshared: float
+) -> Floats:
+    """For each column, its count, in which each sentence has one of the `weights`.
 
     What one of the `documents` adds levels off at `ceiling`, so that no single one decides.
+    A count that comes from one document alone is multiplied by `unshared`.
     """
     totals, own = np.zeros(len(matrix.terms)), np.zeros(len(matrix.terms))
+    holders = np.zeros(len(matrix.terms), np.uint32)
     for document in range(len(documents) - 1):
         first, last = documents[document], documents[document + 1]
         for sentence in range(first, last):
-            for column in matrix.columns[matrix.rows[sentence] : matrix.rows[sentence + 1]]:
-                own[column] += weights[sentence]
+            for entry in range(matrix.rows[sentence], matrix.rows[sentence + 1]):
+                own[matrix.columns[entry]] += weights[sentence] * matrix.counts[entry]
         for column in matrix.columns[matrix.rows[first] : matrix.rows[last]]:
             totals[column] += own[column] * ceiling / (own[column] + ceiling)
+            holders[column] += own[column] > 0
             own[column] = 0.0
+    for column in range(len(totals)):
+        totals[column] *= unshared if holders[column] == 1 else 1.0
     return totals
 
 
@@ -209,7 +197,7 @@ def term_entries(concepts: Concepts, sentence: int) -> slice:
     first = last = matrix.rows[sentence]
     while (
         last < matrix.rows[sentence + 1]
-        and matrix.terms[matrix.columns[last]] < concepts.first_pair
+        and matrix.terms[matrix.columns[last]] < concepts.term_count
     ):
         last += 1
     return slice(first, last)

@@ -4,8 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.arrays import STOP, Words
+from sentrank.kernels.arrays import STOP, Strings, Words
+from sentrank.kernels.characters import decode
 from sentrank.kernels.compiler import Floats, Ints, inline, kernel
+
+_PIECE_BITS = 16
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Queries(NamedTuple):
@@ -79,6 +83,37 @@ def match_queries(offsets: Ints, passages: Words, queries: Queries, k1: float, b
                 found.shares[passage] += idf[term] / total
                 found.hits[passage] += count
     return found
+
+
+@kernel()
+def pieces_of(words: Words, vocabulary: Strings) -> Words:
+    """Every run of four characters in each term, its two edges included, under a hashed number.
+
+    They find a word within a compound, and one that is spelt or inflected a little otherwise.
+    """
+    data, bounds = vocabulary
+    room = 0
+    for term in words.terms:
+        room += bounds[term + 1] - bounds[term]
+    offsets, pieces, filled = np.zeros(len(words.offsets), np.int64), np.empty(room, np.uint32), 0
+    for passage in range(len(offsets) - 1):
+        for term in words.terms[span_of(words, passage, passage + 1)]:
+            at, window, length = bounds[term], np.uint64(0), 0
+            while at < bounds[term + 1]:
+                code, at = decode(data, at)
+                window, length = window << np.uint64(16) ^ np.uint64(code), length + 1
+                pieces[filled] = piece_number(window)
+                filled += length >= 3
+            if length:
+                pieces[filled] = piece_number(window << np.uint64(16))
+                filled += 1
+        offsets[passage + 1] = filled
+    return Words(offsets, pieces[:filled], (1 << _PIECE_BITS) + 1)
+
+
+@inline
+def piece_number(window: np.uint64) -> np.uint64:
+    return (window * _MIXER >> np.uint64(64 - _PIECE_BITS)) + np.uint64(1)
 
 
 @inline

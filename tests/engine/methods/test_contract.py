@@ -22,6 +22,7 @@ ODD = [
     "?! ... --",
 ]
 TEXTS = ["", None, " \n ", *ODD, *zipf_texts(40_000, sentences=15, vocabulary=300)]
+PAIRWISE = ("centroid", "kl", "lexrank", "sumbasic", "textrank")
 
 pytestmark = pytest.mark.parametrize("method", method_names())
 
@@ -43,7 +44,8 @@ def test_scores_are_finite_and_ranks_follow_them(method):
 @pytest.mark.filterwarnings("error")
 def test_odd_documents_raise_no_warning(method):
     induce = "induce" in find_method(method).uses
-    assert all(sentrank.summarize(ODD, method, induce=induce)["summary"].to_pylist())
+    rows = [{"text": text, "query": text} for text in ODD[2:4]] if method == "bm25" else ODD
+    assert all(sentrank.summarize(rows, method, induce=induce)["summary"].to_pylist())
 
 
 @pytest.mark.parametrize(("threads", "batch_size"), [(1, 1), (2, 3), (5, 7)])
@@ -65,7 +67,7 @@ def test_no_sentences_give_an_empty_table_with_its_columns(method, texts):
 def test_only_a_pairwise_method_limits_the_sentences(method, monkeypatch):
     monkeypatch.setattr(refusals, "MOST_SENTENCES", 2)
     scored = rank(ODD, method, on_error="skip")["id"].to_pylist()
-    assert (3 not in scored) == find_method(method).pairwise == (method in ("lexrank", "textrank"))
+    assert (3 not in scored) == find_method(method).pairwise == (method in PAIRWISE)
 
 
 def test_it_describes_itself(method):

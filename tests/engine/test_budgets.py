@@ -1,0 +1,135 @@
+"""Budgets in tokens, and cutting a sentence that is too long."""
+
+import os
+
+import pytest
+import tokenizers
+from hypothesis import given
+from hypothesis import strategies as st
+
+import sentrank
+from sentrank import InputError
+from sentrank.errors import collecting
+from tests.corpus import quietly
+from tests.support import documents
+
+ROWS = [{**row, "set": n // 5} for n, row in enumerate(documents(60))]
+ROWS += [{"id": "odd", "set": -1, "text": "渡轮在港口等待风暴过去。🙂 Ｎaïve <|endoftext|> " * 9}]
+LONG = "Unquestionably the ferries, all of them, waited."
+
+
+@pytest.fixture(scope="module", params=["trained", "gpt2"])
+def path(request, tmp_path_factory):
+    if request.param == "gpt2":
+        if not os.environ.get("SENTRANK_MODELS"):
+            pytest.skip("SENTRANK_MODELS is not set, so nothing is downloaded")
+        from huggingface_hub import hf_hub_download
+
+        return hf_hub_download("openai-community/gpt2", "tokenizer.json")
+    tokenizer, file = tokenizers.ByteLevelBPETokenizer(), tmp_path_factory.mktemp("bpe") / "t.json"
+    tokenizer.train_from_iterator([row["text"] for row in ROWS], 290, show_progress=False)
+    tokenizer.save(str(file))
+    return str(file)
+
+
+def summaries(rows, *method, **options):
+    return quietly(sentrank.summarize, rows, *method, **options)["summary"].to_pylist()
+
+
+@pytest.mark.parametrize("tokens", [3, 9, 40, 100])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"group_by": "set"}, {"group_by": "set", "query": "storming"}, {"diversity": 0.5}],
+)
+def test_tokens_are_a_hard_budget(path, tokens, options):
+    found = summaries(ROWS, tokens=tokens, tokenizer=path, **options)
+    counts = [*map(len, tokenizers.Tokenizer.from_file(path).encode_batch(found))]
+    assert min(counts) > 0
+    assert 0.8 * tokens <= max(counts) <= tokens
+
+
+def test_every_kind_of_tokenizer_gives_the_same(path):
+    tokenizer, padding = (tokenizers.Tokenizer.from_file(path) for _ in range(2))
+    padding.enable_padding(length=512)
+    padding.enable_truncation(4)
+    expected = summaries(ROWS, tokens=40, tokenizer=path)
+    for other in (tokenizer, padding, lambda texts: [*map(len, tokenizer.encode_batch(texts))]):
+        assert summaries(ROWS, tokens=40, tokenizer=other) == expected
+
+
+def test_a_tokenizer_of_transformers_gives_the_same(path):
+    tokenizer = pytest.importorskip("transformers").PreTrainedTokenizerFast(tokenizer_file=path)
+    expected = summaries(ROWS, tokens=40, tokenizer=path)
+    assert summaries(ROWS, tokens=40, tokenizer=tokenizer) == expected
+
+
+def test_an_encoding_of_tiktoken_takes_special_tokens_as_text():
+    encoding = pytest.importorskip("tiktoken").Encoding(
+        "bytes",
+        pat_str=r"\s?\S+|\s+",
+        mergeable_ranks={bytes([n]): n for n in range(256)},
+        special_tokens={"<|endoftext|>": 256},
+    )
+    expected = summaries(ROWS, tokens=150, tokenizer=lambda texts: [len(t.encode()) for t in texts])
+    assert summaries(ROWS, tokens=150, tokenizer=encoding) == expected
+
+
+def test_only_candidates_are_counted_and_in_batches():
+    calls = []
+
+    def count(texts):
+        calls.append(texts)
+        return [len(text.split()) for text in texts]
+
+    text = " ".join(row["text"] for row in documents(100))
+    summaries([text] * 20, tokens=30, tokenizer=count)
+    assert len(calls) <= 6
+    assert sum(len(each) for texts in calls for each in texts) < 20 * len(text) / 10
+
+
+@given(st.integers(1, 60))
+def test_the_joined_text_fits_even_if_joining_costs_more(tokens):
+    def count(texts):
+        return [len(text.split()) + 7 * text.count(". ") for text in texts]
+
+    assert max(count(summaries(ROWS[:9], tokens=tokens, tokenizer=count))) <= tokens
+
+
+@pytest.mark.parametrize(
+    ("budget", "expected"),
+    [
+        ({"words": 3}, "Unquestionably the ferries,"),
+        ({"chars": 25}, "Unquestionably the"),
+        ({"chars": 4}, "Unqu"),
+    ],
+)
+def test_truncate_cuts_at_a_word_where_the_default_warns(budget, expected):
+    (row,) = sentrank.summarize(f" {LONG}", truncate=True, details=True, **budget).to_pylist()
+    assert row["summary"] == expected
+    (sentence,) = row["selected"]
+    assert (sentence["start"], sentence["end"], sentence["text"]) == (
+        1,
+        1 + len(expected),
+        expected,
+    )
+    with collecting() as warnings:
+        assert sentrank.summarize(LONG, **budget)["summary"].to_pylist() == [LONG]
+    assert "--truncate" in warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"tokens": 5}, "needs the tokenizer"),
+        ({"tokenizer": len}, "give --tokens"),
+        ({"tokens": 5, "tokenizer": len}, "a count for each"),
+        ({"tokens": 5, "tokenizer": 7}, "tokenizer must be"),
+        ({"tokens": 5, "tokenizer": "gpt2"}, "downloads nothing"),
+        ({"tokens": 5, "tokenizer": __file__}, "no tokenizer.json"),
+        ({"tokens": 5, "words": 5}, "one budget"),
+        ({"truncate": True}, "truncate needs"),
+    ],
+)
+def test_a_budget_that_cannot_be_kept_says_why(options, cause):
+    with pytest.raises(InputError, match=cause):
+        sentrank.summarize(LONG, **options)
