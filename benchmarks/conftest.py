@@ -1,8 +1,8 @@
 """Each benchmark reports a ratio to a peer that was timed in the same run."""
 
 import statistics
-import time
 from pathlib import Path
+from time import perf_counter as clock
 
 import pyarrow as pa
 import pytest
@@ -17,6 +17,9 @@ FINDINGS = pytest.StashKey[list[str]]()
 def pytest_addoption(parser):
     parser.addoption("--corpus", type=Path, help="any input of sentrank; default: Zipf text")
     parser.addoption("--gum", type=Path, help="a folder with GUM's documents.jsonl and rs4/")
+    parser.addoption(
+        "--questions", type=Path, help="passages by `group`, with `query` and `answers`"
+    )
     parser.addoption("--against", default=revisions.FIRST_RELEASE, help="a git revision")
 
 
@@ -57,10 +60,24 @@ def seconds_of():
     def measure(function, rounds=3):
         times = []
         for _ in range(rounds + 1):
-            start = time.perf_counter()
+            start = clock()
             function()
-            times.append(time.perf_counter() - start)
+            times.append(clock() - start)
         return statistics.median(times[1:])
+
+    return measure
+
+
+@pytest.fixture
+def ratio_of():
+    """The median seconds of two functions that run in turn, and the median of their ratios."""
+
+    def measure(peer, own, rounds=5):
+        times = []
+        for _ in range(rounds + 1):
+            start, _, middle, _, end = clock(), peer(), clock(), own(), clock()
+            times.append((middle - start, end - middle, (middle - start) / (end - middle)))
+        return map(statistics.median, zip(*times[1:], strict=True))
 
     return measure
 

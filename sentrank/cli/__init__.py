@@ -63,7 +63,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except MemoryError:
         status = _fail("out of memory; try fewer --threads", 1)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else str(error)
+        is_known = error.errno and error.errno > 0
+        cause = os.strerror(error.errno or 0) if is_known else error.strerror or str(error)
         status = _fail(f"{error.filename}: {cause}" if error.filename else cause, 1)
         _drop_output()
     gc.freeze()  # Nothing needs to be collected at the exit.

@@ -92,7 +92,7 @@ def test_a_document_without_a_group_is_bad():
         sentrank.summarize(rows, group_by="set")
     with collecting() as warnings:
         assert len(sentrank.summarize(rows, group_by="set", on_error="skip")) == 1
-    assert "skipped 1" in warnings[0]
+    assert "skipped item 1" in warnings[0]
 
 
 def test_a_missing_column_is_named():

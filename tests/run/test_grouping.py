@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import errno
 import tempfile
 
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pytest
 import sentrank
 from sentrank import InputError
 from sentrank.errors import collecting
-from sentrank.io.groups import gathering
+from sentrank.io.groups import gathering, sorting
 from tests.support import command, documents, parts_in, save
 
 SCATTERED = [{**row, "set": f"g{n * 7 % 31}"} for n, row in enumerate(documents(300))]
@@ -23,6 +24,8 @@ def spilling(monkeypatch, tmp_path):
     """Every input counts as too large for memory. It gives the folder of temporary files."""
     (folder := tmp_path / "temporary").mkdir()
     monkeypatch.setattr(gathering, "MOST_HELD_BYTES", 0)
+    monkeypatch.setattr(sorting, "MOST_SORTED_BYTES", 250)
+    monkeypatch.setattr(sorting, "_PARTITIONS", 3)
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     return folder
 
@@ -75,6 +78,25 @@ def test_a_group_past_the_limit_is_refused_or_skipped_whole(monkeypatch):
         table = sentrank.summarize(rows, group_by="set", on_error="skip")
     assert table["id"].to_pylist() == [f"g{n}" for n in range(0, 20, 2)]
     assert "'huge'" in warnings[0]
+
+
+def test_a_huge_group_is_skipped_on_disk_too(tmp_path, spilling, monkeypatch):
+    monkeypatch.setattr(gathering, "MAX_GROUP_BYTES", 9000)
+    rows = [{**row, "set": "huge" if n % 2 else row["set"]} for n, row in enumerate(SCATTERED)]
+    with collecting():
+        table = sentrank.summarize(
+            save(tmp_path / "in.jsonl", rows), group_by="set", on_error="skip"
+        )
+    assert table.to_pylist() == sentrank.summarize(rows[::2], group_by="set").to_pylist()
+
+
+def test_a_full_disk_names_the_temporary_folder(tmp_path, spilling, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(sorting, "_partition", full)
+    with pytest.raises(OSError, match=r"temporary files for groups.*TMPDIR"):
+        sentrank.summarize(save(tmp_path / "in.jsonl", SCATTERED), group_by="set")
 
 
 def test_a_bad_document_leaves_the_rest_of_its_group():

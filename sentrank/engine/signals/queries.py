@@ -11,7 +11,7 @@ from sentrank.engine.text.string_table import StringTable
 from sentrank.kernels.arrays import Strings, Words
 from sentrank.kernels.compiler import Bools, Ints
 from sentrank.kernels.scoring.frequency import drop_stop_words
-from sentrank.kernels.scoring.queries import Matches, Queries, match_queries, pieces_of
+from sentrank.kernels.scoring.queries import Matches, Queries, match_queries, narrowed, pieces_of
 
 K1, B = 1.2, 0.75
 UNMATCHED = "had no term of the query"
@@ -61,10 +61,8 @@ def sentence_matches(batch: Batch, k1: float = K1, b: float = B) -> Matches:
 def piece_matches(batch: Batch) -> Matches:
     """Like `sentence_matches`, for the pieces of terms."""
     queries, _, _, vocabulary = batch.shared(wording)
-    pieces = queries._replace(words=pieces_of(queries.words, vocabulary))
-    return match_queries(
-        batch.sentences.offsets, pieces_of(batch.terms, vocabulary), pieces, K1, 0.0
-    )
+    own, asked = narrowed(pieces_of(batch.terms, vocabulary), pieces_of(queries.words, vocabulary))
+    return match_queries(batch.sentences.offsets, own, queries._replace(words=asked), K1, 0.0)
 
 
 def title_matches(batch: Batch) -> Matches:

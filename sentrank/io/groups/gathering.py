@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -79,7 +80,7 @@ class Gathering:
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._writer: pa.ipc.RecordBatchStreamWriter | None = None
         self._counts, self._sizes = np.zeros(0, np.int64), np.zeros(0, np.int64)
-        self._groups, self._last, self._is_in_order, self._largest_row = 0, 0, True, 0
+        self._groups, self._last, self._is_in_order = 0, 0, True
         self._too_large: dict[int, str] = {}
         self.size = 0  # Bytes, once unpacked.
 
@@ -135,7 +136,7 @@ class Gathering:
         np.add.at(self._counts, numbers, 1)
         np.add.at(self._sizes, numbers, sizes)
         self._is_in_order &= bool((np.diff(numbers, prepend=self._last) >= 0).all())
-        self._last, self._largest_row = numbers[-1], max(self._largest_row, int(sizes.max()))
+        self._last = numbers[-1]
         self.size += int(sizes.sum())
 
     def _refuse(self, number: int, name: pa.Scalar) -> None:
@@ -148,8 +149,9 @@ class Gathering:
             self._folder = tempfile.TemporaryDirectory(prefix="sentrank-")
             self._file = pa.OSFile(os.fsencode(Path(self._folder.name, "documents")), "wb")
             self._writer = pa.ipc.new_stream(self._file, self._schema)
-        while self._held:
-            self._writer.write_batch(self._held.pop(0))
+        with _naming_the_folder():
+            while self._held:
+                self._writer.write_batch(self._held.pop(0))
 
     def _finish_writing(self) -> None:
         writer, self._writer = self._writer, None
@@ -162,12 +164,13 @@ class Gathering:
             yield from self._held if self._is_in_order else sorted_in_memory(self._held, self.size)
             return
         self._finish_writing()
-        with pa.OSFile(os.fsencode(Path(self._folder.name, "documents"))) as file:
+        path = os.fsencode(Path(self._folder.name, "documents"))
+        with _naming_the_folder(), pa.OSFile(path) as file:
             stream = pa.ipc.open_stream(file)
             if self._is_in_order:
                 yield from stream
             else:
-                yield from sorted_on_disk(stream, self._folder.name, self._largest_row)
+                yield from sorted_on_disk(stream, self._sizes[: self._groups], self._folder.name)
 
     def _cuts(self, start: int, stop: int) -> Iterator[tuple[int, int]]:
         most = min(CHUNK_BYTES, MAX_GROUP_BYTES)  # So a group that is too large is alone.
@@ -205,6 +208,16 @@ class _Rows:
     def skip(self, count: int) -> None:
         for _ in self.take(count):
             pass
+
+
+@contextmanager
+def _naming_the_folder() -> Iterator[None]:
+    """Else a full disk would be blamed on the output."""
+    try:
+        yield
+    except OSError as error:
+        place = f"the temporary files for groups in {tempfile.gettempdir()} (TMPDIR moves them)"
+        raise OSError(error.errno, error.strerror or str(error), place) from None
 
 
 def _place(name: pa.Scalar) -> str:

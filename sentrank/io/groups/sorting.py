@@ -1,25 +1,22 @@
 """Putting rows in the order of their groups' numbers. Those of one group keep their order."""
 
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from sentrank.buffers import number_array, offsets_of, repeated, values_of
-from sentrank.errors import import_extra
 from sentrank.io import arrow_types
-from sentrank.io.files.sources import one_line
 from sentrank.io.reader import CHUNK_BYTES, cuts
 from sentrank.kernels.compiler import Ints
-from sentrank.schema import COLUMN_TYPES
 
 NUMBER = "number"
+MOST_SORTED_BYTES = 48 << 20  # At once in memory, of what lies on disk.
 
 _WINDOWS, _LARGEST_WINDOW = 16, 256 << 20  # Each window takes its rows from every batch.
-_SORT_BYTES, _SORT_THREADS = 256 << 20, 2
-_ROWS_IN_MEMORY = 12  # How many of the largest row DuckDB must have room for.
-_NATIVE = {pa.bool_(), pa.int64(), pa.float64(), *COLUMN_TYPES.values()}
+_PARTITION, _PARTITIONS = "partition", 64  # More would make small files, so they are split again.
 
 
 def sorted_in_memory(batches: Sequence[pa.RecordBatch], size: int) -> Iterator[pa.RecordBatch]:
@@ -45,78 +42,59 @@ def _taken(batch: pa.RecordBatch, rows: Ints) -> pa.RecordBatch:
 
 
 def sorted_on_disk(
-    stream: pa.RecordBatchReader, folder: str, largest_row: int
+    batches: Iterable[pa.RecordBatch], sizes: Ints, folder: str, first: int = 0
 ) -> Iterator[pa.RecordBatch]:
-    """DuckDB sorts in bounded memory, and keeps the rest in `folder`."""
-    duckdb = import_extra("duckdb", "groups", "a large input whose groups are scattered")
-    schema, row_type = stream.schema, pa.field("row", pa.int64())
-    packed = pa.schema([*(field.with_type(_packed_type(field.type)) for field in schema), row_type])
+    """`sizes` are the bytes of the groups, whose numbers start at `first`.
 
-    def numbered() -> Iterator[pa.RecordBatch]:
-        first = 0
-        for batch in stream:
-            rows = number_array(np.arange(first, first := first + len(batch)))
-            yield pa.RecordBatch.from_arrays([*map(_packed, batch.columns), rows], schema=packed)
-
-    memory = _SORT_BYTES + _ROWS_IN_MEMORY * largest_row
-    config = {
-        "memory_limit": f"{memory}B",
-        "threads": _SORT_THREADS,
-        "temp_directory": str(Path(folder, "sorting")),
-        "autoinstall_known_extensions": False,
-    }
-    try:
-        with duckdb.connect(config=config) as connection:
-            connection.execute("SET enable_progress_bar = false")
-            source = pa.RecordBatchReader.from_batches(packed, numbered())
-            relation = connection.from_arrow(source.__arrow_c_stream__()).order(f'{NUMBER}, "row"')
-            count = max(min(4 * CHUNK_BYTES // largest_row, 1 << 14), 1)
-            for batch in relation.to_arrow_reader(count):
-                columns = [_unpacked(batch[field.name], field.type) for field in schema]
-                yield pa.RecordBatch.from_arrays(columns, schema=schema)
-    except duckdb.Error as error:
-        raise OSError(f"cannot sort the groups in {folder}: {one_line(error)}") from None
+    Arrow's dataset writer partitions the rows by ranges of groups, until each fits in memory.
+    """
+    if len(sizes) == 1:
+        yield from batches
+    elif sizes.sum() <= MOST_SORTED_BYTES:
+        yield from sorted_in_memory(list(batches), int(sizes.sum()))
+    else:
+        most = max(MOST_SORTED_BYTES, int(sizes.sum()) // _PARTITIONS)
+        ranges = list(cuts(sizes, len(sizes), most))
+        with tempfile.TemporaryDirectory(dir=folder) as own:
+            _partition(batches, first + np.array([stop for _, stop in ranges]), own)
+            for number, (start, stop) in enumerate(ranges):
+                rows = _read_once(Path(own, str(number)))
+                yield from sorted_on_disk(rows, sizes[start:stop], own, first + start)
 
 
-def _packed_type(kind: pa.DataType) -> pa.DataType:
-    """DuckDB would change some values, such as nanoseconds in a time zone, so it gets bytes."""
-    return kind if kind in _NATIVE else pa.large_binary()
+def _partition(batches: Iterable[pa.RecordBatch], stops: Ints, folder: str) -> None:
+    """The writer would queue rows whatever their size, so it gets one slab at a time."""
+    from pyarrow import dataset
+
+    for number, slab in enumerate(_slabs(batches)):
+        partitions = number_array(stops.searchsorted(values_of(slab[NUMBER]), "right"))
+        dataset.write_dataset(
+            slab.append_column(_PARTITION, partitions),
+            folder,
+            basename_template=f"{number:012}-{{i}}",
+            format="ipc",
+            partitioning=[_PARTITION],
+            preserve_order=True,
+            use_threads=False,
+            existing_data_behavior="overwrite_or_ignore",
+        )
 
 
-def _packed(array: pa.Array) -> pa.Array:
-    kind = array.type
-    if kind in _NATIVE:
-        return array
-    if arrow_types.holds_bytes(kind):
-        return array.cast(pa.large_binary())
-    if _is_fixed(kind):
-        return array.view(pa.binary(kind.byte_width)).cast(pa.large_binary())
-    rows = (array[row : row + 1] for row in range(len(array)))
-    return pa.array(map(_serialised, rows), pa.large_binary())
+def _slabs(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    held, size = [], 0
+    for batch in batches:
+        held.append(batch)
+        size += sum(map(arrow_types.byte_size, batch.columns))
+        if size >= MOST_SORTED_BYTES // 2:
+            slab, held, size = pa.concat_batches(held), [], 0
+            yield slab
+    if held:
+        yield pa.concat_batches(held)
 
 
-def _unpacked(array: pa.Array, kind: pa.DataType) -> pa.Array:
-    if kind in _NATIVE or arrow_types.holds_bytes(kind):
-        return array.cast(kind)
-    if _is_fixed(kind):
-        return array.cast(pa.binary(kind.byte_width)).view(kind)
-    rows = (pa.ipc.open_stream(row.as_buffer()).read_next_batch().column(0) for row in array)
-    return pa.concat_arrays(list(rows))
-
-
-def _is_fixed(kind: pa.DataType) -> bool:
-    is_number = pa.types.is_primitive(kind) and kind != pa.null()
-    return is_number or pa.types.is_decimal(kind) or pa.types.is_fixed_size_binary(kind)
-
-
-def _serialised(row: pa.Array) -> bytes:
-    """One value of any type. A slice or a dictionary would take the other rows' data along."""
-    if pa.types.is_dictionary(row.type):
-        row = arrow_types.expanded(row).dictionary_encode().cast(row.type)
-    batch, sink = (
-        pa.record_batch([repeated(row, np.zeros(1, np.int64))], [""]),
-        pa.BufferOutputStream(),
-    )
-    with pa.ipc.new_stream(sink, batch.schema) as writer:
-        writer.write_batch(batch)
-    return sink.getvalue().to_pybytes()
+def _read_once(folder: Path) -> Iterator[pa.RecordBatch]:
+    for path in sorted(folder.iterdir()):
+        with pa.OSFile(str(path)) as file:
+            reader = pa.ipc.open_file(file)
+            yield from map(reader.get_batch, range(reader.num_record_batches))
+        path.unlink()

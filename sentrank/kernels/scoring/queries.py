@@ -111,6 +111,27 @@ def pieces_of(words: Words, vocabulary: Strings) -> Words:
     return Words(offsets, pieces[:filled], (1 << _PIECE_BITS) + 1)
 
 
+@kernel()
+def narrowed(passages: Words, queries: Words) -> tuple[Words, Words]:
+    """Both with only the terms that the queries have, numbered afresh, so tables stay small."""
+    numbers, count = np.zeros(queries.vocabulary_size, np.uint32), 1
+    asked, kept = (
+        np.empty(len(queries.terms), np.uint32),
+        np.empty(len(passages.terms) + 1, np.uint32),
+    )
+    for place in range(len(asked)):
+        if numbers[queries.terms[place]] == 0:
+            numbers[queries.terms[place]], count = count, count + 1
+        asked[place] = numbers[queries.terms[place]]
+    offsets, filled = np.zeros(len(passages.offsets), np.int64), 0
+    for passage in range(len(offsets) - 1):
+        for term in passages.terms[span_of(passages, passage, passage + 1)]:
+            kept[filled] = numbers[term]
+            filled += numbers[term] != 0
+        offsets[passage + 1] = filled
+    return Words(offsets, kept[:filled], count), Words(queries.offsets, asked, count)
+
+
 @inline
 def piece_number(window: np.uint64) -> np.uint64:
     return (window * _MIXER >> np.uint64(64 - _PIECE_BITS)) + np.uint64(1)
