@@ -50,7 +50,8 @@ def all_methods() -> list[str]:
     def place(name: str) -> tuple[bool, ...]:
         return name == DEFAULT_METHOD, "tree" in find_method(name).reads, name not in BASELINES
 
-    return [SWEEPS.get(name, name) for name in sorted(method_names(), key=place)]
+    names = [name for name in method_names() if name != "bm25"]  # These corpora have no queries.
+    return [SWEEPS.get(name, name) for name in sorted(names, key=place)]
 
 
 def evaluated(data: Path, corpus: Corpus, methods: Any) -> tuple[list[Row], list[Row]]:

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,6 +31,12 @@ def test_the_default_covers_what_is_shared_and_says_it_once():
     table = summarized([{"set": 1, "text": text} for text in REVIEWS], sentences=2)
     summary = table["summary"][0].as_py()
     assert (summary.count("battery"), summary.count("screen")) == (1, 1)
+
+
+def test_the_same_point_in_other_words_is_passed_over():
+    path = Path(__file__).parents[2] / "examples" / "reviews.jsonl"
+    _, tent = sentrank.summarize(path, group_by="product", words=25)["summary"].to_pylist()
+    assert tent.count("heavy rain") == 1
 
 
 @pytest.mark.parametrize("method", sorted(set(method_names()) - {"lead"}))

@@ -13,6 +13,7 @@ from sentrank.kernels.scoring.selection import Candidates, clear, cost_of, fits,
 _LEAST_GAIN = 1e-4  # So that worthless sentences have an order too.
 _SLACK = 0.99  # A sentence this near the best bound is taken, which bounds the work for each.
 _MOST_HOLDERS = 32  # Chosen sentences that a candidate is compared with.
+_SEVERAL = 3  # Fewer shared terms may be just the name of the topic.
 REPEAT = 0.75  # The share of a sentence's terms that one chosen sentence may not already have.
 
 
@@ -173,21 +174,26 @@ def is_above(heap: Heap, one: int, other: int) -> bool:
 
 @step
 def repeats(concepts: Concepts, holders: Holders, sentence: int) -> bool:
-    """Whether a chosen sentence has most of this one's terms."""
-    columns, comparisons = concepts.matrix.columns, 0
+    """Whether a chosen sentence has most of this one's terms, or several with most of its value."""
+    columns, comparisons, value = concepts.matrix.columns, 0, 0.0
     own = columns[term_entries(concepts, sentence)]
     for column in own:
-        holders.marks[column] = sentence + 1
+        holders.marks[column], value = sentence + 1, value + concepts.values[column]
     for column in own:
         for holder in (holders.first[column], holders.latest[column]):
             if holder == 0 or holders.compared[holder - 1] == sentence + 1:
                 continue
-            holders.compared[holder - 1], shared = sentence + 1, 0
+            holders.compared[holder - 1], shared, shared_value = sentence + 1, 0, 0.0
             for other in columns[term_entries(concepts, signed(holder) - 1)]:
-                shared += holders.marks[other] == sentence + 1
+                if holders.marks[other] == sentence + 1:
+                    shared, shared_value = shared + 1, shared_value + concepts.values[other]
             comparisons += 1
-            if shared >= REPEAT * len(own) or comparisons == _MOST_HOLDERS:
-                return shared >= REPEAT * len(own)
+            if shared >= REPEAT * len(own) or (
+                shared >= _SEVERAL and shared_value >= REPEAT * value
+            ):
+                return True
+            if comparisons == _MOST_HOLDERS:
+                return False
     return False
 
 
