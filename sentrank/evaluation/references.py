@@ -10,11 +10,11 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.refusals import refuse_items
 from sentrank.engine.selection import Selection, select_by
 from sentrank.engine.text.lexicon import expected_words
+from sentrank.engine.text.rouge_tokens import Passages, Tokenizer, lines_of
 from sentrank.engine.text.segmentation import split_sentences
 from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.evaluation.columns import read_references
-from sentrank.evaluation.passages import Passages, Tokenizer, lines_of
 from sentrank.evaluation.plan import (
     REFERENCE_MEASURES,
     ROUGE_MEASURES,

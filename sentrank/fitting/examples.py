@@ -9,10 +9,10 @@ import numpy as np
 from sentrank.buffers import offsets_of, owners, places
 from sentrank.engine.batch import Batch
 from sentrank.engine.signals.blend_features import COLUMNS, features
+from sentrank.engine.text.rouge_tokens import Passages, Tokenizer, lines_of
 from sentrank.errors import InputError, warn
 from sentrank.evaluation.columns import read_ratings, read_references
 from sentrank.evaluation.correlation import Correlation
-from sentrank.evaluation.passages import Passages, Tokenizer, lines_of
 from sentrank.evaluation.plan import Plan
 from sentrank.evaluation.ratings import group_means
 from sentrank.evaluation.references import References

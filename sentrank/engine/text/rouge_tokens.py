@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.buffers import decoded, encode, gather, offsets_of, scratch
+from sentrank.engine.text.porter import porter_stem
 from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import character_kinds, fold
-from sentrank.evaluation.porter import porter_stem
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.characters import APOSTROPHE, LINE_FEED, OTHER
 from sentrank.kernels.compiler import Bytes, Ids, Ints
