@@ -9,6 +9,9 @@ __version__ = "0.2.0"
 _HOMES = {
     "InputError": "sentrank.errors",
     "evaluate": "sentrank.api.evaluating",
+    "fit": "sentrank.api.learning",
+    "idf": "sentrank.api.learning",
+    "keyphrases": "sentrank.api.ranking",
     "matrices": "sentrank.api.matrices",
     "pagerank": "sentrank.api.pagerank",
     "rank": "sentrank.api.ranking",
@@ -24,8 +27,11 @@ if TYPE_CHECKING:
     from sentrank.api.evaluating import evaluate as evaluate
     from sentrank.api.files import read as read
     from sentrank.api.files import write as write
+    from sentrank.api.learning import fit as fit
+    from sentrank.api.learning import idf as idf
     from sentrank.api.matrices import matrices as matrices
     from sentrank.api.pagerank import pagerank as pagerank
+    from sentrank.api.ranking import keyphrases as keyphrases
     from sentrank.api.ranking import rank as rank
     from sentrank.api.ranking import rank_batches as rank_batches
     from sentrank.api.ranking import summarize as summarize

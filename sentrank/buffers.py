@@ -66,6 +66,13 @@ def lists_of(array: pa.Array) -> tuple[Ints, pa.Array]:
     return bounds - bounds[0], array.values.slice(bounds[0], bounds[-1] - bounds[0])
 
 
+def listed_texts(array: pa.Array) -> tuple[Strings, Ints]:
+    """The strings of a validated array of lists, without the nulls, and the row of each."""
+    offsets, items = lists_of(array)
+    (data, bounds), given = strings_of(items), present(items)
+    return Strings(data, offsets_of(lengths_of(bounds)[given])), owners(offsets)[given]
+
+
 def fields_of(array: pa.Array) -> tuple[Ints, dict[str, pa.Array]]:
     """The offsets of a validated array of lists of structs, and the items' fields by name."""
     offsets, items = lists_of(array)

@@ -58,8 +58,13 @@ DOCUMENT_TYPES: dict[str, pa.DataType] = {
     "edges": pa.list_(EDGE),
 }
 
+# Tables had columns of these names before they meant anything, so no value in them is refused.
+LENIENT = ("answers", "keyphrases")
+
 # These are read only when asked for, and `read` leaves them as they came.
-COLUMN_TYPES = DOCUMENT_TYPES | {"answers": pa.list_(pa.string()), "title": pa.string()}
+COLUMN_TYPES = (
+    DOCUMENT_TYPES | dict.fromkeys(LENIENT, pa.list_(pa.string())) | {"title": pa.string()}
+)
 
 SENTENCE_FIELDS = [
     pa.field("sentence_index", pa.int64()),
@@ -72,6 +77,14 @@ SENTENCE_FIELDS = [
 SUMMARY_FIELDS = [
     pa.field("summary", pa.string()),
     pa.field("sentence_indices", pa.list_(pa.int64())),
+]
+
+PHRASE_FIELDS = [
+    pa.field("phrase", pa.string()),
+    pa.field("rank", pa.int64()),
+    pa.field("score", pa.float64()),
+    *SENTENCE_FIELDS[2:4],
+    pa.field("count", pa.int64()),
 ]
 
 # Of each item of `selected`, after its document's id.

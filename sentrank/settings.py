@@ -1,7 +1,7 @@
 """The one declaration of each option that functions, commands and the server take."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, Literal, TypedDict
 
@@ -14,6 +14,7 @@ ALL_COLUMNS = "*"
 
 AnyPath = str | os.PathLike[str]
 Names = str | Sequence[str] | None
+Methods = str | Callable[..., Any] | Sequence[str | Callable[..., Any]]
 
 _input, _language, _scoring, _length, _evaluation, _output, _scale = [
     partial(About, topic=topic)
@@ -58,10 +59,13 @@ class InputOptions(TextOptions, total=False):
     batch_size: Annotated[int | None, _scale("The most documents in a batch.", 1, recorded=False)]
 
 
+Structures = Annotated[
+    AnyPath | None, _input("A folder of discourse files, named <id>.<ending>.", metavar="DIR")
+]
+
+
 class StructureOptions(InputOptions, total=False):
-    structures: Annotated[
-        AnyPath | None, _input("A folder of discourse files, named <id>.<ending>.", metavar="DIR")
-    ]
+    structures: Structures
     induce: Annotated[
         bool, _scoring("Build a discourse structure where there is none.", default=False)
     ]
@@ -74,20 +78,27 @@ class MatrixOptions(StructureOptions, total=False):
     ]
 
 
-class ReadOptions(StructureOptions, total=False):
+class KeepOptions(TypedDict, total=False):
     keep: Annotated[Names, _output("Other columns to carry through; * is all.", metavar="NAMES")]
 
 
-class ReferenceOptions(TypedDict, total=False):
+class ReadOptions(KeepOptions, StructureOptions):
+    pass
+
+
+class IdfOptions(TypedDict, total=False):
     idf: Annotated[
         AnyPath | None, _scoring("From `sentrank idf`: the reference of tfidf.", metavar="FILE")
     ]
+
+
+class ReferenceOptions(IdfOptions, total=False):
     weights: Annotated[
         AnyPath | None, _scoring("From `sentrank fit`: the weights of blend.", metavar="FILE")
     ]
 
 
-class RankOptions(ReferenceOptions, ReadOptions, MatrixOptions, total=False):
+class GroupOptions(TypedDict, total=False):
     group_by: Annotated[
         str | None,
         _input("Score the documents that share a value in this column together.", metavar="NAME"),
@@ -95,6 +106,9 @@ class RankOptions(ReferenceOptions, ReadOptions, MatrixOptions, total=False):
     title_column: Annotated[
         str | None, _input("The column with the title, whose words count.", metavar="NAME")
     ]
+
+
+class RankOptions(ReferenceOptions, ReadOptions, MatrixOptions, GroupOptions, total=False):
     highlights: Annotated[
         Names, _scoring("Passages that a reader marked.", metavar="TEXT", flag="--highlight")
     ]
@@ -104,6 +118,22 @@ class RankOptions(ReferenceOptions, ReadOptions, MatrixOptions, total=False):
     reader: Annotated[
         str | int | None, _scoring("Whose summary to make from pooled highlights.", metavar="NAME")
     ]
+    bonus_words: Annotated[
+        Sequence[str] | None,
+        _scoring("For edmundson: words that raise a sentence.", metavar="FILE|none"),
+    ]
+    stigma_words: Annotated[
+        Sequence[str] | None,
+        _scoring("For edmundson: words that lower a sentence.", metavar="FILE|none"),
+    ]
+
+
+class TopOptions(TypedDict, total=False):
+    top: Annotated[int, _length("The most key phrases of a document.", 1, 1000, default=10)]
+
+
+class PhraseOptions(TopOptions, IdfOptions, KeepOptions, InputOptions, GroupOptions):
+    pass
 
 
 class BudgetOptions(TypedDict, total=False):
@@ -129,7 +159,7 @@ class BudgetOptions(TypedDict, total=False):
     ]
 
 
-class MeasureOptions(TypedDict, total=False):
+class MeasureOptions(TopOptions, total=False):
     per_document: Annotated[
         bool, _output("Give each document's values, not the means.", default=False)
     ]
@@ -165,6 +195,20 @@ class MeasureOptions(TypedDict, total=False):
 class SummaryOptions(BudgetOptions, RankOptions, total=False):
     details: Annotated[
         bool, _output("List each chosen sentence with its source and score.", default=False)
+    ]
+    scores: Annotated[
+        str | None, _scoring("Select by this column of scores, and by no method.", metavar="NAME")
+    ]
+
+
+class FitOptions(BudgetOptions, InputOptions, total=False):
+    structures: Structures
+    target: Annotated[
+        Literal["auto", "ratings", "references"],
+        _evaluation(
+            "What to fit to; auto takes a document's ratings, or else its references.",
+            default="auto",
+        ),
     ]
 
 
@@ -207,6 +251,7 @@ class Budget(Values, declared=BudgetOptions):
         return vars(self) | {"tokenizer": self.tokenizer and self.tokenizer.name}
 
 
-def details_of(values: Mapping[str, Any]) -> bool:
-    """Whether some keywords or flags ask for the details of a summary."""
-    return bool(options_of(SummaryOptions)["details"].checked(values.get("details", False)))
+def value_of(declared: Any, name: str, values: Mapping[str, Any]) -> Any:
+    """One option among some keywords or flags, checked."""
+    option = options_of(declared)[name]
+    return option.checked(values.get(name, option.default))

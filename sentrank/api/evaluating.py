@@ -7,14 +7,14 @@ import pyarrow as pa
 from sentrank.api.signatures import takes_options
 from sentrank.evaluation.plan import Plan
 from sentrank.run.evaluation import Evaluation
-from sentrank.settings import Budget, EvaluationOptions, Names, Settings
+from sentrank.settings import Budget, EvaluationOptions, Methods, Settings
 
 
 @takes_options
 def evaluate(
-    documents: Any, methods: Names = None, **options: Unpack[EvaluationOptions]
+    documents: Any, methods: Methods | None = None, **options: Unpack[EvaluationOptions]
 ) -> pa.Table:
-    """Measure methods against the documents' `ratings`, `references` and `answers`.
+    """Measure methods against the documents' `ratings`, `references`, `answers` and `keyphrases`.
 
     The table has a row for each method and measure: the mean over documents, its 95% bootstrap
     interval, and how many documents the measure is defined for. The schema's metadata has the

@@ -1,6 +1,5 @@
 """The matrices behind the scores, as scipy.sparse."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, Unpack
@@ -12,20 +11,12 @@ from scipy import sparse
 from sentrank.api.signatures import takes_options
 from sentrank.buffers import decoded, offsets_of
 from sentrank.engine.batch import Batch
-from sentrank.engine.discourse.coherence import coherence_graph
+from sentrank.engine.matrices import GRAPHS, adjacency_of, terms_of, usual_graph
 from sentrank.engine.method import parse_one_call
-from sentrank.engine.refusals import refuse_long_documents
-from sentrank.engine.signals.similarity import (
-    cosine_graph,
-    earlier_edges,
-    overlap_graph,
-    term_matrix,
-)
 from sentrank.engine.text.string_table import StringTable
 from sentrank.errors import InputError
-from sentrank.kernels.arrays import Graph, Strings
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Ints
-from sentrank.kernels.scoring.similarity import Similarity
 from sentrank.run.job import open_run
 from sentrank.run.pipeline import STRUCTURE_COLUMNS
 from sentrank.settings import MatrixOptions, Settings
@@ -66,8 +57,8 @@ def matrices(
     >>> matrices("Ships sail. A ship sank.").terms.toarray().tolist()
     [[1, 1, 0], [1, 0, 1]]
     """
-    if graph not in ("auto", None) and parse_one_call(graph).method.name not in _GRAPHS:
-        raise InputError(f"{graph} has no graph; choose from auto, {', '.join(_GRAPHS)}")
+    if graph not in ("auto", None) and parse_one_call(graph).method.name not in GRAPHS:
+        raise InputError(f"{graph} has no graph; choose from auto, {', '.join(GRAPHS)}")
     with open_run(documents, Settings.of(options), columns=STRUCTURE_COLUMNS) as run:
         parts = list(run.map(partial(_part, graph)))
     if len({part.graph for part in parts if part.sentences.any()}) > 1:
@@ -95,39 +86,9 @@ def matrices(
 
 
 def _part(graph: str | None, batch: Batch) -> _Part:
-    if graph == "auto":
-        graph = "pagerank" if batch.has("tree", "edges") or batch.settings.induce else "textrank"
-    matrix, words = batch.shared(term_matrix), batch.words
-    terms = sparse.csr_array(
-        (matrix.counts.astype(np.int64), matrix.terms[matrix.columns], matrix.rows),
-        (len(matrix.rows) - 1, words.vocabulary_size),
-    )
-    adjacency = None
-    if graph is not None:
-        call = parse_one_call(graph)
-        adjacency = _GRAPHS[call.method.name](batch, dict(call.options))
+    graph = usual_graph(batch) if graph == "auto" else graph
+    adjacency = None if graph is None else adjacency_of(batch, graph)
     sentences = np.diff(batch.sentences.offsets)
-    return _Part(batch.documents["id"], sentences, batch.vocabulary, terms, graph, adjacency)
-
-
-def _square(graph: Graph) -> sparse.csr_array:
-    return sparse.csr_array((graph.weights, graph.targets, graph.rows), (len(graph.rows) - 1,) * 2)
-
-
-def _symmetric(batch: Batch, graph: Similarity) -> sparse.csr_array:
-    refuse_long_documents(batch.sentences.offsets, "a similarity graph")
-    half = _square(earlier_edges(batch.sentences.offsets, graph))
-    return half + half.T
-
-
-def _lexrank_graph(batch: Batch, options: dict[str, Any]) -> sparse.csr_array:
-    return _symmetric(
-        batch, cosine_graph(batch, None if options["continuous"] else options["threshold"])
+    return _Part(
+        batch.documents["id"], sentences, batch.vocabulary, terms_of(batch), graph, adjacency
     )
-
-
-_GRAPHS: dict[str, Callable[[Batch, dict[str, Any]], sparse.csr_array]] = {
-    "textrank": lambda batch, _: _symmetric(batch, overlap_graph(batch)),
-    "lexrank": _lexrank_graph,
-    "pagerank": lambda batch, options: _square(coherence_graph(batch, options["secondary"])),
-}

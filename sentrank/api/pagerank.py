@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sentrank.engine.signals.random_walk import TOLERANCE, converged_pagerank
+from sentrank.engine.signals.random_walk import EVEN, TOLERANCE, converged_pagerank
+from sentrank.engine.signals.shares import share_of_best, sums_within
 from sentrank.errors import BadDocumentsError, InputError
 from sentrank.kernels.arrays import Graph
 from sentrank.kernels.compiler import Floats, Ints
@@ -24,6 +25,7 @@ def pagerank(
     *,
     alpha: float = 0.85,
     threads: int | None = None,
+    personalization: ArrayLike | None = None,
 ) -> Floats:
     """Solve PR(n) = 1 - alpha + alpha · Σ PR(m) · w(m, n) / Σ w(m, ·) for each node of a graph.
 
@@ -35,6 +37,8 @@ def pagerank(
     offsets: The bounds of the blocks of a block-diagonal batch of graphs, from 0 to its size.
     alpha: The damping factor, at least 0 and below 1.
     threads: How many blocks are solved at once; all cores by default.
+    personalization: A weight for each node, none negative. Scaled within each graph to a mean of 1,
+        it multiplies the 1 - alpha.
 
     >>> pagerank(np.array([[0, 1], [0, 0]])).round(4).tolist()
     [0.15, 0.2775]
@@ -44,11 +48,14 @@ def pagerank(
     threads = Settings(threads=threads).threads or available_cores()
     matrix = _compressed(adjacency)
     bounds = _block_bounds(offsets, matrix.shape[0])
+    personal = EVEN if personalization is None else _scaled(personalization, bounds)
 
     def solve(blocks: tuple[int, int]) -> Floats:
         graph = _checked_graph(matrix, bounds[blocks[0] : blocks[1] + 1])
         try:
-            scores = converged_pagerank(graph, float(alpha))
+            scores = converged_pagerank(
+                graph, float(alpha), personal[bounds[blocks[0]] : bounds[blocks[1]]]
+            )
         except BadDocumentsError as error:
             block, reason = min(error.reasons.items())
             raise InputError(f"block {blocks[0] + block}: {reason}") from None
@@ -58,6 +65,24 @@ def pagerank(
     cuts = np.searchsorted(bounds, [*range(0, bounds[-1], _TASK_NODES), bounds[-1]])
     tasks = pairwise(np.unique(cuts).tolist())
     return np.concatenate([np.empty(0), *ordered_map(solve, tasks, threads)])
+
+
+def _scaled(personalization: Any, bounds: Ints) -> Floats:
+    try:
+        weights = np.asarray(personalization)
+    except ValueError:
+        weights = np.empty((0, 0))
+    if weights.dtype.kind not in "biuf" or weights.shape != (bounds[-1],):
+        raise InputError(f"personalization must have one number for each of {bounds[-1]:,} nodes")
+    for node in np.flatnonzero(~((weights >= 0) & (weights < np.inf))):
+        raise InputError(
+            f"personalization has {weights[node]} at {node}, but must be finite and not negative"
+        )
+    shares, sizes = share_of_best(bounds, weights.astype(np.float64)), np.diff(bounds)
+    totals = sums_within(bounds, shares)
+    for block in np.flatnonzero((totals == 0) & (sizes > 0)):
+        raise InputError(f"block {block}: its personalization is all 0")
+    return shares * (sizes / totals.clip(1)).repeat(sizes)
 
 
 def _compressed(adjacency: Any) -> Any:

@@ -1,24 +1,25 @@
 """Scoring and summarising a corpus."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Unpack
 
 import pyarrow as pa
 
 from sentrank.api.signatures import takes_options
-from sentrank.engine.method import parse_calls, parse_one_call
-from sentrank.engine.outputs import OutputTable, SentenceTable, SummaryTable
+from sentrank.engine.method import parse_calls
+from sentrank.engine.outputs import OutputTable, SentenceTable
 from sentrank.errors import InputError
 from sentrank.run.job import open_run, table_rows, whole_table
+from sentrank.run.summaries import summary_table
 from sentrank.settings import (
     DEFAULT_METHOD,
     AnyPath,
-    Budget,
+    Methods,
+    PhraseOptions,
     RankOptions,
     Settings,
     SummaryOptions,
-    details_of,
 )
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 @takes_options
 def rank(
     documents: Any,
-    methods: str | Sequence[str] = DEFAULT_METHOD,
+    methods: Methods = DEFAULT_METHOD,
     *,
     client: "Client | None" = None,
     **options: Unpack[RankOptions],
@@ -37,6 +38,8 @@ def rank(
 
     `documents` is one text, a list of texts or dicts, a `pathlib.Path`, or any Arrow table
     (pyarrow, pandas, polars, DuckDB). A method's options follow colons: "lexrank:threshold=0.2".
+    A method may also be a function, which gets a batch with the attributes of `matrices` and with
+    `sentences`, and gives a number for each sentence.
     With a Dask `client`, its workers do the work.
 
     >>> rank("Storms closed the port. The port expects more storms.", "luhn")["luhn"].to_pylist()
@@ -48,7 +51,7 @@ def rank(
 @takes_options
 def rank_batches(
     documents: Any,
-    methods: str | Sequence[str] = DEFAULT_METHOD,
+    methods: Methods = DEFAULT_METHOD,
     *,
     client: "Client | None" = None,
     parts: AnyPath | None = None,
@@ -64,14 +67,14 @@ def rank_batches(
     [2, 1]
     """
     table = SentenceTable(parse_calls(methods))
-    schema, batches = _rows(documents, table, options, client, parts, resume)
+    schema, batches = _rows(documents, table, Settings.of(options), client, parts, resume)
     return pa.RecordBatchReader.from_batches(schema, batches)
 
 
 @takes_options
 def summarize(
     documents: Any,
-    method: str = DEFAULT_METHOD,
+    method: Methods = DEFAULT_METHOD,
     *,
     client: "Client | None" = None,
     parts: AnyPath | None = None,
@@ -88,17 +91,53 @@ def summarize(
     >>> summarize("Storms hit. Nobody minded.", "lead", sentences=1)["summary"].to_pylist()
     ['Storms hit.']
     """
-    table = SummaryTable(parse_one_call(method), Budget.of(options), details_of(options))
+    table, settings = summary_table(method, options, Settings.of(options))
+    return _whole(documents, table, settings, client, parts, resume)
+
+
+@takes_options
+def keyphrases(
+    documents: Any,
+    method: str = DEFAULT_METHOD,
+    *,
+    client: "Client | None" = None,
+    parts: AnyPath | None = None,
+    resume: bool = False,
+    **options: Unpack[PhraseOptions],
+) -> pa.Table:
+    """Find the `top` key phrases of each document or group: one row each.
+
+    A phrase is spelt as at its first occurrence, which `start` and `end` give. The methods are
+    "blend", "textrank" and "tfidf". `client`, `parts` and `resume` are those of `rank_batches`.
+
+    >>> text = "Winter storms shut the port. The ferry fears a winter storm."
+    >>> keyphrases(text, top=1).select(["phrase", "count"]).to_pylist()
+    [{'phrase': 'Winter storms', 'count': 2}]
+    """
+    from sentrank.engine.phrases.table import PhraseTable
+
+    table = PhraseTable.of(method, options)
+    return _whole(documents, table, Settings.of(options), client, parts, resume)
+
+
+def _whole(
+    documents: Any,
+    table: OutputTable,
+    settings: Settings,
+    client: "Client | None",
+    parts: AnyPath | None,
+    resume: bool,
+) -> pa.Table:
     if parts is None and not resume:
-        return whole_table(documents, Settings.of(options), table, client)
-    schema, batches = _rows(documents, table, options, client, parts, resume)
+        return whole_table(documents, settings, table, client)
+    schema, batches = _rows(documents, table, settings, client, parts, resume)
     return pa.Table.from_batches(list(batches), schema)
 
 
 def _rows(
     documents: Any,
     table: OutputTable,
-    options: RankOptions,
+    settings: Settings,
     client: "Client | None",
     parts: AnyPath | None = None,
     resume: bool = False,
@@ -107,5 +146,5 @@ def _rows(
         raise InputError(f"parts must be a folder or its URL, not {type(parts).__name__}")
     if resume and parts is None:
         raise InputError("resume needs the folder to go on with: give parts")
-    run = open_run(documents, Settings.of(options), table.calls, client=client)
+    run = open_run(documents, settings, table.calls, client=client)
     return table_rows(run, table, None if parts is None else os.fspath(parts), resume)

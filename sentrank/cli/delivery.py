@@ -2,22 +2,23 @@
 
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import closing
 from typing import Any
 
 from sentrank.cli.messages import reporting
-from sentrank.cli.options import documents_of, settings_of
+from sentrank.cli.options import documents_of
 from sentrank.engine.outputs import OutputTable
 from sentrank.errors import InputError
-from sentrank.io.files.atomic import replacing
 from sentrank.io.files.folder import names_folder
-from sentrank.io.files.sources import display_name
 from sentrank.io.formats.writers import write_batches
 from sentrank.run.job import open_run, table_rows
+from sentrank.settings import Settings
 from sentrank.threads import available_cores
 
 
-def deliver(table: OutputTable, show: Callable[[Any], None], flags: Mapping[str, Any]) -> None:
+def deliver(
+    table: OutputTable, settings: Settings, show: Callable[[Any], None], flags: Mapping[str, Any]
+) -> None:
     """Write an output table. Without -o, `show` prints the rows for a terminal."""
     if flags["pretty"] and flags["output"]:
         raise InputError("--pretty prints for reading, so it cannot go with -o")
@@ -25,7 +26,7 @@ def deliver(table: OutputTable, show: Callable[[Any], None], flags: Mapping[str,
     if flags["resume"] and not names_folder(target):
         raise InputError("--resume needs a folder of parts to go on with: -o DIR/")
     on_screen = target == "-" and sys.stdout.isatty()
-    documents, settings, address = documents_of(flags), settings_of(flags), flags["cluster"]
+    documents, address = documents_of(flags), flags["cluster"]
     with (
         reporting(not on_screen) as progress,
         open_run(documents, settings, table.calls, address=address, progress=progress) as run,
@@ -40,12 +41,3 @@ def deliver(table: OutputTable, show: Callable[[Any], None], flags: Mapping[str,
             else:
                 escape, threads = flags["escape_formulas"], settings.threads or available_cores()
                 write_batches(schema, rows, target, escape_formulas=escape, threads=threads)
-
-
-def output_file(target: str, content: str) -> AbstractContextManager[Any]:
-    """Standard output for "-", or a file that appears whole."""
-    if target == "-":
-        return nullcontext(sys.stdout.buffer)
-    if (name := display_name(target)).lower().endswith((".parquet", ".arrow", ".jsonl", ".csv")):
-        raise InputError(f"{name}: this command writes {content}, but that name is a table's")
-    return replacing(target)

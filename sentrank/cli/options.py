@@ -111,13 +111,13 @@ def settings_of(flags: Mapping[str, Any]) -> Settings:
     return Settings(**given)
 
 
-def documents_of(flags: Mapping[str, Any], inputs: Sequence[str] | None = None) -> Any:
+def documents_of(flags: Mapping[str, Any]) -> Any:
     """The `Locations` of a command's input. No file that it reads may be one that it writes."""
     from sentrank.io.corpus import Locations
     from sentrank.io.files.identity import refuse_overwriting
     from sentrank.io.reference_files import source_at
 
-    documents = Locations(flags["inputs"] if inputs is None else inputs)
+    documents = Locations(flags["inputs"])
     others = filter(None, map(flags.get, ("statistics", "plot")))
     documents.outputs = [flags["output"] or "-", *others]
     declared = options_of(SummaryOptions).items()

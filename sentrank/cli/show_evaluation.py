@@ -8,7 +8,7 @@ import click
 
 from sentrank.cli.messages import printable, show
 from sentrank.errors import counted
-from sentrank.evaluation.plan import MEASURES, RATING_MEASURES, Plan
+from sentrank.evaluation.plan import MEASURES, PHRASE_MEASURES, RATING_MEASURES, Plan
 from sentrank.evaluation.ratings import SIGNIFICANCE
 from sentrank.evaluation.results import Results, Row
 
@@ -23,23 +23,26 @@ def show_findings(results: Results) -> None:
     plan, statistics = results.plan, results.statistics
     rankings: Columns = {}
     summaries: Columns = {}
+    phrases: Columns = {}
     for row in results.means:
         is_detail = row["measure"].startswith("rouge") and "_" in row["measure"]
         if not (is_detail and plan.measures == MEASURES):
             columns = rankings if row["measure"] in RATING_MEASURES else summaries
+            columns = phrases if row["measure"] in PHRASE_MEASURES else columns
             columns.setdefault(row["measure"], {})[row["method"]] = row
     for row in statistics:
         if row["statistic"] in ("agreement", "mean") and row["measure"] in plan.main_measures:
             method = row["method"] or _RATERS
             rankings.setdefault(_heading(row), {})[method] = {**row, "mean": row["value"]}
     blocks = []
-    for title, columns in (("Rankings against ratings", rankings), (_title(plan), summaries)):
+    titles = "Rankings against ratings", _title(plan), f"Key phrases (top {plan.top})"
+    for title, columns in zip(titles, (rankings, summaries, phrases), strict=True):
         if columns:
             blocks.append([click.style(title, bold=True, underline=True)])
             blocks += _tables(columns, [*plan.methods, _RATERS], results.documents)
             blocks.append([line for note in _notes(columns, statistics) for line in _wrapped(note)])
     legend = (
-        f"Means over {counted(results.documents, 'document')} ± half of the 95% bootstrap "
+        f"Means over {counted(results.documents, results.noun)} ± half of the 95% bootstrap "
         "interval. In brackets: how many of them the measure is defined for, if not all."
     )
     blocks.append([click.style(line, dim=True) for line in _wrapped(legend, indent="")])

@@ -23,11 +23,24 @@ _NARROWEST_TEXT = 30
 def show_sentences(labels: Sequence[str], batches: Iterable[pa.RecordBatch]) -> None:
     """Print each document's sentences, with a score bar for each of these columns."""
     rows = (row for batch in batches for row in batch.to_pylist())
-    _print(_ranked(sentences, labels) for sentences in _by_document(rows))
+    _print(_ranked(sentences, labels) for sentences in _by_document(rows, "sentence_index", 0))
 
 
 def show_summaries(details: bool, batches: Iterable[pa.RecordBatch]) -> None:
     _print(_summary(row, details) for batch in batches for row in batch.to_pylist())
+
+
+def show_phrases(group: str | None, batches: Iterable[pa.RecordBatch]) -> None:
+    rows = (row for batch in batches for row in batch.to_pylist())
+    _print(_phrases(own, group or "id") for own in _by_document(rows, "rank", 1))
+
+
+def _phrases(rows: Sequence[Row], title: str) -> Iterator[str]:
+    yield _title(rows[0], title)
+    for row, cell in zip(rows, _cells([row["score"] for row in rows]), strict=True):
+        bar = click.style(cell.ljust(_SCORE_WIDTH + 1 + _BAR_WIDTH), fg="cyan")
+        count = click.style(f" ×{row['count']}", dim=True) * (row["count"] > 1)
+        yield f"{bar} {printable(' '.join(row['phrase'].split()))}{count}"
 
 
 def _print(blocks: Iterable[Iterable[str]]) -> None:
@@ -35,13 +48,13 @@ def _print(blocks: Iterable[Iterable[str]]) -> None:
         show("\n" * (number > 0) + "\n".join(lines))
 
 
-def _by_document(rows: Iterable[Row]) -> Iterator[list[Row]]:
+def _by_document(rows: Iterable[Row], index: str, first: int) -> Iterator[list[Row]]:
     """Ids need not be distinct, so a document starts where the index does."""
     documents = 0
 
     def document_of(row: Row) -> int:
         nonlocal documents
-        documents += row["sentence_index"] == 0
+        documents += row[index] == first
         return documents
 
     return (list(group) for _, group in groupby(rows, document_of))
@@ -84,8 +97,8 @@ def _cells(scores: Sequence[float]) -> list[str]:
     ]
 
 
-def _title(row: Row) -> str:
-    return click.style(printable(str(row["id"])), bold=True, underline=True)
+def _title(row: Row, column: str = "id") -> str:
+    return click.style(printable(str(row.get(column, row["id"]))), bold=True, underline=True)
 
 
 def _wrapped(text: str, margin: int) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import scratch, strings_of
+from sentrank.buffers import listed_texts, scratch, strings_of
 from sentrank.engine.discourse.units import given_units, unit_spans
 from sentrank.engine.method import Call, Method
 from sentrank.engine.refusals import refuse_long_documents
@@ -136,6 +136,11 @@ class Batch:
     def units(self) -> Spans:
         """The discourse units that the documents came with."""
         return given_units(self.text, self.column("units"))
+
+    @lazy
+    def references(self) -> tuple[Strings, Ints]:
+        """The reference summaries, and the row of each."""
+        return listed_texts(self.column("references"))
 
     @lazy
     def code_points(self) -> tuple[Ints, Ints]:

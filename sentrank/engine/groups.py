@@ -22,9 +22,10 @@ from sentrank.engine.text.lexicon import Scan
 from sentrank.errors import BadDocumentsError
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.compiler import Bools, Ints
+from sentrank.schema import LENIENT
 from sentrank.threads import lazy
 
-_OF_THE_GROUP = ("query", "references", "answers")
+_OF_THE_GROUP = ("query", "references", *LENIENT)
 
 
 class BadMembersError(BadDocumentsError):

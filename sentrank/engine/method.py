@@ -12,6 +12,7 @@ from sentrank.engine import methods
 from sentrank.errors import InputError, excerpt, unknown
 from sentrank.kernels.compiler import Floats
 from sentrank.options import Option, options_of
+from sentrank.settings import Methods
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,8 @@ class Method:
     pairwise: bool = False  # Whether its work grows with the square of a document's sentences.
     alone: bool = False  # Whether it scores each document of a group by itself.
     follows_input: bool = False  # Whether a tie in a group goes to the earlier document.
+    lists_terms: bool = False  # Whether it needs the vocabulary to be the batch's own, in order.
+    borrows: Sequence[str] = ()  # Kept columns that are for it alone, and not for the output.
     # Both take a batch and the options, and may give None for the usual way.
     select: Callable[..., Any] | None = None  # Also takes `Candidates`, and gives a `Choice`.
     barred: Callable[..., Any] | None = None  # Which sentences no summary may have.
@@ -76,18 +79,28 @@ def find_method(name: str) -> Method:
     return found
 
 
-def parse_calls(typed: str | Sequence[str]) -> tuple[Call, ...]:
-    """Parse one string or several, each with one or more methods between commas."""
-    texts = [typed] if isinstance(typed, str) else typed
-    if not isinstance(texts, list | tuple) or not all(isinstance(text, str) for text in texts):
-        raise InputError(f"methods must be a string or a list of strings, not {typed!r}")
-    labels = [label.strip() for text in texts for label in text.split(",") if label.strip()]
-    if not labels:
+def parse_calls(typed: Methods) -> tuple[Call, ...]:
+    """Parse a function or a string, or several. A string has one or more methods between commas."""
+    items: Any = typed if isinstance(typed, list | tuple) else [typed]
+    if not all(isinstance(item, str) or callable(item) for item in items):
+        raise InputError(f"methods must be a string, a function or a list of those, not {typed!r}")
+    calls: dict[str, Call] = {}
+    for item in items:
+        if isinstance(item, str):
+            found = [parse_call(label.strip()) for label in item.split(",") if label.strip()]
+        else:
+            from sentrank.engine.own_methods import own_call
+
+            found = [own_call(item)]
+        for call in found:
+            if calls.setdefault(call.label, call).method.function != call.method.function:
+                raise InputError(f"two methods are named {excerpt(call.label)}; rename a function")
+    if not calls:
         raise InputError(f"no method was given; choose from {', '.join(method_names())}")
-    return tuple(map(parse_call, dict.fromkeys(labels)))
+    return tuple(calls.values())
 
 
-def parse_one_call(typed: str | Sequence[str]) -> Call:
+def parse_one_call(typed: Methods) -> Call:
     call, *others = parse_calls(typed)
     if others:
         raise InputError(f"a summary is made by one method, not by {len(others) + 1}")
@@ -96,10 +109,14 @@ def parse_one_call(typed: str | Sequence[str]) -> Call:
 
 @lru_cache(256)
 def parse_call(label: str) -> Call:
+    return call_of(label, find_method)
+
+
+def call_of(label: str, find: Callable[[str], Method]) -> Call:
     name, *assignments = (part.strip() for part in label.split(":"))
     if "=" in name:
         raise InputError(f"{excerpt(label)} is no method; options follow colons, as in luhn:gap=4")
-    options = find_method(name := name.lower()).options
+    options = find(name := name.lower()).options
     values = {option.name: option.default for option in options.values()}
     for assignment in assignments:
         key, equals, text = (part.strip() for part in assignment.partition("="))
@@ -110,4 +127,4 @@ def parse_call(label: str) -> Call:
         values[option.name] = option.parse(text if equals or option.kind is not bool else "true")
         if values[option.name] is None:
             raise InputError(f"{name}: {key} must be {option.accepts}, not {excerpt(text)}")
-    return Call(label, find_method(name), tuple(values.items()))
+    return Call(label, find(name), tuple(values.items()))

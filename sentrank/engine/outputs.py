@@ -22,6 +22,7 @@ from sentrank.engine.method import Call
 from sentrank.engine.selection import Selection, input_places, select
 from sentrank.errors import InputError
 from sentrank.kernels.arrays import Sentences, Strings
+from sentrank.kernels.compiler import Ints
 from sentrank.kernels.offsets import code_point_spans
 from sentrank.kernels.scoring.selection import join_chosen
 from sentrank.schema import SELECTED_FIELDS, SENTENCE_FIELDS, SUMMARY_FIELDS
@@ -66,13 +67,12 @@ class SentenceTable:
         scores = (((c.label, pa.float64()), (f"{c.label}_rank", pa.int64())) for c in self.calls)
         own = [pa.field("id", id_type), *SENTENCE_FIELDS]
         own += (pa.field(*field) for pair in scores for field in pair)
-        if group is None or group.name in ("id", *kept):
-            return own
-        if any(field.name == group.name for field in own):
+        names = [field.name for field in own]
+        for name in {name for name in names if names.count(name) > 1}:
             raise InputError(
-                f"cannot group by {group.name!r}: the output has a column of that name"
+                f"the output would have two columns named {name!r}; rename the function"
             )
-        return [*own, group]
+        return with_group(own, group, kept)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -82,7 +82,6 @@ class SentenceTable:
         scores: list[Any] = [
             part for call in self.calls for part in (batch.scores(call), batch.ranks(call))
         ]
-        members, group = batch.members, batch.settings.group_by
         offsets, starts, ends, paragraphs = batch.by_member(_with_sentences)
         numbers: list[Any] = [
             owners(offsets),
@@ -95,14 +94,29 @@ class SentenceTable:
         if (order := batch.input_order) is not None:
             numbers, scores = ([array[order] for array in some] for some in (numbers, scores))
         documents, starts, ends, *positions = numbers
-        shown = [] if group in (None, "id", *batch.kept) else [members.documents["group"]]
         return [
-            repeated(members.documents["id"], documents),
+            repeated(batch.members.documents["id"], documents),
             *map(number_array, positions),
             string_array(gather(batch.text.data, starts, ends)),
             *map(number_array, scores),
-            *(repeated(column, documents) for column in (*shown, *members.kept.values())),
+            *carried(batch, documents),
         ]
+
+
+def with_group(own: Fields, group: pa.Field | None, kept: Collection[str]) -> Fields:
+    """A table whose rows belong to documents shows their group, unless it does so anyway."""
+    if group is None or group.name in ("id", *kept):
+        return own
+    if any(field.name == group.name for field in own):
+        raise InputError(f"cannot group by {group.name!r}: the output has a column of that name")
+    return [*own, group]
+
+
+def carried(batch: Batch, documents: Ints) -> list[pa.Array]:
+    """The group and the kept columns of these `members`."""
+    members, is_shown = batch.members, batch.settings.group_by in (None, "id", *batch.kept)
+    group = [] if is_shown else [members.documents["group"]]
+    return [repeated(column, documents) for column in (*group, *members.kept.values())]
 
 
 def _with_sentences(batch: Batch) -> Sentences:
@@ -147,7 +161,11 @@ class SummaryTable:
             string_array(Strings(text, bounds)),
             list_array(offsets, number_array(indices)),
             *([_selected(batch, selection)] if self.details else []),
-            *batch.kept.values(),
+            *(
+                column
+                for name, column in batch.kept.items()
+                if name not in self.call.method.borrows
+            ),
         ]
 
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from sentrank.buffers import (
     list_array,
+    listed_texts,
     lists_of,
     number_array,
     offsets_of,
@@ -90,10 +91,9 @@ def read_summaries(batch: Batch, name: str) -> tuple[Strings, Bools]:
 
 def read_references(batch: Batch, name: str) -> tuple[Strings, Ints]:
     """All the references, and the document of each."""
-    column = _references(batch.kept[name], name) if name in batch.kept else batch.column(name)
-    offsets, items = lists_of(column)
-    (data, bounds), given = strings_of(items), present(items)
-    return Strings(data, offsets_of(np.diff(bounds)[given])), owners(offsets)[given]
+    return listed_texts(
+        _references(batch.kept[name], name) if name in batch.kept else batch.column(name)
+    )
 
 
 def _by_sentence(batch: Batch, name: str, lists: pa.Array, documents: Ints) -> Raters:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from sentrank.engine.batch import Batch
 from sentrank.engine.selection import Selection, select, select_by
 from sentrank.evaluation.answers import Answers
-from sentrank.evaluation.columns import read_scores, read_summaries
+from sentrank.evaluation.columns import read_references, read_scores, read_summaries
 from sentrank.evaluation.plan import ANSWER_RECALL, Plan, Series
 from sentrank.evaluation.ratings import Ratings
 from sentrank.evaluation.references import References
@@ -41,8 +41,21 @@ def measure(plan: Plan, keep: tuple[str, ...], batch: Batch) -> Measured:
         if answers:
             add(method, [(ANSWER_RECALL, answers.recall_of_extracts(selection, given))])
 
+    if plan.references in batch.kept:  # For `oracle`.
+        batch.references = read_references(batch, plan.references)
+    if has_phrases := batch.has("keyphrases"):
+        from sentrank.evaluation.keyphrases import KeyPhrases
+
+        phrases = KeyPhrases(batch)
+        for call in plan.calls:
+            add(
+                call.label,
+                (each for each in phrases.measure(call, plan.top) if each[0] in plan.measures),
+            )
     for call in plan.calls:
-        if ratings or not (references or answers):  # A greedy method's scores cost more.
+        if ratings or not (
+            references or answers or has_phrases
+        ):  # A greedy method's scores cost more.
             values.update(ratings.measure(call.label, batch.scores(call)))
         if references or answers:
             add_extracts(call.label, select(batch, call, plan.budget), np.ones(batch.size, bool))

@@ -8,7 +8,7 @@ from sentrank.errors import InputError, excerpt, unknown
 from sentrank.evaluation.rouge import VARIANTS
 from sentrank.evaluation.sweep import parse_sweeps
 from sentrank.options import Values
-from sentrank.settings import Budget, MeasureOptions, Names
+from sentrank.settings import Budget, MeasureOptions, Methods
 
 ROUGE_MEASURES = {name: (name, f"{name}_precision", f"{name}_recall") for name in VARIANTS}
 TERM_MEASURES = ("cosine", "keyword_precision", "keyword_recall")
@@ -16,8 +16,9 @@ SENTENCE_MEASURES = ("sentence_precision", "sentence_recall")
 RATING_MEASURES = ("spearman", "kendall", "point_biserial")
 REFERENCE_MEASURES = (*sum(ROUGE_MEASURES.values(), ()), *TERM_MEASURES, *SENTENCE_MEASURES)
 ANSWER_RECALL = "answer_recall"
-MEASURES = (*RATING_MEASURES, *REFERENCE_MEASURES, ANSWER_RECALL)
-MAIN_MEASURES = ("spearman", *VARIANTS, "cosine", ANSWER_RECALL)
+PHRASE_MEASURES = ("keyphrase_f1", "keyphrase_precision", "keyphrase_recall")
+MEASURES = (*RATING_MEASURES, *REFERENCE_MEASURES, ANSWER_RECALL, *PHRASE_MEASURES)
+MAIN_MEASURES = ("spearman", *VARIANTS, "cosine", ANSWER_RECALL, PHRASE_MEASURES[0])
 
 BASELINES = ("lead", "length")
 
@@ -34,7 +35,7 @@ class Series(NamedTuple):
 class Plan(Values, declared=MeasureOptions):
     """The checked arguments of `sentrank.evaluate`."""
 
-    def __init__(self, methods: Names, budget: Budget, **given: Any) -> None:
+    def __init__(self, methods: Methods | None, budget: Budget, **given: Any) -> None:
         super().__init__(**{name: given[name] for name in given if name in self.options})
         self.budget = budget
         self.scores: tuple[str, ...] = _names(self.scores)
@@ -68,7 +69,10 @@ class Plan(Values, declared=MeasureOptions):
         rated = self.scores_sentences and self.wants(RATING_MEASURES)
         labels = [("ratings", name) for name in self.ratings if rated]
         labels += [("references", self.references)] * self.wants(REFERENCE_MEASURES)
-        return labels + [("answers", "answers")] * self.wants([ANSWER_RECALL])
+        labels += [("answers", "answers")] * self.wants([ANSWER_RECALL])
+        return labels + [("keyphrases", "keyphrases")] * (
+            bool(self.calls) and self.wants(PHRASE_MEASURES)
+        )
 
     def add_baselines(self) -> None:
         taken = {label.lower() for label in self.methods}

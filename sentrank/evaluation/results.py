@@ -19,8 +19,8 @@ Row = dict[str, Any]  # An undefined value is None.
 class Results:
     """Give it every batch, in order, before reading anything."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan, self.documents = plan, 0
+    def __init__(self, plan: Plan, noun: str = "document") -> None:
+        self.plan, self.noun, self.documents = plan, noun, 0
         self.batches: list[Measured] = []  # Held only if the plan is `per_document`.
         self._pool = Pool(plan.seed)
         self._seen: set[Series] = set()

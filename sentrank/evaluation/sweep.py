@@ -1,24 +1,29 @@
 """Many calls of one method: "pagerank:alpha=0.05..0.95+0.05", "marcu:reduce=min/mean/max"."""
 
 import re
-from collections.abc import Sequence
 from decimal import Decimal
 from itertools import islice, product
+from typing import Any
 
 from sentrank.engine.method import Call, parse_calls
 from sentrank.errors import InputError, excerpt
+from sentrank.settings import Methods
 
 MOST_CALLS = 200
 _NUMBER = r"\s*(-?(?:\d{1,18}(?:\.\d{1,18})?|\.\d{1,18}))\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?:\+{_NUMBER})?")
 
 
-def parse_sweeps(typed: str | Sequence[str]) -> list[Call]:
+def parse_sweeps(typed: Methods) -> list[Call]:
     """Parse methods, with a call for each combination of their options' values."""
-    texts = [typed] if isinstance(typed, str) else typed
-    if isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts):
-        typed = [label for text in texts for part in text.split(",") for label in _expanded(part)]
-    return list(parse_calls(typed))
+    items: list[Any] = []
+    given: Any = typed if isinstance(typed, list | tuple) else [typed]
+    for item in given:
+        is_text = isinstance(item, str)
+        items += (
+            [each for part in item.split(",") for each in _expanded(part)] if is_text else [item]
+        )
+    return list(parse_calls(items))
 
 
 def _expanded(label: str) -> list[str]:

@@ -20,7 +20,7 @@ from sentrank.io.formats.objects import object_reader
 from sentrank.io.reader import GROUP, TITLE, Chunk, Reader, Request, Span, numbered
 from sentrank.io.validation.column_names import listing, plain_name
 from sentrank.io.validation.from_python import common_type
-from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES
+from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES, LENIENT
 from sentrank.settings import Settings
 
 
@@ -125,7 +125,7 @@ def open_corpus(
     request = Request(settings, tuple(name for name in COLUMN_TYPES if name in wanted), keep_rest)
     if settings.encoding is not None:
         codec_name(settings.encoding)
-    locations = _locations(documents)
+    locations = locations_of(documents)
     if locations is None:
         return Corpus([object_reader(documents, request)], [], request)
     from sentrank.io.formats.detection import open_files
@@ -141,7 +141,7 @@ def open_corpus(
 def _ignored(settings: Settings) -> list[str]:
     """The columns to ignore, by their names in the document table."""
     names = [name.strip() for text in settings.ignore for name in text.split(",") if name.strip()]
-    optional = {"id", "answers", *DOCUMENT_TYPES} - {"text"}
+    optional = {"id", *LENIENT, *DOCUMENT_TYPES} - {"text"}
     for name in names:
         if plain_name(name) not in optional:
             raise InputError(unknown("column to ignore:", name, optional))
@@ -152,7 +152,7 @@ def _ignored(settings: Settings) -> list[str]:
     return sorted(set(map(plain_name, names)))
 
 
-def _locations(documents: Any) -> Sequence[str] | None:
+def locations_of(documents: Any) -> Sequence[str] | None:
     if isinstance(documents, Locations):
         return documents
     paths = documents if isinstance(documents, list | tuple) and documents else [documents]

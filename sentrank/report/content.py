@@ -2,21 +2,26 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import decoded, lists_of, owners
+from sentrank.buffers import decoded, gather, lists_of, owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.discourse import structure
 from sentrank.engine.discourse.coherence import coherence_graph
 from sentrank.engine.groups import GroupBatch
 from sentrank.engine.method import Call, parse_calls
+from sentrank.engine.phrases import candidates
+from sentrank.engine.phrases.methods import key_phrases, parse_phrase_call
+from sentrank.engine.phrases.table import first_spans, spans_at
 from sentrank.engine.selection import input_places, select
 from sentrank.engine.signals.highlights import MISSING, common_highlights, highlights, passage_texts
 from sentrank.engine.signals.queries import any_within
 from sentrank.kernels.compiler import Bools, Ints
+from sentrank.kernels.phrases.choice import occurrences
 from sentrank.run.job import open_run
 from sentrank.run.pipeline import STRUCTURE_COLUMNS, Progress
 from sentrank.settings import DEFAULT_METHOD, Budget, Settings
@@ -24,6 +29,7 @@ from sentrank.settings import DEFAULT_METHOD, Budget, Settings
 _COLUMNS = ("highlights", "query", *STRUCTURE_COLUMNS)
 _TEXT_METHODS = (DEFAULT_METHOD, "annotation", "textrank", "lexrank", "luhn", "lead")
 _TREE_METHODS = ("marcu", "pagerank")
+HIGHLIGHTED, IN_PHRASE = 1, 2
 
 
 class Verdict(NamedTuple):
@@ -36,7 +42,7 @@ class Verdict(NamedTuple):
 
 
 class Sentence(NamedTuple):
-    pieces: list[str]  # Its text. Every second piece is highlighted.
+    pieces: list[tuple[str, int]]  # Its text, with the sum of `HIGHLIGHTED` and `IN_PHRASE` if so.
     paragraph: int
     verdicts: list[Verdict]
     source: str | None  # In a group: the document that it opens.
@@ -49,6 +55,7 @@ class Document(NamedTuple):
     induced: bool
     query: str | None
     missing: list[str]  # Highlights that are not in the text.
+    phrases: list[str]
 
 
 class Report(NamedTuple):
@@ -66,6 +73,7 @@ def gather_report(
     budget: Budget,
     limit: int,
     progress: Progress | None = None,
+    top: int = 0,
 ) -> Report:
     """Score the first `limit` documents; the rest are only counted, for tf.idf too.
 
@@ -89,7 +97,7 @@ def gather_report(
         title_column=None if settings.title_column is None else "title",
     )
     with open_run(head, as_read, (), _COLUMNS, context=run.context) as run:
-        shown = [each for some in run.map(partial(_documents, calls, budget)) for each in some]
+        shown = [each for some in run.map(partial(_documents, calls, budget, top)) for each in some]
     skipped = min(total, limit) - len(shown)
     return Report(calls, shown, total - skipped, settings.level, noun)
 
@@ -106,11 +114,12 @@ def _all_have_trees(table: pa.Table) -> bool:
     return all(np.diff(lists_of(chunk)[0]).all() for chunk in table["tree"].chunks)
 
 
-def _documents(calls: Sequence[Call], budget: Budget, batch: Batch) -> list[Document]:
+def _documents(calls: Sequence[Call], budget: Budget, top: int, batch: Batch) -> list[Document]:
     offsets, starts, ends, paragraphs = (array.tolist() for array in batch.sentences)
     verdicts = zip(*(_verdicts(batch, call, budget) for call in calls), strict=True)
-    data, (marked, missing) = batch.text.data.tobytes(), _marks(batch)
-    sources = _sources(batch)
+    data, (highlighted, missing) = batch.text.data.tobytes(), _marks(batch)
+    sources, (in_phrase, phrases) = _sources(batch), _phrases(batch, top)
+    marked = HIGHLIGHTED * highlighted + IN_PHRASE * in_phrase
     sentences = [
         Sentence(_pieces(data[start:end], marked[start:end]), paragraph, list(own), sources.get(at))
         for at, (start, end, paragraph, own) in enumerate(
@@ -135,6 +144,7 @@ def _documents(calls: Sequence[Call], budget: Budget, batch: Batch) -> list[Docu
             not given[row],
             queries[row] or batch.settings.query,
             missing[row],
+            phrases[row],
         )
         for row in range(batch.size)
     ]
@@ -152,9 +162,8 @@ def _verdicts(batch: Batch, call: Call, budget: Budget) -> list[Verdict]:
 
 def _marks(batch: Batch) -> tuple[Bools, list[list[str]]]:
     """Which bytes of the text are highlighted, and the highlights that each document lacks."""
-    marks, size = batch.shared(highlights), len(batch.text.data) + 1
+    marks = batch.shared(highlights)
     found = marks.starts != MISSING
-    opened, closed = (np.bincount(at[found], minlength=size) for at in (marks.starts, marks.ends))
     missing: list[list[str]] = [[] for _ in range(batch.size)]
     texts = decoded(passage_texts(marks, np.flatnonzero(~found)))
     for row, text in zip(marks.documents[~found], texts, strict=True):
@@ -164,12 +173,25 @@ def _marks(batch: Batch) -> tuple[Bools, list[list[str]]]:
     for passage, text in enumerate(decoded(common.texts)):
         for row in range(batch.size):
             missing[row] += [text] * ((row, passage) not in held)
-    return np.cumsum(opened - closed) > 0, missing
+    return _covered(batch, marks.starts[found], marks.ends[found]), missing
 
 
-def _pieces(text: bytes, marked: Bools) -> list[str]:
-    cuts = np.flatnonzero(np.diff(marked, prepend=False)).tolist()
-    return [text[start:end].decode() for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
+def _phrases(batch: Batch, top: int) -> tuple[Bools, list[list[str]]]:
+    """Which bytes of the text are in a key phrase, and the key phrases of each document."""
+    offsets, chosen, _ = key_phrases(batch, parse_phrase_call(DEFAULT_METHOD), top)
+    texts = decoded(gather(batch.text.data, *first_spans(batch, chosen)))
+    spans = spans_at(batch, occurrences(batch.shared(candidates.phrases), chosen))
+    return _covered(batch, *spans), [texts[first:last] for first, last in pairwise(offsets)]
+
+
+def _covered(batch: Batch, starts: Ints, ends: Ints) -> Bools:
+    opened, closed = (np.bincount(at, minlength=len(batch.text.data) + 1) for at in (starts, ends))
+    return np.cumsum(opened - closed) > 0
+
+
+def _pieces(text: bytes, marks: np.ndarray) -> list[tuple[str, int]]:
+    cuts = [*np.flatnonzero(np.diff(marks, prepend=-1)).tolist(), len(text)]
+    return [(text[start:end].decode(), int(marks[start])) for start, end in pairwise(cuts)]
 
 
 def _sources(batch: Batch) -> dict[int, str]:

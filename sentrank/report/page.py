@@ -10,7 +10,7 @@ from string import Template
 
 from sentrank import __version__
 from sentrank.errors import counted
-from sentrank.report.content import Document, Report, Sentence
+from sentrank.report.content import HIGHLIGHTED, IN_PHRASE, Document, Report, Sentence
 
 
 def render(report: Report) -> str:
@@ -56,6 +56,9 @@ def _document(number: int, document: Document, level: str) -> Iterator[str]:
     facts += (f"not in the text: <mark><bdi>{escape(t)}</bdi></mark>" for t in document.missing)
     yield f'<article id="d{number}"><h2><bdi>{escape(document.name)}</bdi></h2>'
     yield f'<p class="facts">{" · ".join(facts)}</p>'
+    if document.phrases:
+        phrases = (f"<u><bdi>{escape(phrase)}</bdi></u>" for phrase in document.phrases)
+        yield f'<p class="facts">{" · ".join(phrases)}</p>'
     edges = f' data-edges="{_json(document.edges)}"' if document.edges else ""
     yield f'<div class="text"{edges}><ol>'
     paragraph = 0
@@ -71,10 +74,7 @@ def _sentence(sentence: Sentence, opens: bool) -> str:
         for score, rank, shade, chosen in sentence.verdicts
     ]
     score, rank, shade, chosen = verdicts[0]
-    text = "".join(
-        f"<mark>{escape(piece)}</mark>" if number % 2 else escape(piece)
-        for number, piece in enumerate(sentence.pieces)
-    )
+    text = "".join(_marked(*piece) for piece in sentence.pieces)
     classes = " ".join(["opens"] * opens + ["chosen"] * chosen)
     source = "" if sentence.source is None else f' data-source="{escape(sentence.source)}"'
     return (
@@ -82,6 +82,11 @@ def _sentence(sentence: Sentence, opens: bool) -> str:
         f"data-verdicts='{_json(verdicts)}'>"
         f'<b>{rank}</b><p dir="auto">{text}</p><span>{score}</span></li>'
     )
+
+
+def _marked(text: str, marks: int) -> str:
+    text = f"<u>{escape(text)}</u>" if marks & IN_PHRASE else escape(text)
+    return f"<mark>{text}</mark>" if marks & HIGHLIGHTED else text
 
 
 def _json(numbers: object) -> str:

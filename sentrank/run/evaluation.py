@@ -12,7 +12,7 @@ from sentrank.errors import InputError, warn
 from sentrank.evaluation import tables
 from sentrank.evaluation.columns import check_summaries
 from sentrank.evaluation.measuring import measure
-from sentrank.evaluation.plan import MEASURES, Plan
+from sentrank.evaluation.plan import BASELINES, MEASURES, PHRASE_MEASURES, Plan
 from sentrank.evaluation.results import Results
 from sentrank.io.validation.column_names import plain_name
 from sentrank.run.job import kept_beside, open_run
@@ -40,7 +40,7 @@ class Evaluation:
         keep = tuple(dict.fromkeys(settings.keep or ()))
         if keep and not plan.per_document:
             raise InputError("keep needs per_document (--per-document): a mean has no one document")
-        self.results = Results(plan)
+        self.results = Results(plan, "document" if settings.group_by is None else "group")
         with _open(documents, plan, settings, context, progress) as run:
             if check is not None:
                 check(run)
@@ -107,12 +107,15 @@ def _report_unmeasured(results: Results) -> None:
         f"correlations need scores, and ratings in {' or '.join(map(repr, plan.ratings))}; "
         "point_biserial also needs scores of two values; "
         "answer_recall needs answers; "
+        "those of key phrases need keyphrases, and blend, textrank or tfidf; "
         f"the other measures need references in {plan.references!r}"
     )
     if not series:
         raise InputError(f"no document has what a measure needs: {rules}")
     named = () if plan.measures == MEASURES else plan.measures
     found = {name for each in series for name in (each.method, each.measure)}
+    if all(each.measure in PHRASE_MEASURES for each in series):  # The baselines have no phrases.
+        found.update(BASELINES)
     missing = [name for name in (*plan.methods, *named) if name not in found]
     missing += [name for name in plan.ratings if plan.ratings[1:] and not results.series(name)]
     if missing:

@@ -44,7 +44,9 @@ def open_run(
         if context is None or name not in PATH_OPTIONS:  # A server's files are for all requests.
             warn_of_unused(name, calls)
     context = context or context_for(settings)
-    context.lists_terms = not calls or any(call.method.needs_frequencies for call in calls)
+    context.lists_terms = not calls or any(
+        call.method.needs_frequencies or call.method.lists_terms for call in calls
+    )
     wanted = {*columns, *(column for call in calls for column in call.method.reads)}
     if settings.level == "unit":
         wanted.update(STRUCTURE_COLUMNS)
@@ -123,7 +125,8 @@ def schema_of(run: Run, table: OutputTable) -> pa.Schema:
     corpus, name = run.corpus, run.settings.group_by
     group = None if name is None else pa.field(name, corpus.group_type)
     own = table.fields(corpus.id_type, group, corpus.kept_schema.names)
-    kept = kept_beside(own, corpus.kept_schema, run.settings)
+    borrowed = {name for call in table.calls for name in call.method.borrows}
+    kept = kept_beside(own, (f for f in corpus.kept_schema if f.name not in borrowed), run.settings)
     return pa.schema([*own, *kept], metadata_of(run, table.name, **table.settings))
 
 

@@ -22,6 +22,8 @@ _FOR_SOME_METHODS = (
     "idf",
     "weights",
     "title_column",
+    "bonus_words",
+    "stigma_words",
 )
 
 

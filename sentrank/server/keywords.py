@@ -44,7 +44,9 @@ class Keywords:
     def __init__(self, function: Callable[..., Any]) -> None:
         _, methods, *others = inspect.signature(function).parameters.values()
         served = {n: each for n, each in shared_options(function).items() if not each.names_path}
-        kinds = {"methods": methods.annotation} | {name: each.kind for name, each in served.items()}
+        kinds: dict[str, Any] = {"methods": str | list[str]} | {
+            name: each.kind for name, each in served.items()
+        }
         self.schemas = {name: TypeAdapter(kind).json_schema() for name, kind in kinds.items()}
         for name, option in served.items():
             self.schemas[name] |= {"description": option.about.help}

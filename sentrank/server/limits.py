@@ -33,6 +33,7 @@ _SENTENCE_BYTES = 256  # Longer sentences count as several, as they share more t
 _LINE_BYTES = 32  # Of a reference or a given summary.
 _PAIRS_A_PERMUTED_VALUE = 50
 _PAIRS_A_TOKENIZED_BYTE = 3
+_PHRASES_A_PAIR = 20
 _USUAL_ALPHA = 0.85
 
 
@@ -69,7 +70,8 @@ class Limits:
         if ALL_COLUMNS in (run.settings.keep or ()):
             at_most(MOST_COLUMNS, len(run.corpus.kept_schema), "named columns")
         totals, budget = np.zeros(3), plan.budget if plan else getattr(table, "budget", None)
-        for cost, _ in run.survey(partial(_cost, run.calls, budget, plan), "measuring"):
+        top = plan.top if plan else getattr(table, "top", 0)
+        for cost, _ in run.survey(partial(_cost, run.calls, budget, plan, top), "measuring"):
             documents, pairs, answer = totals = totals + cost
             pairs += _test_pairs(plan, documents) if plan else 0
             at_most(self.pairs, pairs, "pairs of sentences to compare, or work like that")
@@ -82,7 +84,7 @@ def at_most(limit: int, amount: float, what: str) -> None:
 
 
 def _cost(
-    calls: Sequence[Call], budget: Budget | None, plan: Plan | None, batch: Batch
+    calls: Sequence[Call], budget: Budget | None, plan: Plan | None, top: int, batch: Batch
 ) -> list[float]:
     """A batch's documents, its pairs, and the most bytes that its rows can take."""
     sentences = np.diff(batch.sentences.offsets).astype(np.float64)
@@ -94,6 +96,15 @@ def _cost(
         pairs += summaries * bool(budget.tokens) * _PAIRS_A_TOKENIZED_BYTE * len(batch.text.data)
     documents = batch if plan else batch.members
     rows = np.maximum(np.diff(documents.sentences.offsets), 1)
+    if top:  # A phrase is compared with those chosen before it. Each may lie in any document.
+        rows = np.minimum(np.diff(documents.text.offsets), top)
+        pairs += (
+            (not plan or batch.has("keyphrases"))
+            * len(calls)
+            * len(batch.text.data)
+            * top
+            / _PHRASES_A_PAIR
+        )
     names = [call.label for call in calls] * 2  # Of a score and of its rank.
     if plan:
         pairs += _measuring_pairs(batch, plan, lengths)

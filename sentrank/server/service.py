@@ -11,8 +11,10 @@ import pyarrow as pa
 
 import sentrank
 from sentrank.engine.batch import Context
-from sentrank.engine.method import Call, find_method, method_names, parse_calls, parse_one_call
-from sentrank.engine.outputs import OutputTable, SentenceTable, SummaryTable
+from sentrank.engine.method import Call, find_method, method_names, parse_calls
+from sentrank.engine.outputs import OutputTable, SentenceTable
+from sentrank.engine.phrases.methods import METHODS as PHRASE_METHODS
+from sentrank.engine.phrases.table import PhraseTable
 from sentrank.errors import InputError, collecting, counted
 from sentrank.evaluation.plan import Plan
 from sentrank.evaluation.sweep import parse_sweeps
@@ -21,10 +23,11 @@ from sentrank.kernels.precompile import compile_all
 from sentrank.run.evaluation import Evaluation
 from sentrank.run.job import open_run, table_rows
 from sentrank.run.pipeline import context_for
+from sentrank.run.summaries import summary_table
 from sentrank.server import wire
 from sentrank.server.keywords import AT_START, Keywords
 from sentrank.server.limits import LONGEST_KEYWORD, MOST_METHODS, Limits, TooLargeError, at_most
-from sentrank.settings import Budget, Settings, details_of
+from sentrank.settings import Budget, Settings
 from sentrank.token_counts import counter_for
 
 Stream = tuple[pa.Schema, Iterable[pa.RecordBatch]]
@@ -35,6 +38,7 @@ _SAMPLE = {
     "ratings": [2, 3, 1],
     "references": "Storms closed the port.",
     "query": "ferries",
+    "keyphrases": "storm",
 }
 
 
@@ -62,6 +66,7 @@ class Service:
         self._routes: dict[str, Callable[[Service, Any, Settings, dict[str, Any]], Stream]] = {
             "rank": Service._rank,
             "summarize": Service._summarize,
+            "keyphrases": Service._keyphrases,
             "evaluate": Service._evaluate,
         }
         self.keywords = {route: Keywords(getattr(sentrank, route)) for route in self._routes}
@@ -78,8 +83,8 @@ class Service:
         """Compile every kernel, and load the modules and tables that requests load."""
         compile_all()
         for route in self._routes:
-            for name in method_names():
-                given = {"methods": name, "induce": True}
+            for name in PHRASE_METHODS if route == "keyphrases" else method_names():
+                given = {"methods": name} | ({} if route == "keyphrases" else {"induce": True})
                 with collecting(), suppress(TooLargeError):
                     wire.write_json(self._table(route, [_SAMPLE] * 3, given), [])
 
@@ -116,10 +121,11 @@ class Service:
         return self._rows(documents, settings, SentenceTable(parse_calls(values["methods"])))
 
     def _summarize(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
-        table = SummaryTable(
-            parse_one_call(values["methods"]), Budget.of(values), details_of(values)
-        )
+        table, settings = summary_table(values["methods"], values, settings)
         return self._rows(documents, settings, table)
+
+    def _keyphrases(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
+        return self._rows(documents, settings, PhraseTable.of(values["methods"], values))
 
     def _rows(self, documents: Any, settings: Settings, table: OutputTable) -> Stream:
         self.limits.check_input(documents, settings)

@@ -31,7 +31,7 @@ def evaluate(**flags: Any) -> None:
     """Measure methods against people's ratings and reference summaries.
 
     INPUT is a file, folder, glob or URL, or - for standard input. It needs a column of `ratings`,
-    `references` or `answers`.
+    `references`, `answers` or `keyphrases`.
     """
     from sentrank.cli.messages import reporting
     from sentrank.cli.show_evaluation import show_findings

@@ -5,19 +5,13 @@ from typing import Any
 import click
 
 from sentrank.cli import options
-from sentrank.settings import Budget, BudgetOptions, StructureOptions
+from sentrank.settings import Budget, FitOptions
 
 
 @options.command()
 @options.inputs
 @options.output_flag(required=True, metavar="FILE", help="The JSON file to write.")
-@options.flag(
-    "--target",
-    type=click.Choice(["auto", "ratings", "references"]),
-    default="auto",
-    help="The column to fit to; auto takes a document's ratings, or else its references.",
-)
-@options.declared(BudgetOptions, StructureOptions, but=["induce"])
+@options.declared(FitOptions)
 def fit(**flags: Any) -> None:
     """Fit the weights of blend to your own ratings or references, for --weights.
 
@@ -25,12 +19,12 @@ def fit(**flags: Any) -> None:
     weights is cross-validated: by Spearman's rho for ratings, and for references by the stemmed
     ROUGE-1 of summaries within the budget.
     """
-    from sentrank.cli.delivery import output_file
     from sentrank.cli.messages import reporting
     from sentrank.engine.signals.blend_weights import weights_json
     from sentrank.errors import counted
     from sentrank.fitting.examples import read_examples
     from sentrank.fitting.outcome import fit_weights
+    from sentrank.io.files.atomic import output_file
 
     documents, settings = options.documents_of(flags), options.settings_of(flags)
     budget = Budget.of(flags)

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import click
+from click.core import ParameterSource
+
 from sentrank.cli import options
 from sentrank.settings import InputOptions
 
@@ -17,6 +20,12 @@ def idf(**flags: Any) -> None:
     INPUT is a file, folder, glob or URL, or - for standard input. Files that this command wrote
     are merged, with each other and with the counts of the other inputs.
     """
-    from sentrank.cli.idf_files import save_frequencies
+    from sentrank.cli.messages import reporting
+    from sentrank.run.counting import save_frequencies
 
-    save_frequencies(flags)
+    origin = click.get_current_context().get_parameter_source
+    given = [name for name in flags if origin(name) is not ParameterSource.DEFAULT]
+    documents, settings = options.documents_of(flags), options.settings_of(flags)
+    with reporting() as progress:
+        running = {"address": flags["cluster"], "progress": progress}
+        save_frequencies(documents, flags["output"], settings, given, **running)

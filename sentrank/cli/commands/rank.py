@@ -25,4 +25,9 @@ def rank(**flags: Any) -> None:
     from sentrank.engine.outputs import SentenceTable
 
     calls = parse_calls(flags["methods"])
-    deliver(SentenceTable(calls), partial(show_sentences, [call.label for call in calls]), flags)
+    deliver(
+        SentenceTable(calls),
+        options.settings_of(flags),
+        partial(show_sentences, [call.label for call in calls]),
+        flags,
+    )

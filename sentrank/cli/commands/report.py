@@ -15,15 +15,16 @@ from sentrank.settings import Budget, SummaryOptions
     help="Between commas. See `sentrank methods`.  [default: several that suit the input]",
 )
 @options.flag("--limit", default=50, type=click.IntRange(1), help="The most documents or groups.")
-@options.declared(SummaryOptions, but=["keep", "details"])
+@options.declared(SummaryOptions, but=["keep", "details", "scores"])
+@options.flag("--top", default=10, type=click.IntRange(0, 1000), help="Key phrases to mark.")
 def report(**flags: Any) -> None:
     """Write one HTML page that shows scores, summaries, highlights and coherence arcs.
 
     INPUT is a file, folder, glob or URL, or - for standard input.
     """
-    from sentrank.cli.delivery import output_file
     from sentrank.cli.messages import reporting, say
     from sentrank.engine.method import parse_calls
+    from sentrank.io.files.atomic import output_file
     from sentrank.report.content import gather_report
     from sentrank.report.page import extent, render
 
@@ -32,7 +33,7 @@ def report(**flags: Any) -> None:
     limit = flags["limit"]
     with output_file(flags["output"], "HTML") as file, reporting() as progress:
         content = gather_report(
-            options.documents_of(flags), settings, calls, budget, limit, progress
+            options.documents_of(flags), settings, calls, budget, limit, progress, flags["top"]
         )
         file.write(render(content).encode())
     if content.total > limit:

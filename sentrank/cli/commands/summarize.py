@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from sentrank.cli import options
-from sentrank.settings import Budget, SummaryOptions
+from sentrank.settings import SummaryOptions
 
 
 @options.command()
@@ -21,8 +21,7 @@ def summarize(**flags: Any) -> None:
     """
     from sentrank.cli.delivery import deliver
     from sentrank.cli.show_rows import show_summaries
-    from sentrank.engine.method import parse_one_call
-    from sentrank.engine.outputs import SummaryTable
+    from sentrank.run.summaries import summary_table
 
-    table = SummaryTable(parse_one_call(flags["methods"]), Budget.of(flags), flags["details"])
-    deliver(table, partial(show_summaries, table.details), flags)
+    table, settings = summary_table(flags["methods"], flags, options.settings_of(flags))
+    deliver(table, settings, partial(show_summaries, table.details), flags)

@@ -6,7 +6,7 @@ from sentrank.engine.signals.turns import Greedy, greedy_method
 from sentrank.kernels.scoring.greedy import centroid_turns
 
 
-@greedy_method
+@greedy_method()
 def centroid(batch: Batch) -> Greedy:
     """Greedy: the sentence that brings the summary's tf.idf vector nearest the centroid."""
     vectors = batch.shared(term_matrix), batch.shared(postings), batch.shared(posted_vectors)

@@ -2,10 +2,8 @@
 
 from typing import Annotated
 
-import numpy as np
-
 from sentrank.engine.batch import Batch
-from sentrank.engine.signals.similarity import postings, term_matrix
+from sentrank.engine.signals.similarity import posted_counts, postings, term_matrix
 from sentrank.engine.signals.turns import Greedy, greedy_method
 from sentrank.kernels.scoring.greedy import kl_turns
 from sentrank.options import About
@@ -13,10 +11,9 @@ from sentrank.options import About
 Smoothing = Annotated[float, About("Added to each term's count in the summary.", 1e-9, 1000)]
 
 
-@greedy_method
+@greedy_method()
 def kl(batch: Batch, *, smoothing: Smoothing = 0.1) -> Greedy:
     """Greedy: the sentence that brings the summary's terms nearest the text's, by KL divergence."""
     matrix, lists = batch.shared(term_matrix), batch.shared(postings)
-    counts = np.empty(len(matrix.counts))
-    counts[lists.places] = matrix.counts
+    counts = batch.shared(posted_counts)
     return lambda candidates: kl_turns(candidates, matrix, lists, counts, smoothing)

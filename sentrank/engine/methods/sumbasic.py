@@ -6,7 +6,7 @@ from sentrank.engine.signals.turns import Greedy, greedy_method
 from sentrank.kernels.scoring.greedy import sumbasic_turns
 
 
-@greedy_method
+@greedy_method()
 def sumbasic(batch: Batch) -> Greedy:
     """Greedy: the best sentence with the likeliest term; chosen terms get their chance squared."""
     matrix, lists = batch.shared(term_matrix), batch.shared(postings)

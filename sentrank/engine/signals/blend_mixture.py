@@ -13,7 +13,7 @@ from sentrank.engine.signals import queries, question_model
 from sentrank.engine.signals.blend_features import interest_sums, weighted_sums
 from sentrank.engine.signals.blend_weights import TOLERANCE, built_in_weights
 from sentrank.engine.signals.coverage_model import built_in_parameters, concepts_of
-from sentrank.engine.signals.question_model import share_of_best
+from sentrank.engine.signals.shares import share_of_best
 from sentrank.engine.signals.turns import Greedy, choice_in_turn, scores_in_turn
 from sentrank.kernels.compiler import Bools, Floats
 from sentrank.kernels.scoring.coverage import coverage_turns

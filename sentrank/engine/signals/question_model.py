@@ -9,6 +9,7 @@ from sentrank.buffers import owners, places
 from sentrank.engine.batch import Batch
 from sentrank.engine.signals import blend_weights, queries
 from sentrank.engine.signals.blend_features import weighted_sums
+from sentrank.engine.signals.shares import best_of_group, share_of_best
 from sentrank.engine.text.unicode import DATA
 from sentrank.kernels.compiler import Bools, Floats, Ints
 from sentrank.kernels.scoring.queries import match_queries
@@ -55,7 +56,7 @@ def question_features(batch: Batch) -> dict[str, Floats]:
         "pieces_before": np.roll(pieces, 1) * (place > 0),
         "after": np.roll(bm25, -1) * ~is_last,
         "passage_bm25": share_of_best(collections, around.bm25)[passage_of],
-        "passage_pieces": _best_of_group(bounds, pieces),
+        "passage_pieces": best_of_group(bounds, pieces),
         "passage_share": around.shares[passage_of],
         "passage_pairs": (around.pairs / (1 + around.pairs))[passage_of],
         "title_bm25": share_of_best(batch.member_offsets, titles.bm25)[member_of],
@@ -64,16 +65,6 @@ def question_features(batch: Batch) -> dict[str, Floats]:
         "length": 1 - 8 / (8 + np.diff(batch.words.offsets)),
         "importance": weighted_sums(batch, blend_weights.built_in_weights()),
     }
-
-
-def share_of_best(offsets: Ints, values: Floats) -> Floats:
-    """Values, none negative, as shares of the largest in their group."""
-    best = _best_of_group(offsets, values)
-    return values / np.where(best > 0, best, 1)
-
-
-def _best_of_group(offsets: Ints, values: Floats) -> Floats:
-    return np.maximum.reduceat(np.append(values, 0), offsets[:-1]).repeat(np.diff(offsets))
 
 
 def _passage_bounds(batch: Batch) -> Ints:

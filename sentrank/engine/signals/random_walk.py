@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from sentrank.engine.refusals import refuse
 from sentrank.kernels.arrays import Graph
 from sentrank.kernels.compiler import Bools, Floats
@@ -9,13 +11,14 @@ from sentrank.kernels.scoring.pagerank import pagerank_scores
 from sentrank.options import About
 
 TOLERANCE = 1e-6  # Closer scores tie.
+EVEN = np.empty(0)  # No node is preferred.
 
 Alpha = Annotated[float, About("The damping factor.", 0, 0.999999)]
 
 
-def converged_pagerank(graph: Graph, alpha: float) -> Floats:
+def converged_pagerank(graph: Graph, alpha: float, personal: Floats = EVEN) -> Floats:
     """The scores of every block, or an error for the blocks that do not converge."""
-    return if_converged(*pagerank_scores(graph, alpha), alpha)
+    return if_converged(*pagerank_scores(graph, alpha, personal), alpha)
 
 
 def if_converged(scores: Floats, converged: Bools, alpha: float) -> Floats:

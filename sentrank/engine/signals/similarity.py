@@ -66,6 +66,13 @@ def posted_vectors(batch: Batch) -> Floats:
     return values
 
 
+def posted_counts(batch: Batch) -> Floats:
+    """The term matrix's counts in the order of the posting lists."""
+    counts = np.empty(len(batch.shared(term_matrix).counts))
+    counts[batch.shared(postings).places] = batch.shared(term_matrix).counts
+    return counts
+
+
 def overlap_graph(batch: Batch) -> Similarity:
     """TextRank's graph."""
     logs = np.log(np.diff(batch.terms.offsets).clip(1))

@@ -40,9 +40,12 @@ def choice_in_turn(candidates: Candidates, greedy: Greedy) -> Choice:
     return Choice(turns > 0, np.where(turns > 0, turns, len(turns)), (turns > 0) / turns.clip(1))
 
 
-def greedy_method(function: Callable[..., Greedy]) -> Method:
+def greedy_method(**traits: Any) -> Callable[[Callable[..., Greedy]], Method]:
     """Declare a method from a function that takes a batch and options, and gives a `Greedy`."""
+    return lambda function: _method_of(function, traits)
 
+
+def _method_of(function: Callable[..., Greedy], traits: dict[str, Any]) -> Method:
     def scores(batch: Batch, **options: Any) -> Floats:
         return scores_in_turn(batch, function(batch, **options))
 
@@ -58,4 +61,4 @@ def greedy_method(function: Callable[..., Greedy]) -> Method:
         return choice_in_turn(candidates, function(batch, **options))
 
     update_wrapper(scores, function).__kwdefaults__ = function.__kwdefaults__  # type: ignore[attr-defined]
-    return Method(scores, pairwise=True, select=select)
+    return Method(scores, pairwise=True, select=select, **traits)

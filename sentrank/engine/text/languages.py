@@ -96,6 +96,11 @@ def stop_words(code: str) -> tuple[str, ...]:
     """The language's own list; empty where there is none."""
     if code in _table("stop_words"):
         return tuple(_table("stop_words")[code].split())
+    return common_words(code)
+
+
+def common_words(code: str) -> tuple[str, ...]:
+    """The published stop list, which for some languages has words of content too."""
     import stopwordsiso
 
     # Serbian in Latin letters shares its function words with Croatian.

@@ -3,8 +3,9 @@
 import errno
 import os
 import stat
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -93,3 +94,12 @@ def _remote(url: str) -> Iterator[Any]:
         with suppress(OSError):
             filesystem.delete_file(temporary)
         raise
+
+
+def output_file(target: str, content: str) -> AbstractContextManager[Any]:
+    """Standard output for "-", or a file that appears whole."""
+    if target == "-":
+        return nullcontext(sys.stdout.buffer)
+    if (name := display_name(target)).lower().endswith((".parquet", ".arrow", ".jsonl", ".csv")):
+        raise InputError(f"{name}: this command writes {content}, but that name is a table's")
+    return replacing(target)

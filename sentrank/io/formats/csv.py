@@ -17,10 +17,10 @@ from sentrank.io.formats.repeated_headers import HeaderFinder
 from sentrank.io.formats.text_tables import HEAD_BYTES, RecordReader, Records
 from sentrank.io.reader import CHUNK_BYTES, Column, Request
 from sentrank.io.validation.column_names import NoTextError, match_columns, plain_name
-from sentrank.io.validation.from_arrow import ODD_ANSWERS
+from sentrank.io.validation.from_arrow import ODD_VALUES
 from sentrank.io.validation.from_python import WrongValueError
 from sentrank.kernels.formats.records import csv_records
-from sentrank.schema import COLUMN_TYPES
+from sentrank.schema import COLUMN_TYPES, LENIENT
 
 MAX_CELLS = 1 << 16  # In a row. Arrow takes hundreds of bytes for each.
 _CELLS, _FILLED, _SOUND = range(3)  # The notes on a record; see `csv_records`.
@@ -213,11 +213,11 @@ def _typed(role: str, columns: dict[str, pa.Array], faults: dict[int, str]) -> C
     for row, cell in enumerate(values):
         try:
             if cell and not (role == "highlights" and _is_passage(cell, columns, row)):
-                values[row] = read_list(cell, role, may_be_text=role in ("references", "answers"))
+                values[row] = read_list(cell, role, may_be_text=role in ("references", *LENIENT))
         except WrongValueError as error:
             values[row] = None
-            if role == "answers":
-                warn(ODD_ANSWERS)
+            if role in LENIENT:
+                warn(ODD_VALUES.format(role))
             else:
                 faults.setdefault(row, str(error))
     return values

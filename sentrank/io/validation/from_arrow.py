@@ -24,13 +24,13 @@ from sentrank.io import arrow_types
 from sentrank.io.reader import GROUP, TITLE, TOO_LARGE, Chunk, Column, Request
 from sentrank.io.validation import from_python
 from sentrank.io.validation.documents import Documents
-from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES, HIGHLIGHT, MAX_DOCUMENT_BYTES
+from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES, HIGHLIGHT, LENIENT, MAX_DOCUMENT_BYTES
 
 FILLED_IDS = (
     "some documents have no id, and got their row numbers; filled-in ids can repeat given ones, "
     "and --ignore id numbers all rows"
 )
-ODD_ANSWERS = "some values of answers are no string or list of strings, and were passed over"
+ODD_VALUES = "some values of {} are no string or list of strings, and were passed over"
 _STRINGS = pa.list_(pa.string())
 _ROOMY_IDS = (pa.int64(), pa.uint64(), pa.string())
 
@@ -64,8 +64,9 @@ def _documents_of(chunk: Chunk, request: Request, notices: list[str]) -> Documen
         field.name: _kept(given_kept.get(field.name), field, chunk.rows, faults)
         for field in kept_schema
     }
-    if "answers" in given and "answers" in request.columns:
-        table["answers"] = _answers(given["answers"])
+    for name in LENIENT:
+        if name in given and name in request.columns:
+            table[name] = _texts_if_any(given[name], name)
     if TITLE in kept:
         table["title"] = _column(kept.pop(TITLE), "title", pa.string(), faults)
     if GROUP in kept:
@@ -236,13 +237,12 @@ def _text(
     return string_array(strings_of(text))
 
 
-def _answers(given: Column) -> pa.Array:
-    """Tables had columns of this name before it meant anything, so none is refused."""
+def _texts_if_any(given: Column, name: str) -> pa.Array:
     odd: dict[int, str] = {}
-    answers = _column(given, "answers", _STRINGS, odd)
+    texts = _column(given, name, _STRINGS, odd)
     if odd:
-        warn(ODD_ANSWERS)
-    return answers
+        warn(ODD_VALUES.format(name))
+    return texts
 
 
 def _group(values: pa.Array, name: str, faults: dict[int, str]) -> pa.Array:

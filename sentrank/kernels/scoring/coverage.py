@@ -6,6 +6,7 @@ import numpy as np
 
 from sentrank.kernels.arrays import STOP, Words
 from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel, signed, step
+from sentrank.kernels.heaps import Heap, drop_top, make_heap, sink
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.scoring.postings import TermMatrix
 from sentrank.kernels.scoring.selection import Candidates, clear, cost_of, fits, is_new
@@ -70,13 +71,6 @@ def concept_counts(
     return totals
 
 
-class Heap(NamedTuple):
-    """Sentences by an upper bound of their gain. The earlier one wins a tie."""
-
-    bounds: Floats
-    sentences: Ints
-
-
 class Holders(NamedTuple):
     """For each column of a term: the first and the latest chosen sentence with it, plus 1."""
 
@@ -94,10 +88,8 @@ def coverage_turns(candidates: Candidates, concepts: Concepts) -> Ints:
     """
     offsets, matrix = candidates.sentences.offsets, concepts.matrix
     turns, longest = np.zeros(offsets[-1], np.int64), longest_group(offsets)
-    heap, taken = (
-        Heap(np.empty(longest), np.empty(longest, np.int64)),
-        np.empty(2 * longest, np.uint64),
-    )
+    heap = Heap(np.empty(longest), np.empty(longest, np.int64))  # By upper bounds of the gains.
+    taken = np.empty(2 * longest, np.uint64)
     width, values = len(matrix.terms), np.empty(len(matrix.terms))
     holders = Holders(
         np.zeros(width, np.uint32),
@@ -113,21 +105,18 @@ def coverage_turns(candidates: Candidates, concepts: Concepts) -> Ints:
         clear(seen)
         for sentence in range(offsets[group], offsets[group + 1]):
             if fits(candidates, sentence, left):
-                heap.bounds[size], heap.sentences[size] = gain(concepts, values, sentence), sentence
+                heap.values[size], heap.items[size] = gain(concepts, values, sentence), sentence
                 size += 1
-        for place in range(size // 2 - 1, -1, -1):
-            sink(heap, size, place)
+        make_heap(heap, size)
         while size and left > 0:
-            sentence, bound = heap.sentences[0], heap.bounds[0]
+            sentence, bound = heap.items[0], heap.values[0]
             is_fitting = fits(candidates, sentence, left)
             if is_fitting:
-                heap.bounds[0] = gain(concepts, values, sentence)
-                if heap.bounds[0] < _SLACK * bound:
+                heap.values[0] = gain(concepts, values, sentence)
+                if heap.values[0] < _SLACK * bound:
                     sink(heap, size, 0)
                     continue
-            size -= 1
-            heap.bounds[0], heap.sentences[0] = heap.bounds[size], heap.sentences[size]
-            sink(heap, size, 0)
+            size = drop_top(heap, size)
             if (
                 is_fitting
                 and not repeats(concepts, holders, sentence)
@@ -149,27 +138,6 @@ def gain(concepts: Concepts, values: Floats, sentence: int) -> float:
     for column in matrix.columns[matrix.rows[sentence] : matrix.rows[sentence + 1]]:
         total += values[column]
     return total * concepts.appeals[sentence]
-
-
-@step
-def sink(heap: Heap, size: int, place: int) -> None:
-    bounds, sentences = heap
-    while 2 * place + 2 <= size:
-        child = 2 * place + 1
-        if child + 1 < size and is_above(heap, child + 1, child):
-            child += 1
-        if not is_above(heap, child, place):
-            return
-        bounds[place], bounds[child] = bounds[child], bounds[place]
-        sentences[place], sentences[child] = sentences[child], sentences[place]
-        place = child
-
-
-@inline
-def is_above(heap: Heap, one: int, other: int) -> bool:
-    if heap.bounds[one] == heap.bounds[other]:
-        return heap.sentences[one] < heap.sentences[other]
-    return heap.bounds[one] > heap.bounds[other]
 
 
 @step

@@ -44,8 +44,11 @@ class Pendants(NamedTuple):
 
 
 @kernel()
-def pagerank_scores(graph: Graph, alpha: float) -> tuple[Floats, Bools]:
-    """The scores, and whether each block converged. `alpha` is at least 0 and below 1."""
+def pagerank_scores(graph: Graph, alpha: float, personal: Floats) -> tuple[Floats, Bools]:
+    """The scores, and whether each block converged. `alpha` is at least 0 and below 1.
+
+    Unless it is empty, `personal` has each node's factor of 1 - alpha, with a mean of 1 in a block.
+    """
     blocks, nodes, edges = len(graph.offsets) - 1, longest_group(graph.offsets) + 1, 0
     for b in range(blocks):
         edges = max(edges, graph.rows[graph.offsets[b + 1]] - graph.rows[graph.offsets[b]])
@@ -64,13 +67,15 @@ def pagerank_scores(graph: Graph, alpha: float) -> tuple[Floats, Bools]:
     for b in range(blocks):
         own = scores[graph.offsets[b] : graph.offsets[b + 1]]
         postponed = load(graph, graph.offsets[b], len(own), alpha, block, pendants)
+        for node in range(len(own) if len(personal) else 0):
+            block.residuals[node] *= personal[graph.offsets[b] + node]
         core = block.queue[: substitute(block, own)]
         converged[b] = iterate(block, core, own, ITERATION_ERROR * (1 - alpha))
         for edge in range(postponed):
             own[pendants.targets[edge]] += pendants.shares[edge] * own[pendants.sources[edge]]
         if len(own) * EPSILON > ROUNDING_ERROR * (1 - alpha):  # No score exceeds len(own).
             for score in own:
-                converged[b] &= 0 < score * EPSILON <= ROUNDING_ERROR * (1 - alpha)
+                converged[b] &= 0 <= score * EPSILON <= ROUNDING_ERROR * (1 - alpha)
     return scores, converged
 
 

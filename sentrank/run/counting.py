@@ -1,16 +1,12 @@
-"""Counting corpora and merging frequency files, for `sentrank idf`."""
+"""Counting corpora and merging frequency files, for `idf`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-import click
-from click.core import ParameterSource
-
-from sentrank.cli.messages import reporting
-from sentrank.cli.options import documents_of, settings_of
 from sentrank.engine.batch import Context
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import InputError
+from sentrank.io.corpus import Locations, locations_of
 from sentrank.io.files.atomic import replacing
 from sentrank.io.files.bookkeeping import is_underscored
 from sentrank.io.files.listing import is_pipe, list_sources
@@ -24,26 +20,29 @@ from sentrank.settings import Settings
 _OTHER_FORMATS = (".arrow", ".arrows", ".feather", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 
 
-def save_frequencies(flags: Mapping[str, Any]) -> None:
-    target = flags["output"]
+def save_frequencies(
+    documents: Any, target: str, settings: Settings, given: Collection[str], **running: Any
+) -> None:
+    """`given` names the settings that the caller chose, and `running` is for `open_run`."""
     _, ending, compression = split_ending(display_name(target))
     if target == "-" or target.endswith("/") or compression or ending in _OTHER_FORMATS:
         raise InputError(f"{display_name(target)}: frequencies are saved as one .parquet file")
-    corpora, saved = _sorted_out(flags["inputs"])
-    settings = settings_of(flags)
-    if saved:
-        settings = _like(saved[0], settings)
+    saved: list[Source] = []
+    if (locations := locations_of(documents)) is not None:
+        corpora, saved = _sorted_out(locations)
+        documents = Locations(corpora) if corpora else None
+        if documents is not None:
+            documents.outputs = [target]
+    if saved:  # What is left open is taken from the first file to merge.
+        made, names = frequency_settings(saved[0]) or {}, {"language", "stem", "stopwords"}
+        settings = settings.replace(**{name: made.get(name) for name in names.difference(given)})
     term_settings = Context.of(settings).term_settings
     with replacing(target) as file:
         total = Frequencies(
             each for source in saved for each in read_frequencies(source, term_settings)
         )
-        if corpora:
-            documents, address = documents_of(flags, corpora), flags["cluster"]
-            with (
-                reporting() as progress,
-                open_run(documents, settings, address=address, progress=progress) as run,
-            ):
+        if documents is not None or not saved:
+            with open_run(documents, settings, **running) as run:
                 counted = run.count(report=True)
                 run.corpus.check_unchanged(run.reads_once)
             counted.add(*total.counts)
@@ -66,11 +65,3 @@ def _sorted_out(locations: Sequence[str]) -> tuple[list[str], list[Source]]:
 
 def _may_hold_rows(source: Source) -> bool:
     return source.ending in FORMATS and not is_note(source) and not is_underscored(source)
-
-
-def _like(source: Source, settings: Settings) -> Settings:
-    """What the command line leaves open is taken from the first file to merge."""
-    made = frequency_settings(source) or {}
-    origin = click.get_current_context().get_parameter_source
-    names = [n for n in ("language", "stem", "stopwords") if origin(n) is ParameterSource.DEFAULT]
-    return settings.replace(**{name: made.get(name) for name in names})

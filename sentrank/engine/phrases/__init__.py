@@ -1,0 +1,1 @@
+"""Key phrases: their candidates, the methods that score them, and their table."""

@@ -1,0 +1,63 @@
+"""The phrases that a batch's text has, and which of their words say little."""
+
+from functools import cache
+
+import numpy as np
+
+from sentrank.buffers import encode, lengths_of, owners, scratch
+from sentrank.engine.batch import Batch
+from sentrank.engine.text.languages import Languages, common_words
+from sentrank.engine.text.lexicon import shared_lexicon
+from sentrank.engine.text.string_table import StringTable
+from sentrank.engine.text.unicode import character_kinds
+from sentrank.kernels.compiler import Bools, Ints
+from sentrank.kernels.phrases.candidates import LONGEST, Phrases, fill_phrases
+from sentrank.kernels.phrases.tokens import Tokens, read_tokens
+
+_ELIDING = ("ca", "fr", "it")
+
+
+def word_rows(batch: Batch) -> Ints:
+    """Groups the words by row."""
+    return batch.words.offsets[batch.sentences.offsets]
+
+
+def tokens(batch: Batch) -> Tokens:
+    sentences, (codes, languages) = batch.by_member(lambda own: (own.sentences, own.languages))
+    elides = np.isin(codes, _ELIDING)[languages].repeat(lengths_of(sentences.offsets))
+    return read_tokens(batch.text.data, character_kinds(), sentences, batch.words, elides)
+
+
+def phrases(batch: Batch) -> Phrases:
+    offsets, room = np.empty(batch.size + 1, np.int64), LONGEST * len(batch.words.terms)
+    numbers, firsts, counts = (scratch(size, np.uint32) for size in (room, room + 1, room + 1))
+    found = Phrases(offsets, numbers, firsts, counts)
+    fill_phrases(word_rows(batch), batch.shared(tokens), batch.words.vocabulary_size, found)
+    return found._replace(firsts=firsts[: offsets[-1]], counts=counts[: offsets[-1]])
+
+
+def words_at(indexes: np.ndarray) -> tuple[Ints, Ints]:
+    """The first and the last word of the occurrences at these indexes of `Phrases.numbers`."""
+    firsts, further = np.divmod(indexes.astype(np.int64), LONGEST)
+    return firsts, firsts + further
+
+
+def common(batch: Batch) -> Bools:
+    """Which words a fuller stop list has. None does if the caller gave the stop words."""
+    terms, (codes, languages) = batch.words.terms, batch.members.languages
+    if batch.settings.stopwords is not None or not codes:
+        return np.zeros(len(terms), np.bool_)
+    known = np.array(
+        [_common_terms(c, batch.settings.stem).find(batch.vocabulary) > 0 for c in codes]
+    )
+    if len(codes) == 1:
+        return known[0].take(terms)
+    return known[languages[owners(word_rows(batch.members))], terms]
+
+
+@cache
+def _common_terms(code: str, stem: bool) -> StringTable:
+    (data, bounds), table = encode([" ".join(common_words(code))]), StringTable()
+    language = Languages((code,), np.zeros(1, np.int64))
+    shared_lexicon(None, stem).words(data, bounds[:1], bounds[1:], language, table)
+    return table

@@ -1,0 +1,21 @@
+"""Sums and shares within groups of values."""
+
+import numpy as np
+
+from sentrank.buffers import owners
+from sentrank.kernels.compiler import Floats, Ints
+
+
+def share_of_best(offsets: Ints, values: Floats) -> Floats:
+    """Values, none negative, as shares of the largest in their group."""
+    best = best_of_group(offsets, values)
+    return values / np.where(best > 0, best, 1)
+
+
+def best_of_group(offsets: Ints, values: Floats) -> Floats:
+    """For each of some values, none negative, the largest in its group."""
+    return np.maximum.reduceat(np.append(values, 0), offsets[:-1]).repeat(np.diff(offsets))
+
+
+def sums_within(offsets: Ints, values: np.ndarray) -> Floats:
+    return np.bincount(owners(offsets), values, len(offsets) - 1).astype(np.float64)

@@ -1,0 +1,1 @@
+"""Finding, scoring and choosing key phrases."""

@@ -1,0 +1,103 @@
+"""Every run of a few words that could be a phrase. Runs of the same terms are one phrase."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sentrank.kernels.arrays import STOP
+from sentrank.kernels.compiler import Ids, Ints, Keys, inline, kernel, signed, step
+from sentrank.kernels.offsets import longest_group
+from sentrank.kernels.phrases.tokens import BOUND, LINKING, NUMBER, SPACED, Tokens
+
+LONGEST = 5  # Words, where each part of "state-of-the-art" is one.
+_MOST_STOP_WORDS = 2  # Within a phrase, as in "law of the sea".
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Phrases(NamedTuple):
+    """They are numbered from 1 through the batch, in order of first occurrence."""
+
+    offsets: Ints  # Groups them by row, from 1 on.
+    numbers: Ids  # `LONGEST` for each word: the phrase of each length that starts there, or 0.
+    firsts: Ids  # For each phrase: the index in `numbers` of its first occurrence.
+    counts: Ids
+
+
+class Tables(NamedTuple):
+    singles: Ids  # For each term, the phrase that it makes alone.
+    slots: Ids  # The longer phrases, by their hashes.
+    keys: Keys  # The hash of each phrase of the row.
+
+
+@kernel(writes="phrases")
+def fill_phrases(rows: Ints, tokens: Tokens, vocabulary_size: int, phrases: Phrases) -> None:
+    """Fill arrays that have room for `LONGEST` phrases a word. `rows` group the words.
+
+    Phrases are told apart by a hash of 64 bits.
+    """
+    longest = LONGEST * longest_group(rows)
+    singles, slots = np.zeros(vocabulary_size, np.uint32), np.zeros(2 * longest + 1, np.uint32)
+    tables = Tables(singles, slots, np.empty(longest + 1, np.uint64))
+    phrases.offsets[0], phrases.firsts[0], phrases.counts[0] = 1, 0, 0
+    for row in range(len(rows) - 1):
+        lowest = phrases.offsets[row]
+        phrases.offsets[row + 1] = add_row(
+            tokens, rows[row], rows[row + 1], lowest, tables, phrases
+        )
+
+
+@step
+def add_row(
+    tokens: Tokens, start: int, end: int, lowest: int, tables: Tables, phrases: Phrases
+) -> int:
+    """Returns the next number. What earlier rows left in the tables is below `lowest`, so free."""
+    terms, links, (singles, slots, keys) = tokens.terms, tokens.links, tables
+    (_, numbers, firsts, counts), count, size = phrases, lowest, 2 * LONGEST * (end - start) + 1
+    for first in range(start, end):
+        for further in range(LONGEST):
+            numbers[LONGEST * first + further] = 0
+        if terms[first] == STOP or (links[first] == BOUND and terms[first - 1] != STOP):
+            continue
+        key, stop_words, has_word = np.uint64(0), 0, False
+        for last in range(first, min(first + LONGEST, end)):
+            stop_words += terms[last] == STOP
+            if (last > first and links[last] < SPACED) or stop_words > _MOST_STOP_WORDS:
+                break
+            is_joined = links[last] == BOUND or tokens.shapes[last] == LINKING
+            if terms[last] == STOP and terms[last - 1] != STOP and not is_joined:
+                break
+            key = (key ^ key >> np.uint64(29) ^ np.uint64(terms[last] + 1)) * _MIXER
+            has_word |= terms[last] != STOP and is_word(tokens, last)
+            is_cut = last + 1 < end and links[last + 1] == BOUND and terms[last + 1] != STOP
+            if terms[last] == STOP or is_cut or not has_word:
+                continue
+            if last == first:
+                table, slot = singles, signed(terms[first])
+            else:
+                table, slot = (
+                    slots,
+                    signed((key >> np.uint64(32)) * np.uint64(size) >> np.uint64(32)),
+                )
+                while slots[slot] >= lowest and keys[slots[slot] - lowest] != key:
+                    slot = slot + 1 if slot + 1 < size else 0
+            index = LONGEST * first + last - first
+            if table[slot] < lowest:
+                table[slot], keys[count - lowest] = count, key
+                firsts[count], counts[count] = index, 0
+                count += 1
+            numbers[index] = table[slot]
+            counts[table[slot]] += 1
+    return count
+
+
+@inline
+def is_word(tokens: Tokens, word: int) -> bool:
+    """A number or a lone letter makes no phrase."""
+    return tokens.shapes[word] != NUMBER and tokens.ends[word] - tokens.starts[word] > 1
+
+
+@inline
+def words_of(phrases: Phrases, phrase: int) -> tuple[int, int]:
+    """The first and the last word of its first occurrence."""
+    first, further = divmod(signed(phrases.firsts[phrase]), LONGEST)
+    return first, first + further

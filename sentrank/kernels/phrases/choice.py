@@ -1,0 +1,97 @@
+"""Scores that are sums over a phrase's words, and choosing the best phrases that differ."""
+
+import numpy as np
+
+from sentrank.kernels.arrays import STOP
+from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel, signed
+from sentrank.kernels.heaps import Heap, drop_top, make_heap
+from sentrank.kernels.offsets import longest_group
+from sentrank.kernels.phrases.candidates import Phrases, words_of
+
+MOST_NESTED = 2  # Chosen phrases that one may hold, or be held by.
+
+
+@kernel()
+def word_sums(phrases: Phrases, values: Floats) -> Floats:
+    """For each phrase, the sum of the `values` of its first occurrence's words."""
+    sums = np.zeros(len(phrases.counts))
+    for phrase in range(1, len(sums)):
+        first, last = words_of(phrases, phrase)
+        for word in range(first, last + 1):
+            sums[phrase] += values[word]
+    return sums
+
+
+@kernel()
+def choose_phrases(phrases: Phrases, terms: Ids, scores: Floats, top: int) -> tuple[Ints, Ints]:
+    """Offsets by row, and the numbers of its best phrases. A score of -inf is never chosen."""
+    rows, longest = len(phrases.offsets) - 1, longest_group(phrases.offsets)
+    offsets, chosen = np.zeros(rows + 1, np.int64), np.empty(min(rows * top, len(scores)), np.int64)
+    heap, count = Heap(np.empty(longest), np.empty(longest, np.int64)), 0
+    for row in range(rows):
+        size = 0
+        for phrase in range(phrases.offsets[row], phrases.offsets[row + 1]):
+            heap.values[size], heap.items[size] = scores[phrase], phrase
+            size += scores[phrase] > -np.inf
+        make_heap(heap, size)
+        while size and count - offsets[row] < top:
+            if not is_near_repeat(phrases, terms, heap.items[0], chosen[offsets[row] : count]):
+                chosen[count] = heap.items[0]
+                count += 1
+            size = drop_top(heap, size)
+        offsets[row + 1] = count
+    return offsets, chosen[:count]
+
+
+@inline
+def is_near_repeat(phrases: Phrases, terms: Ids, phrase: int, chosen: Ints) -> bool:
+    """One phrase may hold another only if the shorter also occurs as often elsewhere."""
+    nested = 0
+    for other in chosen:
+        is_inner, is_outer = (
+            holds(phrases, terms, other, phrase),
+            holds(phrases, terms, phrase, other),
+        )
+        if is_inner or is_outer:
+            inner, outer = (phrase, other) if is_inner else (other, phrase)
+            nested += 1
+            is_mostly_within = phrases.counts[inner] < 2 * phrases.counts[outer]
+            if (is_inner and is_outer) or is_mostly_within or nested > MOST_NESTED:
+                return True
+        elif overlaps(phrases, phrase, other):
+            return True
+    return False
+
+
+@inline
+def holds(phrases: Phrases, terms: Ids, outer: int, inner: int) -> bool:
+    """Whether it has all the other's terms, in any order."""
+    (first, last), (inner_first, inner_last) = words_of(phrases, outer), words_of(phrases, inner)
+    for term in terms[inner_first : inner_last + 1]:
+        is_held = term == STOP
+        for own in terms[first : last + 1]:
+            is_held |= own == term
+        if not is_held:
+            return False
+    return True
+
+
+@inline
+def overlaps(phrases: Phrases, one: int, other: int) -> bool:
+    """Whether both are cut from the same words of the text."""
+    (first, last), (other_first, other_last) = words_of(phrases, one), words_of(phrases, other)
+    is_as_frequent = phrases.counts[one] == phrases.counts[other]
+    return is_as_frequent and first <= other_last and other_first <= last
+
+
+@kernel()
+def occurrences(phrases: Phrases, chosen: Ints) -> Ints:
+    """The indexes in `numbers` of all occurrences of the chosen phrases."""
+    wanted, total = np.zeros(len(phrases.counts), np.bool_), 0
+    for phrase in chosen:
+        wanted[phrase], total = True, total + signed(phrases.counts[phrase])
+    found, filled = np.empty(total + 1, np.int64), 0
+    for index in range(len(phrases.numbers)):
+        found[filled] = index
+        filled += wanted[phrases.numbers[index]]
+    return found[:total]

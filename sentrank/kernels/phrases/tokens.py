@@ -1,0 +1,160 @@
+"""The words of a scan as phrases need them: where each lies, and what joins it to the last."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sentrank.kernels.arrays import STOP, Sentences, Words
+from sentrank.kernels.characters import (
+    APOSTROPHE,
+    BLANK,
+    DIGIT,
+    DOT,
+    HIRAGANA,
+    LINE_BREAK,
+    MARK,
+    SMALL_A,
+    SPACE,
+    UNSPACED,
+    UPPER,
+    decode,
+    kind_at,
+    kind_before,
+    skip,
+)
+from sentrank.kernels.compiler import Bools, Bytes, Ids, inline, kernel, signed, step
+from sentrank.kernels.simd import load_eight, low_bits
+from sentrank.kernels.text.words import SLACK, find_words
+
+# What lies before a word. No phrase crosses the first two, and none starts or ends in the last.
+OPENING, APART, SPACED, BOUND = range(4)
+PLAIN, CAPITALISED, CAPITALS, NUMBER, LINKING = range(5)
+
+_JOINERS = np.array([*map(ord, "-/&_\u2010\u2011"), DOT])
+_PARTICLES = np.array([*map(ord, "的了是和与與及也都就这這那在而被把从從")])
+# The stop words that may stand within a phrase: "of", and its like in other languages.
+_LINKING_WORDS = "of de des du à en del della dei di da do dos das der von van af av"
+_LINKING = np.array(
+    [int.from_bytes(bytes(b | 0x20 for b in w.encode()), "little") for w in _LINKING_WORDS.split()],
+    np.uint64,
+)
+_LONGEST_ELISION = 6  # Letters, as in "lorsqu'".
+_SMALL_BITS = np.uint64(0x2020202020202020)
+_SMALL_S = SMALL_A + 18
+
+
+class Tokens(NamedTuple):
+    """For each word. Articles such as "l'" and the "'s" of a name are no part of it."""
+
+    starts: Ids
+    ends: Ids
+    terms: Ids
+    links: Bytes
+    shapes: Bytes
+
+
+@kernel()
+def read_tokens(
+    data: Bytes, kinds: Bytes, sentences: Sentences, words: Words, elides: Bools
+) -> Tokens:
+    """`elides` says for each sentence whether its language joins articles by an apostrophe."""
+    size, longest = len(words.terms), 0
+    starts, ends, terms = (
+        np.empty(size, np.uint32),
+        np.empty(size, np.uint32),
+        np.empty(size, np.uint32),
+    )
+    tokens = Tokens(starts, ends, terms, np.empty(size, np.uint8), np.empty(size, np.uint8))
+    for sentence in range(len(elides)):
+        longest = max(longest, sentences.ends[sentence] - sentences.starts[sentence])
+    bounds = np.empty(longest + 1 + SLACK, np.uint32)
+    for sentence in range(len(elides)):
+        find_words(data, kinds, sentences.starts[sentence], sentences.ends[sentence], bounds, 0)
+        first = words.offsets[sentence]
+        for word in range(first, words.offsets[sentence + 1]):
+            start, end = signed(bounds[2 * (word - first)]), signed(bounds[2 * (word - first) + 1])
+            if elides[sentence]:
+                start = after_elision(data, kinds, start, end)
+            if (
+                data[end - 1] | 0x20 == _SMALL_S
+                and end - start > 2
+                and not 0x60 < data[end - 2] < 0x7B
+            ):
+                kind, before = kind_before(data, kinds, end - 1, start)
+                end = before if kind == APOSTROPHE else end
+            link = OPENING
+            if word > first:
+                gap = signed(ends[word - 1])
+                is_blank = gap + 1 == start and data[gap] == BLANK
+                link = SPACED if is_blank else link_of(data, kinds, gap, start)
+            starts[word], ends[word], tokens.links[word] = start, end, link
+            terms[word], tokens.shapes[word] = words.terms[word], shape_of(data, kinds, start, end)
+            if terms[word] == STOP and is_linking(data, start, end):
+                tokens.shapes[word] = LINKING
+            if data[start] >= 0xE3 and is_particle(data, kinds, start, end):
+                terms[word] = STOP
+    return tokens
+
+
+@step
+def after_elision(data: Bytes, kinds: Bytes, start: int, end: int) -> int:
+    at = start
+    while at < min(end, start + _LONGEST_ELISION + 1):
+        kind, after = kind_at(data, kinds, at, end)
+        if kind == APOSTROPHE:
+            is_article = at - start == 1 or data[at - 2] | 0x20 in (0x6C, 0x71)  # "ll" or "qu".
+            return after if is_article and after < end else start
+        at = after
+    return start
+
+
+@step
+def link_of(data: Bytes, kinds: Bytes, gap: int, start: int) -> int:
+    """Pairs of unspaced letters overlap, and follow one another as spaced words do."""
+    if gap >= start:
+        return SPACED
+    if skip(data, kinds, gap, start, SPACE, LINE_BREAK) == start:
+        return SPACED
+    code, after = decode(data, gap)
+    for joiner in _JOINERS:
+        if code == joiner and after == start:
+            return BOUND
+    is_article = kind_before(data, kinds, start, gap)[0] == APOSTROPHE and kinds[code] >= SPACE
+    if is_article and kind_at(data, kinds, after, start)[0] < MARK:
+        return SPACED if data[after] | 0x20 == SMALL_A + 3 else APART  # "d'" is "of".
+    return APART
+
+
+@inline
+def shape_of(data: Bytes, kinds: Bytes, start: int, end: int) -> int:
+    kind, after = kind_at(data, kinds, start, end)
+    if kind == UPPER:
+        return CAPITALS if kind_at(data, kinds, after, end)[0] == UPPER else CAPITALISED
+    return NUMBER if kind == DIGIT else PLAIN
+
+
+@inline
+def packed(data: Bytes, start: int, end: int) -> np.uint64:
+    """The first seven bytes as a number. Small letters and capitals give the same."""
+    return (load_eight(data, start) | _SMALL_BITS) & low_bits(8 * min(end - start, 7))
+
+
+@inline
+def is_linking(data: Bytes, start: int, end: int) -> bool:
+    key, found = packed(data, start, end), False
+    for word in _LINKING:
+        found |= key == word
+    return found
+
+
+@step
+def is_particle(data: Bytes, kinds: Bytes, at: int, end: int) -> bool:
+    """Whether it is hiragana, or has one of the commonest function words of Chinese."""
+    while at < end:
+        code, at = decode(data, at)
+        if kinds[code] == HIRAGANA:
+            return True
+        for particle in _PARTICLES[: len(_PARTICLES) * (kinds[code] == UNSPACED)]:
+            if code == particle:
+                return True
+    return False
