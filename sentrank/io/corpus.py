@@ -185,6 +185,17 @@ def _kept_schema(readers: list[Reader], request: Request) -> pa.Schema:
             kinds.setdefault(name, []).append(kind)
     for name, found in kinds.items():
         if not found:
+            _refuse_unreadable(readers)
             names = dict.fromkeys(name for reader in readers for name in reader.names)
             raise InputError(f"no column {excerpt(request.to_keep[name])}; {listing(names)}")
     return pa.schema([(name, reduce(common_type, found)) for name, found in kinds.items()])
+
+
+def _refuse_unreadable(readers: list[Reader]) -> None:
+    """A file that is empty or broken from its start has no columns, and that is the cause."""
+    if len(readers) == 1 and not set(readers[0].names) - {"text", ""}:
+        if (chunk := next(readers[0].chunks(), None)) is None:
+            raise InputError("the input is empty, so it lacks the columns that were named")
+        *_, faults, place = chunk.parse()
+        if 0 in faults:
+            raise InputError(f"{place(0)}: {faults[0]}")

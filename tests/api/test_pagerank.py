@@ -138,3 +138,40 @@ def test_the_hub_of_a_huge_star_is_within_the_stated_bound(alpha):
     exact = (1 + alpha * (size - 1)) / (1 + alpha)
     error = abs(sentrank.pagerank(star, alpha=alpha)[0] - exact)
     assert error <= 1e-6 + exact * size * 2e-16 / (1 - alpha)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_personalization_equals_networkx_with_dangling_nodes(seed):
+    generator = np.random.default_rng(seed)
+    blocks = [generator.random((n, n)) * (generator.random((n, n)) < 0.15) for n in (1, 9, 30)]
+    weights = [generator.random(len(block)) * (np.arange(len(block)) % 3 == 0) for block in blocks]
+    adjacency, offsets = sparse.block_diag(blocks, "csr"), [0, 1, 10, 40]
+    found = sentrank.pagerank(adjacency, offsets, personalization=np.concatenate(weights) * 1e308)
+    for block, own, scores in zip(blocks, weights, np.split(found, offsets[1:-1]), strict=True):
+        graph = networkx.from_numpy_array(block, create_using=networkx.DiGraph)
+        expected = networkx.pagerank(
+            graph, personalization=dict(enumerate(own)), tol=1e-12, max_iter=999
+        )
+        assert scores / scores.sum() == pytest.approx(list(expected.values()), abs=2e-6)
+
+
+def test_even_personalization_changes_nothing():
+    adjacency = np.array([[0, 1, 1], [1, 0, 0], [0, 0, 0]])
+    assert (
+        sentrank.pagerank(adjacency, personalization=[7] * 3) == sentrank.pagerank(adjacency)
+    ).all()
+
+
+@pytest.mark.parametrize(
+    ("weights", "cause"),
+    [
+        ([1], "each of 2 nodes"),
+        ({0: 1}, "each of 2"),
+        ([1, -1], "-1 at 1"),
+        ([np.nan, 1], "nan at 0"),
+        ([1, 0], "block 1: .* all 0"),
+    ],
+)
+def test_wrong_personalization_is_named(weights, cause):
+    with pytest.raises(sentrank.InputError, match=cause):
+        sentrank.pagerank(np.eye(2), [0, 1, 2], personalization=weights)

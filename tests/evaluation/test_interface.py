@@ -37,7 +37,7 @@ def run(corpus, tmp_path, monkeypatch):
 
 def test_the_table_has_methods_and_measures_alone(corpus):
     table = sentrank.evaluate(corpus, ["paragraph", "luhn:gap=4"], match=0.5, seed=7)
-    measures = [measure for measure in MEASURES if measure != "answer_recall"]
+    measures = [measure for measure in MEASURES if not measure.startswith(("answer", "keyphrase"))]
     assert table.column_names == ["method", "measure", "mean", "low", "high", "documents"]
     assert list(zip(*table.select([0, 1]).to_pydict().values(), strict=True)) == [
         *(("paragraph", measure) for measure in measures),

@@ -149,3 +149,11 @@ def test_a_group_shows_its_documents_in_input_order_with_their_names():
     assert (report.total, report.noun) == (2, "group")
     assert [each.source for each in group.sentences] == [f"z: {MARKUP}", None, "x"]
     assert "<img" not in render(report)
+
+
+def test_key_phrases_are_listed_and_marked_beside_highlights():
+    rows = [{"text": "Winter storms <b>. We fear a winter storm.", "highlights": ["a winter"]}]
+    page = render(gather_report(rows, Settings(), parse_calls("lead"), Budget(), 1, top=1))
+    assert "<u><bdi>Winter storms</bdi></u>" in page
+    assert "<u>Winter storms</u> &lt;b&gt;." in page
+    assert "<mark>a </mark><mark><u>winter</u></mark><u> storm</u>." in page

@@ -166,3 +166,21 @@ def test_scattered_groups_give_what_they_give_here(client, tmp_path, method):
     source, options = save(tmp_path / "in.parquet", rows), {"group_by": "set", "details": True}
     found = sentrank.summarize(source, method, client=client, batch_size=9, **options)
     assert found == sentrank.summarize(rows, method, **options)
+
+
+@pytest.mark.parametrize("method", ["blend", "tfidf"])
+def test_key_phrases_are_those_found_here(client, corpus, method):
+    assert sentrank.keyphrases(corpus, method, client=client) == sentrank.keyphrases(ROWS, method)
+
+
+def test_a_function_runs_on_the_workers(client, corpus):
+    def process(batch):
+        return [os.getpid()] * len(batch.sentences)
+
+    def broken(batch):
+        raise KeyError("gone")
+
+    found = sentrank.rank(corpus, process, client=client)["process"].unique().to_pylist()
+    assert set(found) <= set(client.run(os.getpid).values())
+    with pytest.raises(InputError, match="the method 'broken' raised KeyError"):
+        sentrank.summarize(corpus, broken, client=client)

@@ -127,3 +127,17 @@ def test_all_columns_can_be_kept():
     (row,) = sentrank.summarize(rows, keep="*").to_pylist()
     assert row.items() >= {"summary": "Go.", "original_summary": "theirs", "url": "u"}.items()
     assert "text" not in row
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "", "is empty"),
+        ("a.jsonl", "", "is empty"),
+        ("a.json", "// x\n[]", "line 1: not valid"),
+    ],
+)
+def test_a_missing_column_does_not_hide_a_broken_file(tmp_path, name, content, cause):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=cause):
+        sentrank.summarize(tmp_path / name, group_by="set")

@@ -171,7 +171,8 @@ def test_it_describes_itself(server):
     methods = {method["name"]: method for method in server.get("/v1/methods").json()["methods"]}
     assert list(methods) == list(method_names()) and methods["luhn"]["options"][1]["default"] == 3
     paths = server.get("/openapi.json").json()["paths"]
-    assert set(paths) == {"/healthz", "/v1/methods", "/v1/rank", "/v1/summarize", "/v1/evaluate"}
+    routes = "methods", "rank", "summarize", "keyphrases", "evaluate"
+    assert set(paths) == {"/healthz", *(f"/v1/{route}" for route in routes)}
     content = paths["/v1/summarize"]["post"]["requestBody"]["content"]
     keywords = set(content["application/json"]["schema"]["properties"])
     assert ARROW in content and {"documents", "ratio", "language"} <= keywords
@@ -405,3 +406,12 @@ def test_only_the_operator_names_a_tokenizer(server, tmp_path):
         _, answer = ask(own, "summarize", documents=ROWS, tokens=90)
     assert answer["rows"] == sentrank.summarize(ROWS, tokens=90, tokenizer=path).to_pylist()
     assert str(tmp_path) not in str(answer)
+
+
+def test_key_phrases_and_given_scores(server):
+    _, answer = ask(server, "keyphrases", documents=ROWS, top=2, method="textrank")
+    assert answer["rows"] == sentrank.keyphrases(ROWS, "textrank", top=2).to_pylist()
+    _, answer = ask(
+        server, "summarize", documents=[{"text": "Go. Stop.", "s": [1, 2]}], scores="s", sentences=1
+    )
+    assert answer["rows"] == [{"id": 0, "summary": "Stop.", "sentence_indices": [1]}]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.kernels.arrays import STOP
-from sentrank.kernels.compiler import Ids, Ints, Keys, inline, kernel, signed, step
+from sentrank.kernels.compiler import Bytes, Ids, Ints, Keys, inline, kernel, signed, step
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.phrases.tokens import BOUND, LINKING, NUMBER, SPACED, Tokens
 
@@ -56,19 +56,22 @@ def add_row(
     for first in range(start, end):
         for further in range(LONGEST):
             numbers[LONGEST * first + further] = 0
-        if terms[first] == STOP or (links[first] == BOUND and terms[first - 1] != STOP):
+        if links[first] == BOUND or (terms[first] == STOP and not is_bound(links, first + 1)):
             continue
         key, stop_words, has_word = np.uint64(0), 0, False
         for last in range(first, min(first + LONGEST, end)):
             stop_words += terms[last] == STOP
             if (last > first and links[last] < SPACED) or stop_words > _MOST_STOP_WORDS:
                 break
-            is_joined = links[last] == BOUND or tokens.shapes[last] == LINKING
-            if terms[last] == STOP and terms[last - 1] != STOP and not is_joined:
+            is_joined = last == first or links[last] == BOUND or tokens.shapes[last] == LINKING
+            if terms[last] == STOP and not is_joined and terms[last - 1] != STOP:
                 break
             key = (key ^ key >> np.uint64(29) ^ np.uint64(terms[last] + 1)) * _MIXER
             has_word |= terms[last] != STOP and is_word(tokens, last)
-            is_cut = last + 1 < end and links[last + 1] == BOUND and terms[last + 1] != STOP
+            # A hyphen before a lone stop word is likelier a dash.
+            is_cut = is_bound(links, last + 1) and (
+                terms[last + 1] != STOP or is_bound(links, last + 2)
+            )
             if terms[last] == STOP or is_cut or not has_word:
                 continue
             if last == first:
@@ -88,6 +91,11 @@ def add_row(
             numbers[index] = table[slot]
             counts[table[slot]] += 1
     return count
+
+
+@inline
+def is_bound(links: Bytes, word: int) -> bool:
+    return word < len(links) and links[word] == BOUND
 
 
 @inline

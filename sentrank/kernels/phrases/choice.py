@@ -45,35 +45,35 @@ def choose_phrases(phrases: Phrases, terms: Ids, scores: Floats, top: int) -> tu
 
 @inline
 def is_near_repeat(phrases: Phrases, terms: Ids, phrase: int, chosen: Ints) -> bool:
-    """One phrase may hold another only if the shorter also occurs as often elsewhere."""
-    nested = 0
+    """A phrase may share words with a chosen one only if it has a life of its own in the text."""
+    nested, counts = 0, phrases.counts
     for other in chosen:
-        is_inner, is_outer = (
-            holds(phrases, terms, other, phrase),
-            holds(phrases, terms, phrase, other),
-        )
-        if is_inner or is_outer:
-            inner, outer = (phrase, other) if is_inner else (other, phrase)
+        shared, size = shared_terms(phrases, terms, phrase, other)
+        if shared == 0:
+            continue
+        theirs, other_size = shared_terms(phrases, terms, other, phrase)
+        if shared == size or theirs == other_size:
+            inner, outer = (phrase, other) if shared == size else (other, phrase)
             nested += 1
-            is_mostly_within = phrases.counts[inner] < 2 * phrases.counts[outer]
-            if (is_inner and is_outer) or is_mostly_within or nested > MOST_NESTED:
+            is_mostly_within = counts[inner] < 2 * counts[outer]
+            if (shared, theirs) == (size, other_size) or is_mostly_within or nested > MOST_NESTED:
                 return True
-        elif overlaps(phrases, phrase, other):
+        if (shared > 1 and counts[phrase] == 1) or overlaps(phrases, phrase, other):
             return True
     return False
 
 
 @inline
-def holds(phrases: Phrases, terms: Ids, outer: int, inner: int) -> bool:
-    """Whether it has all the other's terms, in any order."""
-    (first, last), (inner_first, inner_last) = words_of(phrases, outer), words_of(phrases, inner)
-    for term in terms[inner_first : inner_last + 1]:
-        is_held = term == STOP
-        for own in terms[first : last + 1]:
-            is_held |= own == term
-        if not is_held:
-            return False
-    return True
+def shared_terms(phrases: Phrases, terms: Ids, one: int, other: int) -> tuple[int, int]:
+    """How many of one's terms the other has, and how many it has itself."""
+    (first, last), (other_first, other_last) = words_of(phrases, one), words_of(phrases, other)
+    shared = size = 0
+    for term in terms[first : last + 1]:
+        is_held = False
+        for theirs in terms[other_first : other_last + 1]:
+            is_held |= theirs == term
+        shared, size = shared + (is_held & (term != STOP)), size + (term != STOP)
+    return shared, size
 
 
 @inline

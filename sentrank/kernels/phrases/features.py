@@ -13,6 +13,7 @@ from sentrank.kernels.phrases.tokens import (
     BOUND,
     CAPITALISED,
     CAPITALS,
+    LINKING,
     NUMBER,
     OPENING,
     SPACED,
@@ -110,26 +111,23 @@ def add_occurrences(text: Text, phrases: Phrases, edges: Floats, row: int, sums:
         sums[_SUMS * phrase + _FIRST] = np.inf
     for first in range(text.rows[row], end):
         length = max(length, text.places[first] + 1)
-        if terms[first] == STOP:
+        lengths = np.uint64(0)
+        for further in range(LONGEST):
+            is_phrase = phrases.numbers[LONGEST * first + further] != 0
+            lengths |= np.uint64(is_phrase) << np.uint64(further)
+        if not lengths:
             continue
         opens = (links[first] < SPACED) | (terms[max(first - 1, 0)] == STOP)
         opening = opening_weight(tokens, text.entries, edges, first)
         is_name = is_capitalised(tokens, first) & (links[first] != OPENING)
-        cuts_name = is_name and not opens and is_capitalised(tokens, first - 1)
+        cuts_name = is_name and name_goes_on(tokens, first, -1)
         shorter = 0
-        lengths = np.uint64(0)
-        for further in range(LONGEST):
-            lengths |= np.uint64(phrases.numbers[LONGEST * first + further] != 0) << np.uint64(
-                further
-            )
         while lengths:
             last, lengths = first + lowest_bit(lengths), lengths & lengths - ONE
             phrase = signed(phrases.numbers[LONGEST * first + last - first])
             at, count = _SUMS * (phrase - lowest), phrases.counts[phrase]
             closes = last + 1 == end or (links[last + 1] < SPACED) | (terms[last + 1] == STOP)
-            is_cut = (
-                not closes and is_capitalised(tokens, last) and is_capitalised(tokens, last + 1)
-            )
+            is_cut = is_capitalised(tokens, last) and name_goes_on(tokens, last, 1)
             sums[at + _FILLS] += opens & closes
             sums[at + _OPENS] += opens
             sums[at + _CLOSES] += closes
@@ -173,7 +171,8 @@ def describe_words(
     words = last + 1 - first - bound
     features[CONSTANT], features[COUNT], features[REPEATED] = 1, log(count), count > 1
     features[TWO], features[THREE], features[MORE] = words == 2, words == 3, words > 3
-    features[COMPOUND], features[STOP_WORDS] = bound > 0, size <= last - first
+    is_name = is_capitalised(tokens, first) & is_capitalised(tokens, last)
+    features[COMPOUND], features[STOP_WORDS] = bound > 0, (size < words) & (not is_name)
     features[LETTERS], features[SHORT_WORD] = letters / (12 * size), shortest < 3
     features[HAS_NUMBER], features[ACRONYM] = numbers > 0, capitals == size
     features[COHESION], features[FREQUENCY] = count / rarest * (size > 1), frequency / size
@@ -192,6 +191,18 @@ def dot(weights: Floats, features: Floats) -> float:
         three += weights[at + 2] * features[at + 2]
         four += weights[at + 3] * features[at + 3]
     return one + two + (three + four)
+
+
+@inline
+def name_goes_on(tokens: Tokens, word: int, direction: int) -> bool:
+    """Whether the neighbour has a capital too, or the one beyond a word such as "of"."""
+    for _ in range(2):
+        link, word = max(word, word + direction), word + direction
+        if link == len(tokens.links) or tokens.links[link] < SPACED:
+            return False
+        if tokens.shapes[word] != LINKING:
+            return is_capitalised(tokens, word) & (tokens.terms[word] != STOP)
+    return False
 
 
 @inline

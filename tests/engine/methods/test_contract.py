@@ -22,7 +22,7 @@ ODD = [
     "?! ... --",
 ]
 TEXTS = ["", None, " \n ", *ODD, *zipf_texts(40_000, sentences=15, vocabulary=300)]
-PAIRWISE = ("centroid", "kl", "lexrank", "sumbasic", "textrank")
+PAIRWISE = ("centroid", "kl", "lexrank", "oracle", "sumbasic", "textrank")
 
 pytestmark = pytest.mark.parametrize("method", method_names())
 
@@ -45,6 +45,7 @@ def test_scores_are_finite_and_ranks_follow_them(method):
 def test_odd_documents_raise_no_warning(method):
     induce = "induce" in find_method(method).uses
     rows = [{"text": text, "query": text} for text in ODD[2:4]] if method == "bm25" else ODD
+    rows = [{"text": text, "references": "Go."} for text in ODD] if method == "oracle" else rows
     assert all(sentrank.summarize(rows, method, induce=induce)["summary"].to_pylist())
 
 
