@@ -1,6 +1,7 @@
 """What users run today, set up to be as fast as it can be."""
 
 import re
+from functools import partial
 
 import numpy as np
 import Stemmer
@@ -8,14 +9,23 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sumy.nlp.stemmers import Stemmer as SumyStemmer
 from sumy.parsers.plaintext import PlaintextParser
+from sumy.summarizers.edmundson import EdmundsonSummarizer
 from sumy.summarizers.lex_rank import LexRankSummarizer
+from sumy.summarizers.lsa import LsaSummarizer
 from sumy.summarizers.luhn import LuhnSummarizer
 from sumy.summarizers.text_rank import TextRankSummarizer
 from sumy.utils import get_stop_words
 
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*\n")
 WORD = re.compile(r"\w+(?:'\w+)*")
-SUMMARIZERS = {"luhn": LuhnSummarizer, "textrank": TextRankSummarizer, "lexrank": LexRankSummarizer}
+SUMMARIZERS = {
+    "luhn": LuhnSummarizer,
+    "textrank": TextRankSummarizer,
+    "lexrank": LexRankSummarizer,
+    "lsa": LsaSummarizer,
+    "edmundson": partial(EdmundsonSummarizer, key_weight=1.0),
+}
+CUES = {"bonus_words": ["significant", "result"], "stigma_words": ["hardly", "perhaps"]}
 
 
 class RegexTokenizer:
@@ -29,6 +39,9 @@ class RegexTokenizer:
 def sumy(method, texts):
     summarizer = SUMMARIZERS[method](SumyStemmer("english"))
     summarizer.stop_words = get_stop_words("english")
+    if method == "edmundson":
+        summarizer.null_words = summarizer.stop_words
+        summarizer.bonus_words, summarizer.stigma_words = CUES.values()
     parsed = (PlaintextParser.from_string(text, RegexTokenizer) for text in texts)
     return [summarizer(parser.document, 3) for parser in parsed]
 

@@ -21,6 +21,8 @@ PEERS = {
     "luhn": (partial(peers.sumy, "luhn"), 29, 600),
     "textrank": (partial(peers.sumy, "textrank"), 29, 350),
     "lexrank": (partial(peers.sumy, "lexrank"), 29, 500),
+    "lsa": (partial(peers.sumy, "lsa"), 29, 100),
+    "edmundson": (partial(peers.sumy, "edmundson"), 29, 100),
     "tfidf": (peers.count_vectorizer_tfidf, 1, 30),
 }
 
@@ -31,16 +33,20 @@ def speed(measure, corpus, method, threads=2):
 
 
 @pytest.mark.parametrize("method", PEERS)
-def test_against_peer(method, corpus, corpus_once, timed, seconds_of, report):
-    peer, stride, least = PEERS[method]
-    texts = corpus_once["text"].to_pylist()[::stride]
-    theirs = len("".join(texts).encode()) / seconds_of(lambda: peer(texts), rounds=2) / 1e6
-    one, two = speed(partial(seconds_of, rounds=5), corpus, method, 1), speed(timed, corpus, method)
-    report(
-        f"{two:.0f} MB/s, {two / theirs:.0f}x the peer's {theirs:.2f}; "
-        f"one thread {one:.0f} MB/s, {one / theirs:.0f}x; two threads to one {two / one:.2f}x"
+def test_against_peer(method, corpus, corpus_once, ratio_of, seconds_of, report):
+    (peer, stride, least), cues = PEERS[method], peers.CUES if method == "edmundson" else {}
+    texts, own = (
+        corpus_once["text"].to_pylist()[::stride],
+        partial(sentrank.rank, corpus, method, **cues),
     )
-    assert two / theirs >= least
+    few, many = len("".join(texts).encode()) / 1e6, text_bytes(corpus) / 1e6
+    theirs, ours, ratio = ratio_of(partial(peer, texts), partial(own, threads=2), rounds=3)
+    alone, ratio = seconds_of(partial(own, threads=1)), ratio * many / few
+    report(
+        f"{many / ours:.0f} MB/s, {ratio:.0f}x the peer's {few / theirs:.2f}; "
+        f"one thread {many / alone:.0f} MB/s, {ratio * ours / alone:.0f}x"
+    )
+    assert ratio >= least
 
 
 def test_two_threads_against_one(corpus, seconds_of, report):

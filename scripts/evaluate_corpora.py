@@ -71,7 +71,9 @@ def cell(row: Row, best: bool = False) -> str:
 def markdown(columns: dict[str, list[Row]], footer: dict[str, list[str]]) -> str:
     """A row for each method, with the best of each column in bold."""
     lines = [["method", *columns], ["---"] * (len(columns) + 1)]
-    bests = [max(row["mean"] for row in rows) for rows in columns.values()]
+    bests = [
+        max(row["mean"] for row in rows if row["method"] != "oracle") for rows in columns.values()
+    ]
     for rows in zip(*columns.values(), strict=True):
         cells = (cell(row, row["mean"] == best) for row, best in zip(rows, bests, strict=True))
         lines.append([f"`{rows[0]['method']}`", *cells])

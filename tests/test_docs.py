@@ -31,12 +31,14 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names, printed = {"__name__": "example"}, None
     for kind, code in BLOCK.findall(page.read_text("utf-8")):
-        if kind == "python":
+        if kind == "python download" and not os.environ.get("SENTRANK_MODELS"):
+            printed = None
+        elif kind.startswith("python"):
             exec(compile(code, page.name, "exec"), names)
             printed = capsys.readouterr().out
         elif kind == "sh":
             printed = run_shell(code)
-        elif kind == "text output":
+        elif kind == "text output" and printed is not None:
             assert [line.rstrip() for line in printed.splitlines()] == code.splitlines()
 
 

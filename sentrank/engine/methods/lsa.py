@@ -9,12 +9,11 @@ from sentrank.engine.method import method
 from sentrank.engine.signals.shares import sums_within
 from sentrank.engine.signals.similarity import posted_counts, postings, term_matrix
 from sentrank.kernels.compiler import Floats
-from sentrank.kernels.scoring.postings import TermMatrix, gram_matrices
+from sentrank.kernels.scoring.postings import TermMatrix
+from sentrank.kernels.scoring.topics import EQUAL, topic_squares
 from sentrank.options import About
 
 MOST_DENSE = 150  # Sentences. Beyond that, iterating on the sparse matrix is quicker.
-_MOST_CELLS = 1 << 22  # In the matrices that are solved at once.
-_EQUAL = 1e-9  # Relatively closer singular values count as the same.
 
 
 @method(tolerance=1e-6)
@@ -23,27 +22,13 @@ def lsa(
 ) -> Floats:
     """The length of a sentence's vector in the strongest topics of a truncated SVD."""
     offsets, matrix = batch.sentences.offsets, batch.shared(term_matrix)
-    sizes, squares = np.diff(offsets), np.zeros(offsets[-1])
-    by_terms = matrix, batch.shared(postings), batch.shared(posted_counts)
-    for size in np.unique(sizes[(sizes > 0) & (sizes <= MOST_DENSE)]).tolist():
-        alike = np.flatnonzero(sizes == size)
-        for rows in np.array_split(alike, len(alike) * size**2 // _MOST_CELLS + 1):
-            grams = gram_matrices(rows, size, *by_terms).reshape(-1, size, size)
-            squares[offsets[rows, None] + np.arange(size)] = _of_grams(grams, dimensions)
+    sizes, by_terms = np.diff(offsets), (batch.shared(postings), batch.shared(posted_counts))
+    most = int(min(sizes.max(initial=0), MOST_DENSE))
+    squares = topic_squares(offsets, matrix, *by_terms, dimensions, most)
     for row in np.flatnonzero(sizes > MOST_DENSE).tolist():
         own = slice(offsets[row], offsets[row + 1])
         squares[own] = _of_long(matrix, row, own, dimensions)
-    return np.sqrt(squares * (squares > _EQUAL))
-
-
-def _of_grams(grams: Floats, dimensions: int) -> Floats:
-    """Topics that tie for the last places share them, as no order among them is right."""
-    values, vectors = np.linalg.eigh(grams)
-    count = min(dimensions, values.shape[1])
-    gaps, slack = values - values[:, -count, None], _EQUAL * values[:, -1:]
-    above, tied = gaps > slack, np.abs(gaps) <= slack
-    shares = above + tied * (count - above.sum(1, keepdims=True)) / tied.sum(1, keepdims=True)
-    return (vectors**2 * (shares * values)[:, None, :]).sum(axis=2)
+    return np.sqrt(squares * (squares > EQUAL))
 
 
 def _of_long(matrix: TermMatrix, row: int, own: slice, dimensions: int) -> Floats:

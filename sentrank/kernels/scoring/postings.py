@@ -114,18 +114,3 @@ def cosine_sums(matrix: TermMatrix, vectors: Floats, forward: bool) -> Floats:
             passed[column] += value
         sums[sentence] = total
     return sums
-
-
-@kernel()
-def gram_matrices(
-    documents: Ints, size: int, matrix: TermMatrix, postings: Postings, values: Floats
-) -> Floats:
-    """For documents of `size` sentences, the lower triangles of their sentences' dot products."""
-    grams = np.zeros(len(documents) * size * size)
-    for place in range(len(documents)):
-        for column in range(matrix.blocks[documents[place]], matrix.blocks[documents[place] + 1]):
-            for later in range(postings.lists[column], postings.lists[column + 1]):
-                row = (place * size + postings.sentences[later]) * size
-                for earlier in range(postings.lists[column], later + 1):
-                    grams[row + postings.sentences[earlier]] += values[later] * values[earlier]
-    return grams
