@@ -30,11 +30,14 @@ def passages(pytestconfig):
 def embed():
     session = onnxruntime.InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"))
     tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
-    tokenizer.enable_padding()
+    tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
     def unit_vectors(texts):
-        encoded = tokenizer.encode_batch(texts)
-        ids, mask = (np.array([getattr(e, n) for e in encoded]) for n in ("ids", "attention_mask"))
+        encoded = [np.trim_zeros(each.ids) for each in tokenizer.encode_batch(texts)]
+        ids = np.array(
+            [np.pad(each, (0, max(map(len, encoded)) - len(each))) for each in encoded], np.int64
+        )
+        mask = np.sign(ids)
         inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
         sums = (session.run(None, inputs)[0] * mask[..., None]).sum(axis=1)
         return sums / np.linalg.norm(sums, axis=1, keepdims=True)

@@ -6,11 +6,12 @@ from functools import partial
 from typing import Annotated, Any, Literal, TypedDict
 
 from sentrank.errors import InputError
-from sentrank.options import About, Values, options_of
+from sentrank.options import About, Assumed, Values, options_of
 
 DEFAULT_METHOD = "blend"
 DEFAULT_SENTENCES = 3
 ALL_COLUMNS = "*"
+AUTO = "auto"
 
 AnyPath = str | os.PathLike[str]
 Names = str | Sequence[str] | None
@@ -25,11 +26,17 @@ _input, _language, _scoring, _length, _evaluation, _output, _scale = [
 class TextOptions(TypedDict, total=False):
     language: Annotated[
         str | None,
-        _language("An ISO 639-1 code, an English name, or none.", default="en", metavar="NAME"),
+        _language(
+            "An ISO 639 code, an English name, auto or none.", default=Assumed("en"), metavar="NAME"
+        ),
     ]
     stopwords: Annotated[
         Sequence[str] | None,
         _language("Words to use in place of the language's own list.", metavar="FILE|none"),
+    ]
+    abbreviations: Annotated[
+        Sequence[str] | None,
+        _language("Further words after which a full stop ends no sentence.", metavar="FILE|none"),
     ]
     stem: Annotated[bool, _language("Reduce words to their Snowball stems.", default=True)]
     paragraphs: Annotated[
@@ -48,6 +55,10 @@ class InputOptions(TextOptions, total=False):
     encoding: Annotated[
         str | None,
         _input("The encoding of text files, if it is not to be detected.", metavar="NAME"),
+    ]
+    markup: Annotated[
+        Literal["auto", "html", "html-all", "markdown"],
+        _input("What the text is; auto goes by a file's ending.", default="auto"),
     ]
     on_error: Annotated[
         Literal["stop", "skip"],
@@ -195,6 +206,9 @@ class MeasureOptions(TopOptions, total=False):
 class SummaryOptions(BudgetOptions, RankOptions, total=False):
     details: Annotated[
         bool, _output("List each chosen sentence with its source and score.", default=False)
+    ]
+    tidy: Annotated[
+        bool, _output("Undo wraps, drop note marks, and break after headings.", default=False)
     ]
     scores: Annotated[
         str | None, _scoring("Select by this column of scores, and by no method.", metavar="NAME")

@@ -80,8 +80,12 @@ def _counting(tokenizer: Any) -> partial[list[int]]:
     tokenizer = getattr(tokenizer, "backend_tokenizer", tokenizer)
     if hasattr(tokenizer, "encode_ordinary"):
         return partial(_by_tiktoken, tokenizer)
+    if hasattr(tokenizer, "compile") and hasattr(tokenizer, "pre_tokenizer"):  # tokenizers 1.
+        tokenizer = tokenizer.compile()
+    if type(tokenizer).__name__ == "CompiledTokenizer":  # Either option would falsify the counts.
+        return partial(_by_tokenizers, tokenizer, padding=None, truncation=None)
     if hasattr(tokenizer, "no_truncation"):
-        if tokenizer.truncation or tokenizer.padding:  # Either would falsify the counts.
+        if tokenizer.truncation or tokenizer.padding:
             tokenizer = type(tokenizer).from_str(tokenizer.to_str())
             tokenizer.no_truncation()
             tokenizer.no_padding()
@@ -97,8 +101,8 @@ def _by_tiktoken(encoding: Any, texts: list[str]) -> list[int]:
     return [len(encoding.encode_ordinary(text)) for text in texts]
 
 
-def _by_tokenizers(tokenizer: Any, texts: list[str]) -> list[int]:
-    return list(map(len, tokenizer.encode_batch(texts, add_special_tokens=False)))
+def _by_tokenizers(tokenizer: Any, texts: list[str], **options: None) -> list[int]:
+    return list(map(len, tokenizer.encode_batch(texts, add_special_tokens=False, **options)))
 
 
 def _by_transformers(tokenizer: Any, texts: list[str]) -> list[int]:

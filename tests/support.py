@@ -70,3 +70,15 @@ def wait_until(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.002)
+
+
+def save_tokenizer(path):
+    """A small tokenizer.json for these words, in which any other character is a token."""
+    merges = [["i", "n"], ["in", "g"], ["o", "r"], ["e", "a"], ["▁", "s"], ["▁", "w"], ["s", "h"]]
+    tokens = ["?", "▁", *"abcdefghijklmnopqrstuvwxyz", *map("".join, merges)]
+    vocabulary = {token: number for number, token in enumerate(tokens)}
+    model = {"type": "BPE", "vocab": vocabulary, "merges": merges, "unk_token": "?"}
+    spaces = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "never", "split": True}
+    content = {"version": "1.0", "added_tokens": [], "model": model, "pre_tokenizer": spaces}
+    path.write_text(json.dumps(content))
+    return str(path)

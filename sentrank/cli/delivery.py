@@ -16,6 +16,11 @@ from sentrank.settings import Settings
 from sentrank.threads import available_cores
 
 
+def is_shown(flags: Mapping[str, Any]) -> bool:
+    """Whether the output is for a person to read."""
+    return flags["pretty"] or (flags["output"] is None and sys.stdout.isatty())
+
+
 def deliver(
     table: OutputTable, settings: Settings, show: Callable[[Any], None], flags: Mapping[str, Any]
 ) -> None:
@@ -36,7 +41,7 @@ def deliver(
             return
         schema, rows = table_rows(run, table)
         with closing(rows):
-            if flags["pretty"] or (on_screen and flags["output"] is None):
+            if is_shown(flags):
                 show(rows)
             else:
                 escape, threads = flags["escape_formulas"], settings.threads or available_cores()

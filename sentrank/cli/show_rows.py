@@ -65,7 +65,7 @@ def _summary(row: Row, details: bool) -> Iterator[str]:
     if not row["summary"]:
         yield click.style("(no text)", dim=True)
     elif not details:
-        yield from _wrapped(row["summary"], 0)
+        yield from (line for part in row["summary"].split("\n") for line in _wrapped(part, 0))
     for sentence in row["selected"] if details else ():
         source = f"{sentence['id']}, {sentence['start']}-{sentence['end']}, {sentence['score']:.2f}"
         yield click.style(printable(source), dim=True)

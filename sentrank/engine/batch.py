@@ -13,7 +13,7 @@ from sentrank.engine.discourse.units import given_units, unit_spans
 from sentrank.engine.method import Call, Method
 from sentrank.engine.refusals import refuse_long_documents
 from sentrank.engine.text.frequencies import Frequencies
-from sentrank.engine.text.languages import Languages, language_code, languages_of
+from sentrank.engine.text.languages import Languages, default_code, language_code, languages_of
 from sentrank.engine.text.lexicon import Lexicon, Scan, shared_lexicon
 from sentrank.engine.text.segmentation import sentences_of
 from sentrank.engine.text.string_table import StringTable
@@ -24,7 +24,7 @@ from sentrank.kernels.offsets import code_point_spans
 from sentrank.kernels.scoring.frequency import drop_stop_words
 from sentrank.kernels.scoring.ranking import rank_scores
 from sentrank.schema import COLUMN_TYPES
-from sentrank.settings import Settings
+from sentrank.settings import AUTO, Settings
 from sentrank.threads import lazy
 
 Shared = TypeVar("Shared")
@@ -42,13 +42,14 @@ class Context:
 
     @classmethod
     def of(cls, settings: Settings) -> "Context":
-        language_code(settings.language)  # Refuses an unknown one before any work.
+        default_code(settings.language)  # Refuses an unknown one before any work.
         return cls(settings, shared_lexicon(settings.stopwords, settings.stem))
 
     @property
     def term_settings(self) -> dict[str, Any]:
         """The settings that decide what a term is. Frequencies fit only runs that share them."""
-        language, words = language_code(self.settings.language), self.settings.stopwords
+        name, words = self.settings.language, self.settings.stopwords
+        language = AUTO if name == AUTO else language_code(name)
         stopwords = None if words is None else sorted({fold(word.strip()) for word in words})
         return {"language": language, "stem": self.settings.stem, "stopwords": stopwords}
 
@@ -121,13 +122,13 @@ class Batch:
 
     @lazy
     def languages(self) -> Languages:
-        return languages_of(self.given("language"), self.size, self.settings.language)
+        return languages_of(self.given("language"), self.size, self.settings.language, self.note)
 
     @lazy
     def sentences(self) -> Sentences:
         """What is scored: the sentences, or the discourse units at that level."""
         given, settings = self.given("sentences"), self.settings
-        sentences = sentences_of(self.text, given, self.languages, settings.paragraphs)
+        sentences = sentences_of(self.text, given, self.languages, settings)
         if settings.level == "unit":
             return unit_spans(self.text, self.units, sentences)
         return sentences

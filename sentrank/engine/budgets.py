@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.buffers import decoded, encode, gather, lengths_of
+from sentrank.buffers import decoded, encode, gather, lengths_of, owners, taken
 from sentrank.engine.batch import Batch
+from sentrank.engine.summary_text import summary_texts
 from sentrank.kernels.arrays import Sentences
 from sentrank.kernels.compiler import Bools, Floats, Ints
-from sentrank.kernels.scoring.selection import Candidates, join_chosen
+from sentrank.kernels.scoring.selection import Candidates
 from sentrank.settings import Budget
 
 NEVER = 2**63 - 1  # A cost that no budget allows.
@@ -42,7 +43,7 @@ def costs_of(batch: Batch, budget: Budget) -> tuple[Ints, Ints]:
         starts, ends = batch.code_points
         return ends - starts + 1, np.full(batch.size, budget.chars + 1)
     if budget.tokens is not None:  # A low guess, until a sentence is counted.
-        guesses = (np.diff(batch.words.offsets) * 3 // 4).clip(1, budget.tokens)
+        guesses = (np.diff(batch.words.offsets) * 3 // 4).clip(1)
         return guesses, np.full(batch.size, budget.tokens)
     ones = np.empty(0, np.int64)
     if budget.ratio is not None:  # 0.29 · 100 is just under 29 in floating point.
@@ -56,6 +57,7 @@ def within_tokens(
     candidates: Candidates,
     choose: Chooser,
     listed: Callable[[Choice], tuple[Ints, Ints]],
+    tidy: bool,
 ) -> tuple[Choice, Ints]:
     """A choice whose joined text fits, but for the documents given, which have one long sentence.
 
@@ -64,25 +66,33 @@ def within_tokens(
     """
     spans, costs = batch.sentences, candidates.costs.copy()
     counted = np.zeros(len(costs), np.bool_)
-    for _ in range(_COUNTING_ROUNDS):
-        choice = choose(candidates._replace(costs=costs))
-        if not len(new := np.flatnonzero(choice.chosen & ~counted)):
-            break
+
+    def count(new: Ints) -> None:
         texts = decoded(gather(batch.text.data, spans.starts[new], spans.ends[new]))
         costs[new], counted[new] = np.maximum(budget.tokenizer([f" {t}" for t in texts]), 1), True
-    else:
-        choice = choose(candidates._replace(costs=np.where(counted, costs, NEVER)))
+
+    for _ in range(_COUNTING_ROUNDS):
+        choice = choose(candidates._replace(costs=costs))
+        if not len(new := np.flatnonzero(choice.chosen & ~counted & (costs <= budget.tokens))):
+            break
+        count(new)
+    else:  # Where nothing has fitted so far, all that may is counted, so that none is cut in vain.
+        rows, may_fit = owners(spans.offsets), costs <= budget.tokens
+        count(np.flatnonzero(may_fit & ~np.isin(rows, rows[counted & may_fit])))
+        choice = choose(candidates._replace(costs=np.where(counted | ~may_fit, costs, NEVER - 1)))
     unchecked, too_long = np.flatnonzero(lengths_of(spans.offsets)), []
     while len(unchecked):
         offsets, chosen = listed(choice)
-        text, bounds, _ = join_chosen(batch.text.data, spans, offsets, chosen)
-        summaries = decoded(gather(text, bounds[unchecked], bounds[unchecked + 1]))
-        over = unchecked[np.array(budget.tokenizer(summaries)) > budget.tokens]
-        is_single = lengths_of(offsets)[over] == 1
-        too_long.append(over[is_single])
-        for row in (unchecked := over[~is_single]).tolist():
+        summaries = taken(summary_texts(batch, spans, offsets, chosen, tidy)[0], unchecked)
+        shares = 1 - budget.tokens / np.maximum(budget.tokenizer(decoded(summaries)), 1)
+        is_single = lengths_of(offsets)[unchecked] == 1
+        too_long.append(unchecked[(shares > 0) & is_single])
+        unchecked, shares = (each[(shares > 0) & ~is_single] for each in (unchecked, shares))
+        for row, share in zip(unchecked.tolist(), shares.tolist(), strict=True):
             own = chosen[offsets[row] : offsets[row + 1]]
-            choice.chosen[own[choice.ranks[own].argmax()]] = False
+            choice.chosen[own[np.argsort(-choice.ranks[own])[: max(int(share * len(own)), 1)]]] = (
+                False
+            )
     return choice, np.sort(np.concatenate([unchecked, *too_long]))
 
 

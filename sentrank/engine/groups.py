@@ -65,7 +65,9 @@ class GroupBatch(Batch):
         if "language" in given:  # The group's own texts, such as its query, are read in it.
             rows = self.origins[offsets[:-1]]
             if "query" in given:
-                asking = self._first_rows(_filled(given["query"]))
+                own_query = repeated(table["query"], owners(offsets))
+                is_asking = values_of(pc.equal(given["query"], own_query), False)
+                asking = self.origins[self._first_rows(is_asking[self.origins])]
                 rows = np.where(_filled(table["query"]), asking, rows)
             table["language"] = repeated(given["language"], rows)
         firsts = {name: self._first(column) for name, column in kept.items()}

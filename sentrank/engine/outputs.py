@@ -20,11 +20,11 @@ from sentrank.buffers import (
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call
 from sentrank.engine.selection import Selection, input_places, select
+from sentrank.engine.summary_text import summary_texts
 from sentrank.errors import InputError
-from sentrank.kernels.arrays import Sentences, Strings
+from sentrank.kernels.arrays import Sentences
 from sentrank.kernels.compiler import Ints
 from sentrank.kernels.offsets import code_point_spans
-from sentrank.kernels.scoring.selection import join_chosen
 from sentrank.schema import SELECTED_FIELDS, SENTENCE_FIELDS, SUMMARY_FIELDS
 from sentrank.settings import Budget
 
@@ -136,6 +136,7 @@ class SummaryTable:
     call: Call
     budget: Budget
     details: bool = False
+    tidy: bool = False
 
     @property
     def calls(self) -> Sequence[Call]:
@@ -148,17 +149,17 @@ class SummaryTable:
 
     @property
     def settings(self) -> dict[str, Any]:
-        return self.budget.record | {"details": self.details}
+        return self.budget.record | {"details": self.details, "tidy": self.tidy}
 
     def columns(self, batch: Batch) -> list[pa.Array]:
-        selection = select(batch, self.call, self.budget)
+        selection = select(batch, self.call, self.budget, self.tidy)
         offsets, chosen = selection.offsets, selection.sentences
-        text, bounds, indices = join_chosen(batch.text.data, selection.spans, offsets, chosen)
+        texts, indices = summary_texts(batch, selection.spans, offsets, chosen, self.tidy)
         if batch.input_order is not None:
             indices += input_places(batch)[chosen] - chosen
         return [
             batch.documents["id"],
-            string_array(Strings(text, bounds)),
+            string_array(texts),
             list_array(offsets, number_array(indices)),
             *([_selected(batch, selection)] if self.details else []),
             *(

@@ -91,11 +91,12 @@ class _Checked:
             raise InputError(
                 f"{name} must give {counted(offsets[-1], 'number')}, one a sentence, not {given}"
             )
-        refuse_items(
-            offsets,
-            ~np.isfinite(scores),
-            lambda row, at: f"{name} gave sentence {at - offsets[row]} the score {scores[at]}",
-        )
+
+        def reason(_: int, at: int) -> str:
+            text = batch.text.data[batch.sentences.starts[at] : batch.sentences.ends[at]]
+            return f"{name} gave the score {scores[at]} to {excerpt(text.tobytes().decode())}"
+
+        refuse_items(offsets, ~np.isfinite(scores), reason)
         return scores
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.buffers import owners
+from sentrank.buffers import lengths_of, owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.budgets import NEVER, Choice, Chooser, costs_of, cut_to_fit, within_tokens
 from sentrank.engine.method import Call
@@ -17,6 +17,8 @@ from sentrank.kernels.compiler import Bools, Floats, Ints
 from sentrank.kernels.scoring.selection import Candidates, choose_best, choose_diverse, list_chosen
 from sentrank.settings import Budget
 
+SCRAP_WORDS = 4
+
 
 class Selection(NamedTuple):
     """The chosen sentences, in the order of the input."""
@@ -27,7 +29,7 @@ class Selection(NamedTuple):
     spans: Sentences  # All sentences, where one that was cut ends earlier.
 
 
-def select(batch: Batch, call: Call, budget: Budget) -> Selection:
+def select(batch: Batch, call: Call, budget: Budget, tidy: bool = False) -> Selection:
     """Each document's summary by a method: in its own way if it has one, else by its scores."""
     method, options = call.method, dict(call.options)
 
@@ -37,12 +39,14 @@ def select(batch: Batch, call: Call, budget: Budget) -> Selection:
             return Choice(*choice)
         return _by_scores(batch, batch.scores(call), batch.ranks(call), budget, candidates)
 
-    return _selection(batch, budget, choose, method.barred and method.barred(batch, **options))
+    return _selection(
+        batch, budget, choose, method.barred and method.barred(batch, **options), tidy
+    )
 
 
 def select_by(batch: Batch, scores: Floats, ranks: Ints, budget: Budget) -> Selection:
     """Each document's summary by any finite scores and their ranks."""
-    return _selection(batch, budget, partial(_by_scores, batch, scores, ranks, budget), None)
+    return _selection(batch, budget, partial(_by_scores, batch, scores, ranks, budget), None, False)
 
 
 def input_places(batch: Batch) -> Ints:
@@ -60,10 +64,43 @@ def _by_scores(
         return Choice(choose_best(candidates, ranks), ranks, scores)
     refuse_long_documents(batch.sentences.offsets, "diversity")
     vectors = batch.shared(term_matrix), batch.shared(postings), batch.shared(posted_vectors)
-    return Choice(choose_diverse(candidates, scores, budget.diversity, *vectors), ranks, scores)
+    scaled = _without_outliers(candidates, scores)
+    return Choice(choose_diverse(candidates, scaled, budget.diversity, *vectors), ranks, scores)
 
 
-def _selection(batch: Batch, budget: Budget, choose: Chooser, barred: Bools | None) -> Selection:
+def _without_outliers(candidates: Candidates, scores: Floats) -> Floats:
+    """Diversity scales scores by their range, which must be finite and that of real candidates."""
+    offsets, scores = candidates.sentences.offsets, scores / 4
+    if not (barred := candidates.costs == NEVER).any():
+        return scores
+    lowest = np.minimum.reduceat(np.append(np.where(barred, np.inf, scores), np.inf), offsets[:-1])
+    return np.where(barred, np.nan_to_num(lowest, posinf=0)[owners(offsets)], scores)
+
+
+def _without_padding(batch: Batch, choose: Chooser, candidates: Candidates) -> Choice:
+    """Room that a better sentence did not fit is left unused, and not filled with a scrap."""
+    choice, offsets = choose(candidates), batch.sentences.offsets
+    is_scrap = choice.chosen & (lengths_of(batch.words.offsets) <= SCRAP_WORDS)
+    if not is_scrap.any():
+        return choice
+    rows, size = owners(offsets), len(choice.ranks)
+    is_passed = ~choice.chosen & (candidates.costs > 1) & (candidates.costs < NEVER)
+    # A greedy method ranks only what it chose, and is taken to have passed the rest at once.
+    ranks = np.where(choice.ranks > size, 0, choice.ranks)
+
+    def best(among: Bools) -> Ints:
+        return np.minimum.reduceat(np.append(np.where(among, ranks, NEVER), NEVER), offsets[:-1])[
+            rows
+        ]
+
+    is_padding = is_scrap & (ranks > best(is_passed))
+    is_only = (best(choice.chosen & ~is_padding) == NEVER) & (ranks == best(choice.chosen))
+    return choice._replace(chosen=choice.chosen & ~(is_padding & ~is_only))
+
+
+def _selection(
+    batch: Batch, budget: Budget, choose: Chooser, barred: Bools | None, tidy: bool
+) -> Selection:
     spans, (costs, budgets) = batch.sentences, costs_of(batch, budget)
     if barred is not None:
         costs = np.where(barred, NEVER, costs if len(costs) else 1)
@@ -75,8 +112,10 @@ def _selection(batch: Batch, budget: Budget, choose: Chooser, barred: Bools | No
             return offsets, chosen
         return offsets, chosen[np.argsort(input_places(batch)[chosen])]
 
+    if not (budget.sentences or budget.ratio):
+        choose = partial(_without_padding, batch, choose)
     if budget.tokens is not None:
-        choice, too_long = within_tokens(batch, budget, candidates, choose, listed)
+        choice, too_long = within_tokens(batch, budget, candidates, choose, listed, tidy)
         offsets, chosen = listed(choice)
     else:
         offsets, chosen = listed(choice := choose(candidates))

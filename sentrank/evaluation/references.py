@@ -147,7 +147,7 @@ class References:
 
     def _split(self, texts: Strings, documents: Ints) -> Sentences:
         languages = self._batch.languages.take(documents)
-        return split_sentences(texts, languages, self._batch.settings.paragraphs)
+        return split_sentences(texts, languages, self._batch.settings)
 
     def _analysed(self, sentences: Passages, documents: Ints) -> SentenceTerms:
         data, offsets, starts, ends = sentences

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sentrank
-from sentrank.errors import InputError
+from sentrank.errors import InputError, excerpt, warn
 
 _DECIDED = ("text_column", "id_column", "keep", "details", "parts", "resume")
-_FROM_METADATA = {"title_column": "title", "group_by": "group"}
+_FROM_METADATA = ("title_column", "group_by")
 
 
 def checked(keywords: Mapping[str, Any]) -> dict[str, Any]:
@@ -30,8 +30,11 @@ def extracts(
     """
     columns: dict[str, list[Any]] = {"text": list(texts), "group": [0] * len(texts)}
     options: dict[str, Any] = {**keywords, "group_by": "group", "details": True}
-    for name, column in _FROM_METADATA.items():
+    for name in _FROM_METADATA:
         if (key := keywords.get(name)) is not None:
+            if texts and not any(key in each for each in metadata):
+                warn(f"{name} is {excerpt(key)}, but no passage has that key in its metadata")
+            column = f"metadata: {key}"
             columns[column], options[name] = [each.get(key) for each in metadata], column
     if query:
         options["query"] = query

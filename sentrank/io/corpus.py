@@ -125,6 +125,10 @@ def open_corpus(
     request = Request(settings, tuple(name for name in COLUMN_TYPES if name in wanted), keep_rest)
     if settings.encoding is not None:
         codec_name(settings.encoding)
+    if settings.markup != "auto":
+        from sentrank.io.formats.conversion import require
+
+        require(settings.markup)
     locations = locations_of(documents)
     if locations is None:
         return Corpus([object_reader(documents, request)], [], request)

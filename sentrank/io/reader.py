@@ -87,6 +87,7 @@ class Chunk(NamedTuple):
     size: int  # Input bytes covered.
     parse: Callable[[], Rows]
     first_row: int = 0  # In the whole corpus, once `numbered` has seen it.
+    is_prose: bool = False  # Whether any markup is already gone.
 
 
 class Span(NamedTuple):

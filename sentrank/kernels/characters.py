@@ -14,7 +14,7 @@ PAUSE, DASH, BULLET, EMOJI, INVISIBLE, OTHER = range(14, 20)
 SPACE, LINE_BREAK = range(20, 22)
 
 # ASCII codes have names because, inside a kernel, `ord` would be a call at run time.
-LINE_FEED, CARRIAGE_RETURN, BLANK = b"\n\r "
+LINE_FEED, FORM_FEED, CARRIAGE_RETURN, BLANK, HYPHEN = b"\n\f\r -"
 DOT, COMMA, COLON, SEMICOLON, QUESTION_MARK, EXCLAMATION_MARK, HASH, STAR = b".,:;?!#*"
 LEFT_PARENTHESIS, RIGHT_PARENTHESIS, LEFT_BRACKET, RIGHT_BRACKET = b"()[]"
 SINGLE_QUOTE, DOUBLE_QUOTE = b"'\""
@@ -102,7 +102,7 @@ def trim(data: Bytes, kinds: Bytes, start: int, end: int) -> tuple[int, int]:
 @inline
 def skip_gap(data: Bytes, kinds: Bytes, at: int, end: int) -> tuple[int, int, int]:
     """Go over white space: where it ends, its line breaks, and the indent after the last one."""
-    breaks = indent = previous = 0
+    breaks = indent = previous = pages = 0
     while at < end:
         code, after = decode(data, at)
         if kinds[code] < SPACE:
@@ -112,5 +112,7 @@ def skip_gap(data: Bytes, kinds: Bytes, at: int, end: int) -> tuple[int, int, in
             indent = 0
             if code != LINE_FEED or previous != CARRIAGE_RETURN:
                 breaks += 2 if code == PARAGRAPH_SEPARATOR else 1
-        previous, at = code, after
+        previous, at, pages = code, after, pages + (code == FORM_FEED)
+    if pages:  # A new page is a new line, and no more than that before a small letter.
+        breaks = 1 if kind_at(data, kinds, at, end)[0] == LOWER else max(breaks - pages, 1)
     return at, breaks, indent

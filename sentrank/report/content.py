@@ -91,7 +91,9 @@ def gather_report(
     if not calls:
         has_trees = settings.induce or _all_have_trees(head)
         calls = parse_calls(_TEXT_METHODS + _TREE_METHODS * has_trees)
-    as_read = settings.replace(text_column=None, id_column=None, structures=None, ignore=None)
+    as_read = settings.replace(
+        text_column=None, id_column=None, structures=None, ignore=None, markup="auto"
+    )
     as_read = as_read.replace(
         group_by=None if settings.group_by is None else "group",
         title_column=None if settings.title_column is None else "title",

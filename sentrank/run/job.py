@@ -13,12 +13,13 @@ from sentrank.buffers import number_array
 from sentrank.engine.batch import Batch, Context
 from sentrank.engine.method import Call
 from sentrank.engine.outputs import OutputTable
+from sentrank.engine.signals.foreign_text import note_foreign_text
 from sentrank.errors import BadDocumentsError, InputError
 from sentrank.io.corpus import open_corpus
 from sentrank.run.manifest import metadata_of
 from sentrank.run.pipeline import QUICK_BYTES, STRUCTURE_COLUMNS, Progress, Run, context_for
 from sentrank.run.unused import unused_settings, warn_of_unused
-from sentrank.settings import PATH_OPTIONS, Settings
+from sentrank.settings import AUTO, PATH_OPTIONS, Settings
 
 _ONE_TEXT = pa.schema([("id", pa.int64()), ("text", pa.string())])
 _FIRST_ID = number_array(np.zeros(1, np.int64))
@@ -114,6 +115,8 @@ def _text_schema(settings: Settings, table: OutputTable) -> pa.Schema | None:
     """The output's schema for one text, or None if the call reads files, counts or warns."""
     if unused_settings(settings, table.calls, ()):
         return None
+    if settings.markup != "auto" or settings.language == AUTO:
+        return None
     if any(vars(settings)[name] is not None for name in (*PATH_OPTIONS, "group_by")):
         return None
     with open_run("", settings, table.calls) as run:
@@ -150,4 +153,6 @@ def kept_beside(
 
 
 def _batch_rows(table: OutputTable, schema: pa.Schema, batch: Batch) -> pa.RecordBatch:
-    return pa.RecordBatch.from_arrays(table.columns(batch), schema=schema)
+    rows = pa.RecordBatch.from_arrays(table.columns(batch), schema=schema)
+    note_foreign_text(batch)
+    return rows

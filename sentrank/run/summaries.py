@@ -36,8 +36,8 @@ def summary_table(
         borrowed = [column] * {column, ALL_COLUMNS}.isdisjoint(kept)
         call = Call("scores", Method(scores, alone=True, borrows=borrowed), (("name", column),))
         settings = settings.replace(keep=[*dict.fromkeys([*kept, column])])
-    details = value_of(SummaryOptions, "details", values)
-    return SummaryTable(call, Budget.of(values), details), settings
+    details, tidy = (value_of(SummaryOptions, name, values) for name in ("details", "tidy"))
+    return SummaryTable(call, Budget.of(values), details, tidy), settings
 
 
 def scores(batch: Batch, name: str) -> Floats:

@@ -67,8 +67,8 @@ def test_a_function_cannot_spoil_other_methods():
         ([[1], [2]], "not the shape"),
         (None, "not 'None'"),
         (["1", "2"], "must give 2 numbers"),
-        ([1, None], "gave sentence 1 the score nan"),
-        ([np.inf, 1], "gave sentence 0 the score inf"),
+        ([1, None], "gave the score nan to 'Stop.'"),
+        ([np.inf, 1], "gave the score inf to 'Go.'"),
         (KeyError("gone"), "raised KeyError: 'gone'"),
     ],
 )

@@ -1,6 +1,8 @@
 """Budgets in tokens, and cutting a sentence that is too long."""
 
+import json
 import os
+from pathlib import Path
 
 import pytest
 import tokenizers
@@ -11,14 +13,14 @@ import sentrank
 from sentrank import InputError
 from sentrank.errors import collecting
 from tests.corpus import quietly
-from tests.support import documents
+from tests.support import documents, save_tokenizer
 
 ROWS = [{**row, "set": n // 5} for n, row in enumerate(documents(60))]
 ROWS += [{"id": "odd", "set": -1, "text": "渡轮在港口等待风暴过去。🙂 Ｎaïve <|endoftext|> " * 9}]
 LONG = "Unquestionably the ferries, all of them, waited."
 
 
-@pytest.fixture(scope="module", params=["trained", "gpt2"])
+@pytest.fixture(scope="module", params=["small", "gpt2"])
 def path(request, tmp_path_factory):
     if request.param == "gpt2":
         if not os.environ.get("SENTRANK_MODELS"):
@@ -26,10 +28,13 @@ def path(request, tmp_path_factory):
         from huggingface_hub import hf_hub_download
 
         return hf_hub_download("openai-community/gpt2", "tokenizer.json")
-    tokenizer, file = tokenizers.ByteLevelBPETokenizer(), tmp_path_factory.mktemp("bpe") / "t.json"
-    tokenizer.train_from_iterator([row["text"] for row in ROWS], 290, show_progress=False)
-    tokenizer.save(str(file))
-    return str(file)
+    return save_tokenizer(tmp_path_factory.mktemp("tokens") / "tokenizer.json")
+
+
+def counter(path):
+    tokenizer = tokenizers.Tokenizer.from_file(path)
+    tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+    return lambda texts: [*map(len, tokenizer.encode_batch(texts))]
 
 
 def summaries(rows, *method, **options):
@@ -43,17 +48,16 @@ def summaries(rows, *method, **options):
 )
 def test_tokens_are_a_hard_budget(path, tokens, options):
     found = summaries(ROWS, tokens=tokens, tokenizer=path, **options)
-    counts = [*map(len, tokenizers.Tokenizer.from_file(path).encode_batch(found))]
+    counts = counter(path)(found)
     assert min(counts) > 0
     assert 0.8 * tokens <= max(counts) <= tokens
 
 
 def test_every_kind_of_tokenizer_gives_the_same(path):
-    tokenizer, padding = (tokenizers.Tokenizer.from_file(path) for _ in range(2))
-    padding.enable_padding(length=512)
-    padding.enable_truncation(4)
-    expected = summaries(ROWS, tokens=40, tokenizer=path)
-    for other in (tokenizer, padding, lambda texts: [*map(len, tokenizer.encode_batch(texts))]):
+    cutting = {"max_length": 4, "strategy": "LongestFirst", "stride": 0, "direction": "Right"}
+    cut = json.dumps(json.loads(Path(path).read_text("utf-8")) | {"truncation": cutting})
+    expected, load = summaries(ROWS, tokens=40, tokenizer=path), tokenizers.Tokenizer
+    for other in (load.from_file(path), load.from_str(cut), counter(path)):
         assert summaries(ROWS, tokens=40, tokenizer=other) == expected
 
 
@@ -133,3 +137,40 @@ def test_truncate_cuts_at_a_word_where_the_default_warns(budget, expected):
 def test_a_budget_that_cannot_be_kept_says_why(options, cause):
     with pytest.raises(InputError, match=cause):
         sentrank.summarize(LONG, **options)
+
+
+def test_nothing_is_cut_while_a_whole_sentence_fits():
+    rows = [{"sentences": [*(f"Unquestionably{n} so." for n in range(20)), "Go home."]}]
+    assert summaries(rows, "lead", tokens=9, tokenizer=lambda texts: [*map(len, texts)]) == [
+        "Go home."
+    ]
+
+
+@pytest.mark.parametrize("method", ["blend", "lead", "length", "centroid"])
+@pytest.mark.parametrize("budget", [{"words": 13}, {"chars": 80}])
+def test_room_is_left_unused_and_not_padded(method, budget):
+    first = "The winter storm shut the old port for three long days."
+    text = f"{first} The storm kept ferries at the port until late.\n\nAdvertisement"
+    (summary,) = summaries(text, method, **budget)
+    assert summary in text
+    assert "Advertisement" not in summary
+
+
+def test_a_short_sentence_stays_if_it_is_wanted_or_all_that_fits():
+    text = "Go home. It is much too late for us to stay. Now."
+    assert summaries(text, "lead", words=5) == ["Go home."]
+    assert summaries(text[9:], "lead", words=5) == ["Now."]
+    assert summaries(text, "lead", words=50) == [text]
+
+
+def test_tidy_undoes_wraps_and_drops_notes():
+    text = (
+        "Herons\n\nHerons nest in col-\nonies near the\n  river.[17][citation needed] Egrets join "
+        'them [3]. Use a[1] in "code."\n\nBoth feed at dawn.12 They eat 3.5 fish'
+    )
+    (row,) = sentrank.summarize(text, "lead", ratio=1, tidy=True, details=True).to_pylist()
+    assert row["summary"] == (
+        'Herons\nHerons nest in colonies near the river. Egrets join them. Use a[1] in "code." '
+        "Both feed at dawn. They eat 3.5 fish"
+    )
+    assert all(text[each["start"] : each["end"]] == each["text"] for each in row["selected"])

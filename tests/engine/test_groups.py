@@ -102,6 +102,17 @@ def test_a_document_without_a_group_is_bad():
     assert "skipped item 1" in warnings[0]
 
 
+def test_a_query_is_read_in_the_same_language_in_any_order():
+    rows = [("de", "Es regnet heute. Die Häuser brennen."), ("en", "It rains all day in town.")]
+    rows = [{"language": code, "text": text, "set": 1, "query": "Häuser"} for code, text in rows]
+    for order in (rows, rows[::-1]):
+        assert summarized(order, sentences=1)["summary"].to_pylist() == ["Die Häuser brennen."]
+
+
+def test_no_documents_make_no_groups():
+    assert len(summarized([])) == len(sentrank.keyphrases([], group_by="set")) == 0
+
+
 def test_a_missing_column_is_named():
     with pytest.raises(InputError, match="sets"):
         sentrank.summarize(ROWS, group_by="sets")

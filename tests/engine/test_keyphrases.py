@@ -100,6 +100,7 @@ def test_near_repeats_do_not_crowd_the_list(method):
         ("The state-of-the-art is the state-of-the-art.", "en", ["state-of-the-art"]),
         ("Voici l'accessibilité. C'est l’accessibilité.", "fr", ["accessibilité"]),
         ("港口的。在港口。", "zh", ["港口"]),
+        ("The 25,000 refugees. No 25,000 refugees.", "en", ["25,000 refugees"]),
         ("It was 1999, or 2000. Or x.", "en", []),
     ],
 )

@@ -52,6 +52,13 @@ def test_if_no_passage_has_a_term_all_may_give_sentences(method):
     assert "had no term of the query" in warnings[0]
 
 
+def test_a_passage_that_is_barred_does_not_change_the_weight_of_diversity():
+    text = "Ferry tickets cost five pounds. Bikes are welcome. The ferry leaves at nine. "
+    text += "The ferry leaves at ten on Sunday."
+    rows, options = [{"text": text}, {"text": "Bread rose."}], {"sentences": 2, "diversity": 0.1}
+    assert asked(rows, "when does the ferry leave", **options).count("leaves") == 2
+
+
 def test_a_title_tells_passages_apart():
     rows = [{"name": name, "text": f"It was founded in {year}."} for name, year in CITIES.items()]
     for name, year in CITIES.items():

@@ -30,6 +30,8 @@ def test_selection_equals_the_plain_version(corpus, budget, diversity):
         chosen = plain.select(
             texts, scores, costs, total, diversity, plain.cosines(terms_of(document))
         )
+        if kind in ("words", "chars"):
+            chosen = plain.without_padding(chosen, scores, costs, [*map(len, document)])
         assert found["sentence_indices"] == chosen
         assert found["summary"] == " ".join(texts[index] for index in chosen)
 
@@ -41,10 +43,10 @@ def test_selection_equals_the_plain_version(corpus, budget, diversity):
         ({"sentences": 99}, [0, 2, 3]),
         ({"sentences": 2}, [0, 2]),
         ({"sentences": 2, "diversity": 0.7}, [0, 3]),
-        ({"words": 6}, [0, 3]),
+        ({"words": 6}, [0]),  # "Bread rose." fits, but would be padding.
+        ({"words": 8}, [0]),
         ({"words": 1}, [0]),
-        ({"chars": 33}, [0, 3]),
-        ({"chars": 32}, [0]),
+        ({"chars": 47}, [0]),
         ({"ratio": 0.01}, [0]),
     ],
 )
@@ -83,6 +85,15 @@ def test_every_document_gets_a_row():
 def test_a_wrong_call_names_its_cause(options, message):
     with pytest.raises(sentrank.InputError, match=message):
         sentrank.summarize(TEXT, **options)
+
+
+@pytest.mark.parametrize(("chars", "expected"), [(55, [0, 2]), (54, [0])])
+def test_a_shorter_sentence_takes_the_room_that_is_left(chars, expected):
+    text = "Storms shut the port. They went on for a great many days and nights. "
+    text += "Bread rose in price all the week."
+    assert sentrank.summarize(text, "lead", chars=chars)["sentence_indices"].to_pylist() == [
+        expected
+    ]
 
 
 def test_a_misspelt_keyword_suggests_the_nearest():

@@ -23,7 +23,9 @@ def test_langchain():
     from sentrank.integrations.langchain import SentrankCompressor
 
     given = [document(text, id=str(n), metadata={"page": n}) for n, text in enumerate(TEXTS)]
-    compressor = SentrankCompressor(sentences=2, title_column="title")
+    with pytest.warns(UserWarning, match="no passage has that key"):
+        SentrankCompressor(title_column="title").compress_documents(given, QUERY)
+    compressor = SentrankCompressor(sentences=2)
     found = compressor.compress_documents(given, QUERY)
     assert [(each.id, each.page_content, each.metadata) for each in found] == EXPECTED
     assert [each.page_content for each in given] == TEXTS

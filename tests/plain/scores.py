@@ -100,3 +100,11 @@ def select(texts, scores, costs, budget, diversity=0.0, similarity=None):
         budget -= costs[best]
         rest = [index for index in rest if texts[index].lower() != texts[best].lower()]
     return sorted(chosen) or ([scores.index(max(scores))] if texts else [])
+
+
+def without_padding(chosen, scores, costs, words):
+    """Scraps go that rank below a sentence that was passed over, unless they are all there is."""
+    places = ranks(scores)
+    passed = [places[index] for index, cost in enumerate(costs) if index not in chosen and cost > 1]
+    kept = [i for i in chosen if words[i] > 4 or places[i] < min(passed, default=math.inf)]
+    return kept or sorted(chosen, key=places.__getitem__)[:1]

@@ -18,7 +18,7 @@ from sentrank.engine import batch
 from sentrank.engine.method import method_names
 from sentrank.engine.signals.blend_weights import built_in_weights, weights_json
 from sentrank.settings import Settings
-from tests.support import command, documents, save, serving, wait_until
+from tests.support import command, documents, save, save_tokenizer, serving, wait_until
 
 httpx = pytest.importorskip("httpx")
 pytest.importorskip("fastapi")
@@ -394,11 +394,7 @@ def test_only_the_operator_names_a_tokenizer(server, tmp_path):
         status, answer = ask(server, "summarize", documents=ROWS, tokens=20, **more)
         assert status == 400
         assert "start the server with --tokenizer" in str(answer)
-    from tokenizers import ByteLevelBPETokenizer
-
-    tokenizer, path = ByteLevelBPETokenizer(), str(tmp_path / "tokenizer.json")
-    tokenizer.train_from_iterator(["storming"], show_progress=False)
-    tokenizer.save(path)
+    path = save_tokenizer(tmp_path / "tokenizer.json")
     with (
         serving("--tokenizer", path) as (_, url),
         httpx.Client(base_url=url, trust_env=False) as own,

@@ -19,9 +19,10 @@ def summarize(**flags: Any) -> None:
 
     INPUT is a file, folder, glob or URL, or - for standard input.
     """
-    from sentrank.cli.delivery import deliver
+    from sentrank.cli.delivery import deliver, is_shown
     from sentrank.cli.show_rows import show_summaries
     from sentrank.run.summaries import summary_table
 
+    flags["tidy"] |= is_shown(flags)
     table, settings = summary_table(flags["methods"], flags, options.settings_of(flags))
     deliver(table, settings, partial(show_summaries, table.details), flags)

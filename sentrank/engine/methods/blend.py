@@ -2,6 +2,8 @@
 
 from typing import Annotated, Any
 
+import numpy as np
+
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
 from sentrank.engine.signals.blend_features import COLUMNS, interest_sums, weighted_sums
@@ -17,6 +19,9 @@ Model = Annotated[int, About("1 keeps to the first model, also for groups and qu
 def _mixture(batch: Batch, model: int) -> Any:
     """The module that mixes in the other models, or None if the first one does it all."""
     is_plain = batch.members is batch and not (has_queries(batch) or batch.has("title"))
+    if _is_fitted(batch) and (batch.members is not batch or batch.has("title")):
+        message = "got the fitted weights, which take no notice of groups or titles"
+        batch.note(message, np.arange(batch.size))
     if is_plain or model == 1 or _is_fitted(batch):
         return None
     from sentrank.engine.signals import blend_mixture

@@ -37,7 +37,9 @@ def choice_in_turn(candidates: Candidates, greedy: Greedy) -> Choice:
         is_stuck = np.diff(offsets_of((costs <= allowed) & (starts < ends))[offsets]) == 0
         candidates = candidates._replace(costs=np.where(is_stuck[owners(offsets)], allowed, costs))
     turns = greedy(candidates)
-    return Choice(turns > 0, np.where(turns > 0, turns, len(turns)), (turns > 0) / turns.clip(1))
+    return Choice(
+        turns > 0, np.where(turns > 0, turns, len(turns) + 1), (turns > 0) / turns.clip(1)
+    )
 
 
 def greedy_method(**traits: Any) -> Callable[[Callable[..., Greedy]], Method]:

@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from sentrank.engine.text.unicode import DATA
 from sentrank.errors import InputError, excerpt, hint
 from sentrank.kernels.compiler import Ints
 from sentrank.kernels.text import cues
+from sentrank.settings import AUTO
 
 NO_LANGUAGE = "none"
 
@@ -31,9 +33,15 @@ NAMES = dict(
     sv:swedish sw:swahili ta:tamil th:thai tl:tagalog tr:turkish uk:ukrainian ur:urdu vi:vietnamese
     yi:yiddish yo:yoruba zh:chinese zu:zulu""".split()  # noqa: SIM905
 )
-_CODES = {name: code for code, name in NAMES.items()} | {"nb": "no", "nn": "no", "farsi": "fa"}
+_CODES = {name: code for code, name in NAMES.items()} | {
+    "nb": "no",
+    "nn": "no",
+    "farsi": "fa",
+    "fil": "tl",
+}
 _STEMMERS = frozenset(Stemmer.algorithms())
 _LISTING = ", ".join(f"{code} ({name.title()})" for code, name in NAMES.items())
+MOST_ABBREVIATIONS = 2000
 _MOST_SUGGESTIONS = 100  # Each takes a search, and a column may hold anything.
 
 
@@ -50,12 +58,12 @@ class Languages(NamedTuple):
 
 @lru_cache(256)
 def language_code(name: str | None, suggest: bool = True) -> str:
-    """The code for "de", "German" or "de-AT", and `NO_LANGUAGE` for None."""
+    """The code for "de", "deu", "German" or "de-AT". It may be of a language that has no lists."""
     if name is None:
         return NO_LANGUAGE
     key = re.split("[-_]", name.strip().lower())[0]
     code = _CODES.get(key, key)
-    if code not in NAMES and code != NO_LANGUAGE:
+    if code not in NAMES and code != NO_LANGUAGE and not (code := _standard_code(key)):
         raise InputError(
             f"unknown language {excerpt(name)}{hint(name, [*NAMES, *_CODES]) if suggest else ''}; "
             "use the language 'none' (--language none) to run without stemming and stop words, "
@@ -64,9 +72,43 @@ def language_code(name: str | None, suggest: bool = True) -> str:
     return code
 
 
-def languages_of(column: pa.Array | None, size: int, default: str | None) -> Languages:
+def _standard_code(key: str) -> str:
+    """The shortest ISO 639 code of the language or of its macrolanguage, or "" if there is none."""
+    if not re.fullmatch("[a-z]{2,3}", key):
+        return ""
+    import langcodes
+
+    if key in ("und", "mul", "mis", "zxx"):  # Undetermined, several, other, and no language.
+        return NO_LANGUAGE
+    if not langcodes.tag_is_valid(key):
+        return ""
+    code = langcodes.Language.get(key).prefer_macrolanguage().language or ""
+    return _CODES.get(code, code)
+
+
+def default_code(name: str | None) -> str:
+    """Where languages are detected, every document has its own."""
+    return NO_LANGUAGE if name == AUTO else language_code(name)
+
+
+def languages_of(
+    column: pa.Array | None, size: int, default: str | None, note: Callable[[str, Ints], None]
+) -> Languages:
+    """Like `_named`, where a language that has no lists counts as none, and gets a `note`."""
+    codes, indices = found = _named(column, size, default)
+    if not (unlisted := [code for code in codes if code not in NAMES and code != NO_LANGUAGE]):
+        return found
+    for code in unlisted:
+        message = f"in the language {code!r} ran with no stemmer and no stop words, as it has none"
+        note(message, np.flatnonzero(indices == codes.index(code)))
+    listed = [NO_LANGUAGE if code in unlisted else code for code in codes]
+    used = sorted(set(listed))
+    return Languages(tuple(used), np.array([*map(used.index, listed)])[indices])
+
+
+def _named(column: pa.Array | None, size: int, default: str | None) -> Languages:
     """Resolve a `language` column, whose null and empty values mean the `default`."""
-    codes = [language_code(default)]
+    codes = [default_code(default)]
     if column is None:
         return Languages(tuple(codes), np.zeros(size, np.int64))
     encoded = column.dictionary_encode()
@@ -107,20 +149,28 @@ def common_words(code: str) -> tuple[str, ...]:
     return tuple(sorted(stopwordsiso.stopwords("hr" if code == "sr" else code)))
 
 
-def cues_of(codes: tuple[str, ...]) -> cues.Cues:
+def cues_of(codes: tuple[str, ...], abbreviations: tuple[str, ...] | None = None) -> cues.Cues:
     """The sentence cues of these languages, in this order."""
     if len(codes) == 1:
-        return _cue_table(codes[0])
-    return cues.Cues(*map(np.concatenate, zip(*map(_cue_table, codes), strict=True)))
+        return _cue_table(codes[0], abbreviations)
+    return cues.Cues(
+        *map(np.concatenate, zip(*(_cue_table(code, abbreviations) for code in codes), strict=True))
+    )
 
 
-@cache
-def _cue_table(code: str) -> cues.Cues:
-    lists = _table("cues")
+@lru_cache(256)
+def _cue_table(code: str, abbreviations: tuple[str, ...] | None) -> cues.Cues:
+    lists, own = _table("cues"), [word.strip().removesuffix(".") for word in abbreviations or ()]
+    if len(own) > MOST_ABBREVIATIONS:
+        raise InputError(f"there may be {MOST_ABBREVIATIONS:,} abbreviations, not {len(own):,}")
     entries = [
         (form, getattr(cues, role.upper()))
-        for table in (lists["all"], lists.get(code, lists["en"]))
-        for role, words in table.items()
+        for table in (
+            lists["all"],
+            lists.get(code, lists["en"]),
+            {"title": " ".join(own).replace(". ", " ")},
+        )
+        for role, words in (table | {"restart": table.get("starter", "")}).items()
         for word in words.split()
         for spelling in {word, unicodedata.normalize("NFD", word)}
         for form in _forms(role, spelling)
@@ -130,7 +180,7 @@ def _cue_table(code: str) -> cues.Cues:
 
 
 def _forms(role: str, word: str) -> set[str]:
-    if role in ("dangler", "speech") or (role != "starter" and len(word) == 1):
+    if role in ("dangler", "speech", "restart") or (role != "starter" and len(word) == 1):
         return {word}  # A single capital is an initial, whatever the small letter stands for.
     capitals = {word[0].upper() + word[1:], word.upper()}
     return capitals if role == "starter" else {word, *capitals}

@@ -1,6 +1,7 @@
 """From spans of text to term numbers, through tables that last from one call to the next."""
 
 import os
+import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.buffers import encode, gather, scratch, taken
+from sentrank.buffers import decoded, encode, gather, scratch, taken
 from sentrank.engine.text.languages import NAMES, NO_LANGUAGE, Languages
 from sentrank.engine.text.stemming import Glossary
 from sentrank.engine.text.string_table import StringTable
@@ -39,6 +40,7 @@ _MOST_IDLE_MEMOS = max(available_cores(), 4)
 _BYTES_PER_WORD = 6
 _WORDS_PER_TERM = 4  # With fewer, tables with an entry for each known term would cost too much.
 _CODES = (NO_LANGUAGE, *NAMES)
+_HYPHENATION = re.compile(r"-\s+")
 _SALT = np.frombuffer(os.urandom(4 * KEY_LANES), np.uint32)
 _Glossaries = Callable[[str], AbstractContextManager[Glossary]]
 
@@ -167,13 +169,16 @@ class _Memo:
         """The term of each word whose start, end and language are in a row."""
         if len(rows) <= _FEW_WORDS and len(languages := set(rows[:, 2].tolist())) == 1:
             text = data.data
-            lines = b"\n".join([text[start:end] for start, end, _ in rows.tolist()]).decode()
+            spelt = b"\0".join([text[start:end] for start, end, _ in rows.tolist()]).decode()
+            lines = _HYPHENATION.sub("", spelt).replace("\0", "\n")
             with glossary_of(_CODES[languages.pop()]) as glossary:
                 return self._terms.add(encode(glossary.worked_out(lines)))
         numbers = np.empty(len(rows), np.uint32)
         for language in np.flatnonzero(np.bincount(rows[:, 2])).tolist():
             own = rows[:, 2] == language
             words = gather(data, *(rows[:, side][own].astype(np.int64) for side in (0, 1)))
+            if (words.data == ord("-")).any():
+                words = _unbroken(words)
             with glossary_of(_CODES[language]) as glossary:
                 terms = glossary.terms(words)
             numbers[own] = self._terms.add(terms)
@@ -185,6 +190,21 @@ class _Memo:
         skipped = -lanes.ctypes.data // lanes.itemsize % KEY_LANES
         self._table = Table(lanes[skipped:][: slots * KEY_LANES], _SALT)
         self._fresh = np.empty(4 * slots // 2, np.uint32)
+
+
+def _unbroken(words: Strings) -> Strings:
+    """A word has a hyphen only where the end of a line broke it."""
+    broken = np.unique(
+        words.offsets.searchsorted(np.flatnonzero(words.data == ord("-")), "right") - 1
+    )
+    whole = encode(_HYPHENATION.sub("", word) for word in decoded(taken(words, broken)))
+    starts, ends, bounds = (
+        words.offsets[:-1].copy(),
+        words.offsets[1:].copy(),
+        whole.offsets + len(words.data),
+    )
+    starts[broken], ends[broken] = bounds[:-1], bounds[1:]
+    return gather(np.append(words.data, whole.data), starts, ends)
 
 
 @lru_cache(256)

@@ -13,26 +13,27 @@ from sentrank.kernels.compiler import Bools
 from sentrank.kernels.text.lines import PARAGRAPH_LINES, LineStyles, find_line_styles
 from sentrank.kernels.text.search import find_sentences
 from sentrank.kernels.text.sentences import split_documents
+from sentrank.settings import Settings
 
 _BYTES_PER_SENTENCE = 64  # A first guess; a batch with more sentences is split again.
 
 
 def sentences_of(
-    text: Strings, given: pa.Array | None, languages: Languages, paragraphs: str
+    text: Strings, given: pa.Array | None, languages: Languages, settings: Settings
 ) -> Sentences:
     """Take the `given` sentences where a row has them, and split the other documents."""
     if given is None:
-        return split_sentences(text, languages, paragraphs)
-    found = _find_given(text, given, _line_styles(text, languages, paragraphs))
+        return split_sentences(text, languages, settings)
+    found = _find_given(text, given, _line_styles(text, languages, settings))
     if given.null_count == 0:
         return found
-    return _choose(present(given), found, split_sentences(text, languages, paragraphs))
+    return _choose(present(given), found, split_sentences(text, languages, settings))
 
 
-def split_sentences(text: Strings, languages: Languages, paragraphs: str = "auto") -> Sentences:
+def split_sentences(text: Strings, languages: Languages, settings: Settings) -> Sentences:
     """Split every string, so that each character but white space lies in one sentence."""
-    lines = _line_styles(text, languages, paragraphs)
-    tables = character_kinds(), cues_of(languages.codes), languages.indices
+    lines = _line_styles(text, languages, settings)
+    tables = character_kinds(), cues_of(languages.codes, settings.abbreviations), languages.indices
     room = len(text.offsets) + len(text.data) // _BYTES_PER_SENTENCE + 16
     while True:
         offsets = np.zeros(len(text.offsets), np.int64)
@@ -44,12 +45,14 @@ def split_sentences(text: Strings, languages: Languages, paragraphs: str = "auto
         room = count
 
 
-def _line_styles(text: Strings, languages: Languages, paragraphs: str) -> LineStyles:
-    if paragraphs == "line":
+def _line_styles(text: Strings, languages: Languages, settings: Settings) -> LineStyles:
+    if settings.paragraphs == "line":
         styles = np.full(len(languages.indices), PARAGRAPH_LINES)
         return LineStyles(styles, np.zeros_like(styles))
-    cues = cues_of(languages.codes)
-    return find_line_styles(text, character_kinds(), cues, languages.indices, paragraphs == "auto")
+    cues = cues_of(languages.codes, settings.abbreviations)
+    return find_line_styles(
+        text, character_kinds(), cues, languages.indices, settings.paragraphs == "auto"
+    )
 
 
 def _find_given(text: Strings, given: pa.Array, lines: LineStyles) -> Sentences:

@@ -15,7 +15,7 @@ from sentrank.io.files.paths import natural_order
 from sentrank.io.files.sources import Source, display_name, split_ending
 from sentrank.io.reader import Reader
 from sentrank.io.validation.column_names import NoTextError
-from sentrank.schema import METADATA_KEY, SENTENCE_FIELDS, SUMMARY_FIELDS
+from sentrank.schema import METADATA_KEY, PHRASE_FIELDS, SENTENCE_FIELDS, SUMMARY_FIELDS
 
 _NOTE = re.compile(
     r"((read[-_]?me|licen[cs]e)([-_. ].*)?|licenses|copying|copyright|notice|authors|contributors"
@@ -24,11 +24,13 @@ _NOTE = re.compile(
     r"|dataset_infos\.json",
     re.IGNORECASE,
 )
+EXHIBITS = ("pdf", "docx", "xlsx", "mail", "srt", "vtt")  # Beside tables, these describe the data.
 _PART = re.compile(r"part-[0-9]{12}\.parquet")
 # The first columns, or keys, of each kind of result.
 _SIGNATURES = (
     ["id", *(field.name for field in SENTENCE_FIELDS)],
     ["id", *(field.name for field in SUMMARY_FIELDS)],
+    ["id", *(field.name for field in PHRASE_FIELDS)],
     ["method", "measure", "mean", "low", "high", "documents"],
     ["id", "method", "measure", "value"],
     ["statistic", "method", "measure", "ratings", "other"],
@@ -66,6 +68,10 @@ def corpus_files(files: list[Candidate], passed: list[str]) -> list[Candidate]:
 
     files = without(_results_beside_documents(files), "written by sentrank")
     files = without(_underscored_beside_shards(files), "a name in its path starts with _")
+    if any(file.reader and file.kind not in EXHIBITS for file in files):
+        files = without(
+            [file for file in files if file.kind in EXHIBITS], "beside tables; name it to read it"
+        )
     is_mixed = len({file.kind for file in files}) > 1
     files = without(_notes_beside_tables(files), "a note beside tables")
     textless = [file for file in files if isinstance(file.fault, NoTextError)]

@@ -14,7 +14,7 @@ from sentrank.io import discourse
 from sentrank.io.files.encodings import head_encoding
 from sentrank.io.files.listing import Listing, list_location
 from sentrank.io.files.sources import Source, display_name, split_ending
-from sentrank.io.formats import markup
+from sentrank.io.formats.conversion import require
 from sentrank.io.formats.document_files import DocumentFile, FilesReader
 from sentrank.io.reader import Reader, Request
 from sentrank.io.validation.column_names import USUAL_TEXT_NAMES, plain_name
@@ -27,10 +27,16 @@ _ENDINGS = {
     "text": ".txt .text",
     "markdown": ".md .markdown",
     "html": ".html .htm .xhtml",
+    "pdf": ".pdf",
+    "docx": ".docx",
+    "xlsx": ".xlsx .xlsm",
+    "mail": ".eml",
+    "srt": ".srt",
+    "vtt": ".vtt",
 }
 FORMATS = {ending: name for name, endings in _ENDINGS.items() for ending in endings.split()}
 _KNOWN = ", ".join([*FORMATS, ".rs3", ".rs4", ".dis", ".rsd", ".dep"])
-_TABLES = ("parquet", "arrow", "json", "csv")
+_TABLES = ("parquet", "arrow", "json", "csv", "xlsx")
 _FILES_A_READER = 1024  # A share carries its readers to another process.
 
 _SNIFFED_BYTES = 1 << 14
@@ -95,11 +101,20 @@ def _open_location(
 def _open_folder(
     name: str, sources: list[Source], passed: list[str], request: Request
 ) -> list[tuple[Found, Reader | None]]:
-    from sentrank.io.formats.bystanders import Candidate, corpus_files, examples_of, warn_of
+    from sentrank.io.formats.bystanders import (
+        EXHIBITS,
+        Candidate,
+        corpus_files,
+        examples_of,
+        warn_of,
+    )
 
     files = []
     for source in sources:
         if kind := _format_by_name(source, request) or _format_of_shard(source, request):
+            if kind in EXHIBITS and (lack := _lacking(kind)):
+                passed.append(f"{source.within} ({lack})")
+                continue
             table = _table_or_fault(source, kind, request) if kind in _TABLES else (None, None)
             files.append(Candidate(source, kind, _is_shard(source), *table))
         elif not (_is_shard(source) and _NUMBERING.fullmatch(source.ending)):
@@ -117,6 +132,14 @@ def _open_folder(
     ]
 
 
+def _lacking(kind: str) -> str | None:
+    try:
+        require(kind)
+    except InputError:
+        return 'it needs the "documents" extra: pip install ".[documents]"'
+    return None
+
+
 def _table_or_fault(
     source: Source, kind: str, request: Request
 ) -> tuple[Reader | None, InputError | None]:
@@ -130,8 +153,7 @@ def _table_or_fault(
 
 def _table_reader(source: Source, kind: str, request: Request) -> Reader | None:
     if kind not in _TABLES:
-        if kind in ("html", "markdown"):
-            markup.parsers()
+        require("html-all" if (kind, request.settings.markup) == ("html", "html-all") else kind)
         return None
     module = import_module(f"{__package__}.{kind}")  # Each imports a part of pyarrow of its own.
     reader: Reader = getattr(module, f"{kind.title()}Reader")(source, request)
@@ -185,6 +207,9 @@ def _format_by_content(source: Source, request: Request) -> str:
     if kind := _binary_format(source):
         return kind
     start = _start(source, request)
+    for opening, kind in (("%PDF-", "pdf"), ("WEBVTT", "vtt")):
+        if start.startswith(opening):
+            return kind
     if _JSON_START.match(start):
         return "json"
     if _HTML_START.match(start):

@@ -1,4 +1,4 @@
-"""Files that are one document each: text, Markdown, HTML and discourse files."""
+"""Files that are one document each: text, pages, PDF, Word, e-mail and the like."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +11,7 @@ import pyarrow as pa
 from sentrank.errors import InputError, ReadError
 from sentrank.io.files.encodings import decode, decode_page
 from sentrank.io.files.sources import Source, split_ending
-from sentrank.io.formats import markup
+from sentrank.io.formats.conversion import BINARY, Job, texts_of
 from sentrank.io.reader import (
     CHUNK_BYTES,
     MAX_RECORD_BYTES,
@@ -53,7 +53,7 @@ class FilesReader(Reader):
         files = self._files[slice(*bounds)] if bounds else self._files
         for start, stop in cuts(_weights(files), self._request.max_rows):
             some = files[start:stop]
-            yield Chunk(len(some), _size(some), partial(self._rows, some))
+            yield Chunk(len(some), _size(some), partial(self._rows, some), is_prose=True)
 
     def spans(self, size: int) -> Iterator[Span]:
         for start, stop in cuts(_weights(self._files), len(self._files), min(size, CHUNK_BYTES)):
@@ -61,34 +61,46 @@ class FilesReader(Reader):
 
     def _rows(self, files: list[DocumentFile]) -> Rows:
         rows: list[dict[str, Any]] = []
-        faults = {}
+        faults, jobs, settings = {}, {}, self._request.settings
         for file in files:
             try:
-                rows.append(_document(file, self._request.settings.encoding) | {"id": file.id})
+                found = _document(file, settings.encoding, settings.markup)
+                if isinstance(found, Job):
+                    jobs[len(rows)], found = found, {}
+                rows.append(found | {"id": file.id})
             except ReadError:
                 raise
             except InputError as error:
                 faults[len(rows)] = str(error).removeprefix(file.source.name).lstrip(":, ")
                 rows.append({"id": file.id})
+        for row, (text, fault, _) in zip(
+            jobs, texts_of([*jobs.values()], settings.threads), strict=True
+        ):
+            rows[row]["text"] = text
+            faults |= {} if fault is None else {row: fault}
         names = {name for row in rows for name in row}
         columns = {name: [row.get(name) for row in rows] for name in names}
         return Rows(columns, {}, faults, lambda row: files[row].source.name)
 
 
-def _document(file: DocumentFile, encoding: str | None) -> dict[str, Any]:
-    source = file.source
+def _document(file: DocumentFile, encoding: str | None, markup: str) -> dict[str, Any] | Job:
+    source, kind = file.source, file.format
     if file.format == "discourse":
         return _discourse_document(source, encoding)
-    text = (decode_page if file.format == "html" else decode)(_bytes(source), source.name, encoding)
+    if kind in BINARY:
+        return Job(kind, _bytes(source), source.name)
+    if markup != "auto" and (kind == "text" or (kind, markup) == ("html", "html-all")):
+        kind = markup
+    text = (decode_page if kind.startswith("html") else decode)(
+        _bytes(source), source.name, encoding
+    )
     if text.count("\0", 0, 1 << 16) > 2 + min(len(text), 1 << 16) // 100:
         raise InputError("it holds binary data, not text")
-    if file.format == "text":
+    if kind == "text":
         return {"text": text}
     if len(text) > MAX_DOCUMENT_BYTES:
         raise InputError(TOO_LARGE)
-    if file.format == "html":
-        return {"text": markup.html_prose(text, source.name)}
-    return {"text": markup.markdown_prose(text)}
+    return Job(kind, text, source.name)
 
 
 def _discourse_document(source: Source, encoding: str | None) -> dict[str, Any]:

@@ -26,6 +26,7 @@ class ListReader(Reader):
         self.request, self.kept_types = request, {}
         if all(type(item) is str for item in items):
             self.names, self._rows = ["text"], Rows({"text": list(items)}, {}, {}, _position)
+            self.kept_types = dict.fromkeys([] if items else request.to_keep, pa.string())
         else:
             self.names = keys_of(items) or ["text"]
             chosen = match_columns(self.names, request, "")

@@ -23,8 +23,10 @@ from sentrank.errors import collecting, excerpt, warn
 from sentrank.io import arrow_types
 from sentrank.io.reader import GROUP, TITLE, TOO_LARGE, Chunk, Column, Request
 from sentrank.io.validation import from_python
+from sentrank.io.validation.derived import prose_of, with_detected
 from sentrank.io.validation.documents import Documents
 from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES, HIGHLIGHT, LENIENT, MAX_DOCUMENT_BYTES
+from sentrank.settings import AUTO
 
 FILLED_IDS = (
     "some documents have no id, and got their row numbers; filled-in ids can repeat given ones, "
@@ -57,7 +59,11 @@ def _documents_of(chunk: Chunk, request: Request, notices: list[str]) -> Documen
     for name, kind in DOCUMENT_TYPES.items():
         if name in given and name in request.columns and name != "units":
             table[name] = _column(given[name], name, kind, faults)
+    if request.settings.markup != "auto" and "text" in table and not chunk.is_prose:
+        table["text"] = prose_of(table["text"], request.settings, place, faults)
     table["text"] = _text(table.get("text"), table.get("sentences"), chunk.rows, faults)
+    if request.settings.language == AUTO:
+        table["language"] = with_detected(table["text"], table.get("language"))
     if "units" in given and "units" in request.columns:
         table["units"] = _units(given["units"], table["text"], faults)
     kept = {

@@ -8,15 +8,18 @@ from sentrank.kernels.arrays import STOP, Sentences, Words
 from sentrank.kernels.characters import (
     APOSTROPHE,
     BLANK,
+    COMMA,
     DIGIT,
     DOT,
     HIRAGANA,
     LINE_BREAK,
     MARK,
+    NINE,
     SMALL_A,
     SPACE,
     UNSPACED,
     UPPER,
+    ZERO,
     decode,
     kind_at,
     kind_before,
@@ -116,6 +119,8 @@ def link_of(data: Bytes, kinds: Bytes, gap: int, start: int) -> int:
     if skip(data, kinds, gap, start, SPACE, LINE_BREAK) == start:
         return SPACED
     code, after = decode(data, gap)
+    if code == COMMA and after == start and ZERO <= data[start] <= NINE:
+        return BOUND
     for joiner in _JOINERS:
         if code == joiner and after == start:
             return BOUND

@@ -5,6 +5,7 @@ import numpy as np
 from sentrank.kernels.characters import (
     CAPITAL_A,
     CAPITAL_Z,
+    COLON,
     DOT,
     EXCLAMATION_MARK,
     FIRM_STOP,
@@ -34,13 +35,16 @@ from sentrank.kernels.simd import (
 )
 from sentrank.kernels.text.cues import Page
 from sentrank.kernels.text.lines import FEED_BYTES, ROMAN_DIGITS
+from sentrank.kernels.text.stops import bare_note_end
 
 MARGIN = 6  # The masks look this far ahead, so near the end of a document they rule nothing out.
 STEP = BLOCK - MARGIN
 STRETCH = 64 * STEP  # Bytes whose candidates are listed at once.
 GREEK_LEADS = (0xCE, 0xCF)  # After one of their letters, ";" is a question mark.
+ARMENIAN_LEADS = (0xD5, 0xD6)  # After one of theirs, ":" is typed for the full stop.
 
-DOT_BYTES, SEMICOLON_BYTES, GREEK_BYTES = ((DOT, DOT),), ((SEMICOLON, SEMICOLON),), (GREEK_LEADS,)
+DOT_BYTES, COLON_BYTES = ((DOT, DOT),), ((COLON, SEMICOLON),)
+BORROWING_BYTES = (GREEK_LEADS, ARMENIAN_LEADS)
 MARK_BYTES = ((EXCLAMATION_MARK, EXCLAMATION_MARK), (QUESTION_MARK, QUESTION_MARK))
 # The first bytes of the other stops and line breaks. Those of Latin, Greek, Cyrillic, Chinese and
 # most Korean letters are not among them.
@@ -72,15 +76,17 @@ def list_candidates(page: Page, start: int, is_wrapped: bool, places: Ids) -> in
         inner = (
             ~np.uint64(0) if at + BLOCK <= page.end else low_bits(max(page.end - at - MARGIN, 0))
         )
-        in_token = (smalls | digits | capitals & dots >> ONE) >> ONE
+        in_token = (
+            smalls | digits & ~(smalls << TWO | low_bits(2)) | capitals & dots >> ONE
+        ) >> ONE
         mask = dots & ~(in_token & inner) | marks
         feeds &= ~((mask | feeds) << ONE)
         if is_wrapped:
             feeds &= ~(carrying_on(data, at, smalls) >> ONE & inner)
         if odd != 0:
-            mask |= bytes_within(data, at, RARE_BYTES) | greek_marks(data, at)
+            mask |= bytes_within(data, at, RARE_BYTES) | borrowed_stops(data, at)
         elif at >= 2 and data[at - 1] >= 0x80:
-            mask |= greek_marks(data, at)
+            mask |= borrowed_stops(data, at)
         mask = (mask | feeds) & low_bits(min(page.end - at, STEP))
         write_places(places, count, mask, at)
         count += count_bits(mask)
@@ -88,9 +94,9 @@ def list_candidates(page: Page, start: int, is_wrapped: bool, places: Ids) -> in
 
 
 @inline
-def greek_marks(data: Bytes, at: int) -> np.uint64:
-    leads, semicolons = masks_of(data, at, (GREEK_BYTES, SEMICOLON_BYTES))
-    return semicolons & (leads << TWO | low_bits(2))
+def borrowed_stops(data: Bytes, at: int) -> np.uint64:
+    leads, colons = masks_of(data, at, (BORROWING_BYTES, COLON_BYTES))
+    return colons & (leads << TWO | low_bits(2))
 
 
 @inline
@@ -121,11 +127,21 @@ def is_stop_or_break(page: Page, at: int) -> bool:
     """Whether a listed place is what it seemed to be."""
     data = page.data
     if data[at] == DOT:
-        return at + 2 >= page.end or not is_inside_token(data, at + 1)
+        return (
+            at + 2 >= page.end or not is_inside_token(data, at + 1) or bare_note_end(page, at) > at
+        )
+    if data[at] == COLON:
+        return at - 2 >= page.start and data[at - 2] in ARMENIAN_LEADS and is_armenian(data, at - 2)
     if data[at] == SEMICOLON:
         return at - 2 >= page.start and data[at - 2] in GREEK_LEADS
     kind = kind_at(data, page.kinds, at, page.end)[0]
     return STOP <= kind <= FIRM_STOP or kind == LINE_BREAK
+
+
+@inline
+def is_armenian(data: Bytes, at: int) -> bool:
+    """Hebrew's marks share the second of its leads."""
+    return data[at] == ARMENIAN_LEADS[0] or data[at + 1] < 0x88
 
 
 @inline

@@ -29,8 +29,11 @@ DANGLER = 128  # "of", "the": a line that ends with it was wrapped.
 SPEECH = 256  # "asked": ties a quoted question to its speaker.
 ORDINALS = 512  # On the word "0": the language writes "18. Jahrhundert".
 SUFFIX = 1024  # "str": three letters that end an abbreviated word before a number.
+RESTART = 2048  # "it": a STARTER in small letters, as careless writers have it.
+EXCLAIMS = 4096  # "Yahoo": a name that ends in an exclamation mark.
+PLACE = 8192  # "In", "At": opens a phrase of place or time.
 
-SLOTS = 4096
+SLOTS = 16384
 LONGEST_CUE = 32
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 

@@ -275,7 +275,9 @@ def marker_end(page: Page, at: int) -> int:
         after = label_end(page, at + (data[at] == LEFT_PARENTHESIS), limit)
         if after < 0 or after >= limit or data[after] not in (DOT, RIGHT_PARENTHESIS):
             return at
-        after += 1
+        after += 1 + (
+            after + 1 < limit and data[after] == DOT and data[after + 1] == RIGHT_PARENTHESIS
+        )
     return after if kind_at(data, page.kinds, after, page.end)[0] == SPACE else at
 
 

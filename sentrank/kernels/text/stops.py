@@ -15,6 +15,7 @@ from sentrank.kernels.characters import (
     EMOJI,
     EXCLAMATION_MARK,
     FIRM_STOP,
+    HYPHEN,
     INVISIBLE,
     KATAKANA,
     LEFT_BRACKET,
@@ -37,18 +38,25 @@ from sentrank.kernels.characters import (
     UPPER,
     ZERO,
     decode,
+    is_capital,
+    is_small,
     kind_at,
     kind_before,
     skip,
     skip_back,
 )
 from sentrank.kernels.compiler import inline, step
+from sentrank.kernels.offsets import count_code_points
 from sentrank.kernels.text.cues import (
     ABBREVIATION,
+    DANGLER,
+    EXCLAIMS,
     FOLLOWER,
     LABEL,
     LONGEST_CUE,
     NUMBERED,
+    PLACE,
+    RESTART,
     SPEECH,
     STARTER,
     SUFFIX,
@@ -62,6 +70,8 @@ from sentrank.kernels.text.cues import (
 from sentrank.kernels.text.lines import marker_end
 
 REACH = 400  # How many bytes are searched for the other half of a pair of quotes or brackets.
+SURE_WORD = 5  # Letters. Few abbreviations that no list has are as long.
+SLASH, SMALL_S = b"/s"
 ELLIPSIS, WIDE_DOT = ord("…"), ord("．")
 SUPERSCRIPTS = tuple(map(ord, "⁰¹²³⁴⁵⁶⁷⁸⁹"))
 CLOSING_QUOTES = tuple(map(ord, "”’»›"))
@@ -73,6 +83,8 @@ def marks_end(page: Page, first: int, at: int) -> tuple[int, int]:
     """From a stop: the end of its run of stops, and the end of what closes the sentence after."""
     data, kinds = page.data, page.kinds
     end = stops_end = skip(data, kinds, decode(data, at)[1], page.end, STOP, FIRM_STOP)
+    if bare_note_end(page, at) > at:
+        return stops_end, bare_note_end(page, at)
     while True:
         start = skip(data, kinds, end, page.end, SPACE, SPACE)
         kind, after = kind_at(data, kinds, start, page.end)
@@ -87,7 +99,7 @@ def marks_end(page: Page, first: int, at: int) -> tuple[int, int]:
         elif kind == EMOJI:
             after = emoji_end(page, after)
         elif kind == OPENER:
-            after = footnote_end(page, start)
+            after = footnote_end(page, start, start == end)
             if after == start:
                 return stops_end, end
         elif kind != CLOSER and not (kind <= QUOTE and closes_quote(page, first, end, start)):
@@ -105,18 +117,42 @@ def emoji_end(page: Page, at: int) -> int:
 
 
 @inline
-def footnote_end(page: Page, at: int) -> int:
-    """The end of a note mark such as "[17]" or "[ 2, 3 ]", or `at` if there is none."""
+def footnote_end(page: Page, at: int, touches: bool) -> int:
+    """The end of a note mark such as "[ 2, 3 ]", or `at`. One that `touches` may have words."""
     data = page.data
     if data[at] == LEFT_BRACKET:
-        for close in range(at + 1, min(page.end, at + 16)):
+        for close in range(at + 1, min(page.end, at + 32 if touches else at + 16)):
             if data[close] == RIGHT_BRACKET and close > at + 1:
                 word = skip(data, page.kinds, close + 1, page.end, SPACE, SPACE)
                 is_subject = kind_at(data, page.kinds, word, page.end)[0] == LOWER
                 return at if is_subject else close + 1
-            if not (COMMA <= data[close] <= NINE or data[close] == BLANK):
+            is_letter = touches and is_small(data[close] | 0x20)
+            if not (COMMA <= data[close] <= NINE or data[close] == BLANK or is_letter):
                 break
     return at
+
+
+@step
+def bare_note_end(page: Page, at: int) -> int:
+    """The end of the numbers in "colonies.12 Egrets", from its stop; or `at` if it is no such."""
+    data, end = page.data, at + 1
+    if end >= page.end or not ZERO <= data[end] <= NINE or data[at] != DOT:
+        return at
+    start = skip_back(data, page.kinds, at, max(page.start, at - LONGEST_CUE), LOWER, CASELESS)
+    is_word = at - start >= 4 and (start == page.start or data[start - 1] <= BLANK)
+    while end < min(page.end, at + 12) and (
+        ZERO <= data[end] <= NINE or COMMA <= data[end] <= HYPHEN
+    ):
+        end += 1
+    is_ended = end + 1 < page.end and data[end] <= BLANK and not is_small(data[end + 1])
+    return (
+        end
+        if is_word
+        and is_ended
+        and data[end - 1] >= ZERO
+        and flags_of(page, start, at) & ~RESTART == 0
+        else at
+    )
 
 
 @step
@@ -151,7 +187,7 @@ def ends_sentence(page: Page, first: int, at: int, stops_end: int, end: int, aft
     data, kinds = page.data, page.kinds
     stop, stop_end = decode(data, at)
     following = kind_at(data, kinds, after, page.end)[0]
-    if following in (PAUSE, CLOSER) or at == first:
+    if following in (PAUSE, CLOSER) or at == first or is_continued(page, stops_end, end, after):
         return False
     if kinds[stop] == FIRM_STOP or (UNSPACED <= following <= KATAKANA and is_mark(stop)):
         return ends_unspaced(page, at, stops_end, end, after)
@@ -161,7 +197,7 @@ def ends_sentence(page: Page, first: int, at: int, stops_end: int, end: int, aft
         after = skip(data, kinds, after, page.end, DASH, DASH)
     word, word_end = next_word(page, after)
     following, second = kind_at(data, kinds, word, page.end)
-    cue = flags_of(page, word, word_end) if following == UPPER else 0
+    cue = flags_of(page, word, word_end) if following <= UPPER else 0
     if word_end < page.end and data[word_end] == DOT and (second == word_end or cue & NUMBERED):
         cue = 0  # An initial or a number's "No.", not the word "A" or "No".
     third = kind_at(data, kinds, second, word_end)[0]
@@ -170,12 +206,20 @@ def ends_sentence(page: Page, first: int, at: int, stops_end: int, end: int, aft
         following = UPPER  # "iPhones"
     if following == UPPER and data[after] == LEFT_PARENTHESIS and not cue & STARTER:
         cue |= FOLLOWER  # "Acme Inc. (NYSE: ACM)"
+    if (
+        following == UPPER
+        and data[word_end - 1] == SMALL_S
+        and closes_place(page, first, at, word_end)
+    ):
+        cue |= STARTER
     if stop == DOT and stops_end == stop_end:
         return full_stop_ends(page, first, at, end > stops_end, following, cue, is_label)
     if stop in (DOT, ELLIPSIS) and data[stops_end - 1] not in (QUESTION_MARK, EXCLAMATION_MARK):
         return following == CASELESS or (following == UPPER and not is_pronoun_i(page, word))
     if following == LOWER:
-        return end == stops_end and is_lower_case(page, first)
+        return end == stops_end and (cue & RESTART != 0 or is_lower_case(page, first))
+    if not cue & STARTER and flags_of(page, token_start(page, first, at)[0], at) & EXCLAIMS:
+        return stop != EXCLAMATION_MARK
     if end > stops_end and names_speaker(page, word_end):
         return False
     return cue & STARTER != 0 or not is_aside(page, first, at, end)
@@ -191,12 +235,26 @@ def full_stop_ends(
     end = at - is_spaced
     start, is_dotted = token_start(page, first, end)
     flags = flags_of(page, start, end)
+    if flags == 0 and not is_dotted:  # "l'Avv."
+        part = skip_back(data, kinds, end, start, LOWER, MARK)
+        is_elided = (
+            start < part < end - 1 and kind_before(data, kinds, part, start)[0] == APOSTROPHE
+        )
+        flags = flags_of(page, part, end) & (TITLE | ABBREVIATION | NUMBERED) if is_elided else 0
+    flags &= ~(RESTART | EXCLAIMS | PLACE)
+    letters = count_code_points(data, start, end)
     last, last_start = kind_before(
         data, kinds, skip_back(data, kinds, end, start, MARK, MARK), start
     )
     is_single = last_start == start
-    if start <= first + 1 and (marker_end(page, first) == at + 1 or (is_single and last == UPPER)):
+    if start <= first + 1 and (marker_end(page, first) > at or (is_single and last == UPPER)):
         return False
+    if (
+        first < start <= first + 4
+        and marker_end(page, first) == start - 1
+        and marker_end(page, start) > at
+    ):
+        return False  # "• 1. Rinse"
     if is_closed:
         return following != LOWER and (flags & ~STARTER == 0 or following == UPPER)
     if flags & TITLE and not is_spaced:
@@ -205,13 +263,26 @@ def full_stop_ends(
         is_word = not (flags & (TITLE | ABBREVIATION | TRAILER | NUMBERED) or is_dotted)
         if not is_word or is_single or (last == DIGIT and not is_spaced and end - start < 3):
             return is_spaced and is_word
-        return is_spaced or is_lower_case(page, first)
+        is_sure = letters >= SURE_WORD and not writes_ordinals(page)
+        is_restart = cue & RESTART != 0 and letters > 1 and (last == LOWER or letters > 3)
+        return (
+            is_spaced
+            or is_lower_case(page, first)
+            or ((is_sure or is_restart) and not is_bracketed(page, first, start))
+        )
+    if last <= UPPER and letters < SURE_WORD and not cue & STARTER and start > first:
+        is_opening = data[start - 1] == LEFT_PARENTHESIS
+        if is_opening or (following == DIGIT and is_bracketed(page, first, start)):
+            return False  # "(pop. 1,200)"
     if flags & NUMBERED and is_label and not cue & STARTER:
         return False
     if following == DIGIT and flags_of(page, max(start, end - 3), end) & SUFFIX:
         return False
     if flags & TRAILER and (last == LOWER or not flags & ABBREVIATION):
-        return following in (UPPER, CASELESS) and not cue & FOLLOWER
+        is_opening = (
+            at - first < 20 and flags_of(page, first, next_word(page, first)[1]) & PLACE != 0
+        )
+        return following in (UPPER, CASELESS) and not cue & FOLLOWER and not is_opening
     if is_spaced and not flags & (TITLE | ABBREVIATION):
         return True
     if flags & (TITLE | ABBREVIATION) or is_dotted:
@@ -227,11 +298,65 @@ def full_stop_ends(
 
 @step
 def lacks_space(page: Page, at: int, after: int) -> bool:
-    """Whether a stop stands between a word and a starter with no space, as in "ended.The"."""
-    end = skip(page.data, page.kinds, after, min(page.end, after + LONGEST_CUE), LOWER, MARK)
-    if end >= page.end or page.data[end] != BLANK or not flags_of(page, after, end) & STARTER:
+    """Whether a stop stands between two words with no space, as in "ended.The"."""
+    data, kinds = page.data, page.kinds
+    end = skip(data, kinds, after, min(page.end, after + LONGEST_CUE), LOWER, MARK)
+    if end >= page.end or data[end] not in (BLANK, COMMA, SINGLE_QUOTE):
         return False
-    return kind_before(page.data, page.kinds, at, page.start)[0] == LOWER
+    if flags_of(page, after, end) & STARTER:
+        last = kind_before(data, kinds, at, page.start)[0]
+        return last in (LOWER, CLOSER) or (last == DIGIT and end - after > 1)
+    start = skip_back(data, kinds, at, max(page.start, at - LONGEST_CUE), LOWER, LOWER)
+    kind, second = kind_at(data, kinds, after, end)
+    is_capitalised = (
+        kind == UPPER and end - second > 2 and skip(data, kinds, second, end, LOWER, LOWER) == end
+    )
+    return (
+        is_capitalised
+        and at - start >= SURE_WORD
+        and start > page.start
+        and data[start - 1] == BLANK
+    )
+
+
+@step
+def is_continued(page: Page, stops_end: int, end: int, after: int) -> bool:
+    """Whether a slash follows, or a source in brackets with the real stop: `why?" (Alder 12).`"""
+    data = page.data
+    if data[after] == LEFT_PARENTHESIS and end > stops_end:
+        for close in range(after, min(page.end - 1, after + 2 * LONGEST_CUE)):
+            if data[close] == RIGHT_PARENTHESIS:
+                return data[close + 1] in (DOT, COMMA)
+    return data[after] == SLASH and after + 1 < page.end and data[after + 1] == BLANK
+
+
+@step
+def closes_place(page: Page, first: int, at: int, next_end: int) -> bool:
+    """Whether "in the U.S." comes before a plural that goes on as a subject does."""
+    data, (start, is_dotted) = page.data, token_start(page, first, at)
+    if not (
+        is_dotted and is_capital(data[start]) and start - 8 > first and next_end + 1 < page.end
+    ):
+        return False
+    article = skip_back(data, page.kinds, start - 1, first, LOWER, LOWER)
+    before = skip_back(data, page.kinds, article - 1, first, LOWER, LOWER)
+    is_place = (
+        start - article == 4
+        and before < article - 1
+        and flags_of(page, before, article - 1) & PLACE != 0
+    )
+    verb, verb_end = next_word(page, next_end)
+    return (
+        is_place and is_small(data[next_end + 1]) and not flags_of(page, verb, verb_end) & DANGLER
+    )
+
+
+@step
+def is_bracketed(page: Page, first: int, at: int) -> bool:
+    for before in range(at - 1, max(first, at - REACH) - 1, -1):
+        if LEFT_PARENTHESIS <= page.data[before] <= RIGHT_PARENTHESIS:
+            return page.data[before] == LEFT_PARENTHESIS
+    return False
 
 
 @inline
@@ -320,10 +445,10 @@ def ends_unspaced(page: Page, at: int, stops_end: int, end: int, after: int) -> 
         return after > end or following not in QUOTATIVE_PARTICLES
     if decode(data, at)[0] == WIDE_DOT and after == end and page.kinds[following] == DIGIT:
         return kind_before(data, page.kinds, at, page.start)[0] != DIGIT
-    # Speech in corner brackets stays whole: look for "」" before any "「".
+    # Speech in 「」 and a title in 《》 stay whole: look for a closing mark before an opening one.
     for ahead in range(after, min(page.end - 2, after + REACH)):
         if data[ahead] == LINE_FEED:
             break
-        if data[ahead] == 0xE3 and data[ahead + 1] == 0x80 and 0x8C <= data[ahead + 2] <= 0x8D:
-            return data[ahead + 2] == 0x8C
+        if data[ahead] == 0xE3 and data[ahead + 1] == 0x80 and 0x8A <= data[ahead + 2] <= 0x8D:
+            return data[ahead + 2] % 2 == 0
     return True

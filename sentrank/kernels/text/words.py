@@ -2,11 +2,18 @@
 
 from sentrank.kernels.characters import (
     APOSTROPHE,
+    CARRIAGE_RETURN,
+    HYPHEN,
     INVISIBLE,
     KATAKANA,
+    LINE_BREAK,
+    LINE_FEED,
+    LOWER,
     MARK,
+    SPACE,
     UNSPACED,
     kind_at,
+    kind_before,
     skip,
 )
 from sentrank.kernels.compiler import Bytes, Ids, inline, step
@@ -27,6 +34,8 @@ HIGH_BYTES, APOSTROPHE_BYTES = ((0x80, 0xFF),), ((ord("'"), ord("'")),)
 # Every character that starts with one of these is a letter with case, but for × and ÷.
 LETTER_LEADS = ((0xC3, 0xC5), (0xD0, 0xD1))
 LATIN_1_LEAD, ARITHMETIC_ENDS = ((0xC3, 0xC3),), ((0x97, 0x97), (0xB7, 0xB7))
+HYPHEN_BYTES, LINE_END_BYTES = ((HYPHEN, HYPHEN),), ((LINE_FEED, CARRIAGE_RETURN),)
+_LONGEST_GAP = 32
 SLACK = 2 * BLOCK  # Spare entries of `bounds`, which a block may overwrite.
 
 
@@ -60,6 +69,7 @@ def plain_words(
     if joins_apostrophes:
         letters |= apostrophes & letters << ONE & letters >> ONE
         others |= apostrophes & others >> ONE
+        others |= bytes_within(data, at, HYPHEN_BYTES) & bytes_within(data, at + 1, LINE_END_BYTES)
     irregular = lowest_bit(others)
     size = min(irregular, end - at, BLOCK - 1)
     letters &= low_bits(size)
@@ -86,11 +96,25 @@ def unicode_words(
             after, filled = character_pairs(data, kinds, at, end, bounds, filled)
         elif kind <= KATAKANA and kind != MARK:
             after = word_end(data, kinds, after, end, kind)
+            while after_hyphenation(data, kinds, after, end) > after:
+                after = word_end(
+                    data, kinds, after_hyphenation(data, kinds, after, end), end, LOWER
+                )
             bounds[filled], bounds[filled + 1] = at, after
             filled += 2
         at = after
         if at + 1 >= end or data[at] | data[at + 1] < 0x80 or is_letter_lead(data[at + 1]):
             return at, filled
+
+
+@inline
+def after_hyphenation(data: Bytes, kinds: Bytes, at: int, end: int) -> int:
+    """Where a word that ends at a byte goes on in the next line, or that byte."""
+    if at + 2 >= end or data[at] != HYPHEN or not LINE_FEED <= data[at + 1] <= CARRIAGE_RETURN:
+        return at
+    rest = skip(data, kinds, at + 1, min(end, at + _LONGEST_GAP), SPACE, LINE_BREAK)
+    is_broken = kind_before(data, kinds, at, 0)[0] == LOWER == kind_at(data, kinds, rest, end)[0]
+    return rest if is_broken else at
 
 
 @inline

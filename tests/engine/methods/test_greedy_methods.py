@@ -30,6 +30,11 @@ def test_ranks_are_the_order_of_choice(method, corpus):
 
 @given(corpus=corpora, words=st.integers(7, 15))
 def test_a_summary_weighs_only_what_still_fits(method, corpus, words):
-    expected = [sorted(plain_choice(method, own, [*map(len, own)], words)) for own in corpus]
+    expected = []
+    for document in corpus:
+        chosen = plain_choice(method, document, [*map(len, document)], words)
+        if any(len(own) > 1 for index, own in enumerate(document) if index not in chosen):
+            chosen = [index for index in chosen if len(document[index]) > 4] or chosen[:1]
+        expected.append(sorted(chosen))
     table = quietly(sentrank.summarize, rows_of(corpus), method, words=words, **PLAIN)
     assert table["sentence_indices"].to_pylist() == expected

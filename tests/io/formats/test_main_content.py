@@ -1,0 +1,73 @@
+"""The pages here are model-written."""
+
+import gzip
+import json
+import re
+
+import pytest
+
+import sentrank
+from tests.corpus import quietly, split
+
+PROSE = [
+    "Pier to reopen",
+    "The north pier will reopen in May after a winter of repairs.",
+    "Storms tore forty planks from the pier in November. Divers later found two cracked piles.",
+    "The repairs cost less than the council had feared. Ferries will return a week later.",
+]
+BODY = "<h1>{}</h1><p>{}</p><p>{}</p><p>{}</p>".format(*PROSE)
+OTHER = "This is about cookies and partners and rights, and it goes on for a good many more words."
+PAGES = [
+    f'<div class="cookie-banner" role="dialog"><p>{OTHER}</p></div><article>{BODY}</article>',
+    f'<main>{BODY}</main><div class="site-footer"><p>{OTHER}</p></div>',
+    f'<main>{BODY}</main><div id="comments"><div class="comment"><p>{OTHER}</p></div></div>',
+    f"<article>{BODY}<figure><img><figcaption>{OTHER}</figcaption></figure></article>",
+]
+
+
+def page(body):
+    return f"<!doctype html><html><head><title>Pier</title></head><body>{body}</body></html>"
+
+
+@pytest.mark.parametrize("body", PAGES)
+def test_a_page_gives_its_article_unless_all_is_asked_for(tmp_path, body):
+    (path := tmp_path / "a.html").write_text(page(body))
+    assert sentrank.read(path)["text"].to_pylist() == ["\n\n".join(PROSE)]
+    assert OTHER in sentrank.read(path, markup="html-all")["text"][0].as_py()
+    assert split(page(body), markup="html") == split(path) == split(path, markup="html")
+
+
+def test_an_article_in_an_aside_is_found():
+    assert (
+        split(
+            page(f"<div>We use cookies.</div><aside><article>{BODY}</article></aside>"),
+            markup="html",
+        )[:2]
+        == PROSE[:2]
+    )
+
+
+@pytest.mark.parametrize("body", ['<p class="a">Go.</p>', '<div id="menu">Go.</div>', "Go."])
+def test_a_short_page_is_not_empty(body):
+    assert split(page(body), markup="html") == split(body, markup="html") == ["Go."]
+
+
+def test_a_column_may_be_markdown():
+    assert split(["# Go\n\nUse *care*.", None], markup="markdown") == ["Go", "Use care."]
+
+
+def test_summaries_of_real_pages_stay_in_the_article(corpora):
+    def letters(text):
+        return re.sub(r"\W+", "", text.lower())
+
+    rows = [
+        *map(json.loads, (corpora / "pages" / "articles.jsonl").read_text("utf-8").splitlines())
+    ]
+    paths = [corpora / "pages" / "html" / f"{row['id']}.html.gz" for row in rows]
+    summaries, strays = quietly(sentrank.summarize, paths, details=True)["selected"].to_pylist(), 0
+    for row, path, selected in zip(rows, paths, summaries, strict=True):
+        html = gzip.decompress(path.read_bytes()).decode(errors="replace")
+        headlines = re.sub("<[^>]*>", "", "".join(re.findall(r"(?s)<h1.*?</h1>", html)))
+        known = letters(row["article"] + headlines)
+        strays += not selected or any(letters(each["text"]) not in known for each in selected)
+    assert strays <= len(rows) / 10, strays
