@@ -71,7 +71,7 @@ from sentrank.kernels.text.lines import marker_end
 
 REACH = 400  # How many bytes are searched for the other half of a pair of quotes or brackets.
 SURE_WORD = 5  # Letters. Few abbreviations that no list has are as long.
-SLASH, SMALL_S = b"/s"
+SLASH, SMALL_I, SMALL_S = b"/is"
 ELLIPSIS, WIDE_DOT = ord("…"), ord("．")
 SUPERSCRIPTS = tuple(map(ord, "⁰¹²³⁴⁵⁶⁷⁸⁹"))
 CLOSING_QUOTES = tuple(map(ord, "”’»›"))
@@ -204,6 +204,8 @@ def ends_sentence(page: Page, first: int, at: int, stops_end: int, end: int, aft
     is_label = following == DIGIT or (third not in (LOWER, MARK) and word_end - word <= 4)
     if following == LOWER and third == UPPER:
         following = UPPER  # "iPhones"
+    if following == LOWER and data[after] == LEFT_PARENTHESIS and not is_lower_case(page, first):
+        return stop == DOT and word_end < page.end and data[word_end] == COLON  # "(credit: ours)"
     if following == UPPER and data[after] == LEFT_PARENTHESIS and not cue & STARTER:
         cue |= FOLLOWER  # "Acme Inc. (NYSE: ACM)"
     if (
@@ -217,7 +219,8 @@ def ends_sentence(page: Page, first: int, at: int, stops_end: int, end: int, aft
     if stop in (DOT, ELLIPSIS) and data[stops_end - 1] not in (QUESTION_MARK, EXCLAMATION_MARK):
         return following == CASELESS or (following == UPPER and not is_pronoun_i(page, word))
     if following == LOWER:
-        return end == stops_end and (cue & RESTART != 0 or is_lower_case(page, first))
+        is_careless = cue & RESTART != 0 and data[word] == SMALL_I and word_end == word + 1
+        return end == stops_end and (is_careless or is_lower_case(page, first))
     if not cue & STARTER and flags_of(page, token_start(page, first, at)[0], at) & EXCLAIMS:
         return stop != EXCLAMATION_MARK
     if end > stops_end and names_speaker(page, word_end):

@@ -99,7 +99,7 @@ def test_a_bad_line_is_named_and_the_rest_keep_their_numbers(tmp_path, name, con
         ("a.parquet", b"PAR1 and no more", "cut short"),
         ("a.arrow", b"", "cannot read"),
         ("a.csv", "kind,words\narticle,x\n", "no text column.*'kind', 'words'"),
-        ("a.docx", "x", "unknown ending"),
+        ("a.odt", "x", "unknown ending"),
     ],
     ids=range(7),
 )
