@@ -120,9 +120,8 @@ def next_line(page: Page, start: int) -> tuple[int, int, int]:
         if ahead < BLOCK and at < page.end:
             feeds, spaces = masks_of(page.data, at, (FEED_BYTES, SPACE_BYTES))
             following = at + lowest_bit(~(feeds | spaces))
-            if following < page.end and is_visible(page.data[at - 1]) & is_visible(
-                page.data[following]
-            ):
+            is_inside = (at > page.start) & (following < page.end)
+            if is_inside and is_visible(page.data[at - 1]) & is_visible(page.data[following]):
                 return at, following, count_bits(feeds & low_bits(following - at))
             kind, after = kind_at(page.data, page.kinds, at, page.end)
             if kind == LINE_BREAK:
