@@ -34,7 +34,7 @@ def mail_text(content: bytes, place: str) -> str:
     text = _decoded(body, place)
     if body.get_content_subtype() == "html":
         text = html_prose(_QUOTATION_TAG.sub("<blockquote hidden", text), place)
-    parts = str(message["subject"] or ""), _own_words(text.replace("\r\n", "\n"))
+    parts = str(message["subject"] or ""), _own_words("\n".join(map(str.rstrip, text.splitlines())))
     return "\n\n".join(filter(None, map(str.strip, parts)))
 
 

@@ -16,7 +16,7 @@ def library() -> tuple[Any, Any]:
 
 
 def srt_text(text: str) -> str:
-    cues = library()[0].SSAFile.from_string(text, format_="srt")
+    cues = library()[0].SSAFile.from_string("\n".join(text.splitlines()), format_="srt")
     if text.strip() and not cues:
         raise InputError("it has no cue, such as 00:00:01,000 --> 00:00:04,000 and a line of text")
     return _joined(cue.plaintext for cue in cues)

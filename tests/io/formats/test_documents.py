@@ -135,7 +135,7 @@ def test_excel_sheets_are_read_as_csv_is(tmp_path):
             "plain",
         ),
         (
-            "On Mon, 2 Mar 2020, Ann wrote:\n> Is it?\n\nYes, at nine.\n\n> Well?\n\nSee you.",
+            "On Mon, 2 Mar 2020, Ann wrote: \n> Is it?\n\nYes, at nine.\n\n> Well?\n\nSee you.",
             "plain",
         ),
         (
@@ -166,8 +166,9 @@ SUBTITLES = {
 
 
 @pytest.mark.parametrize("name", SUBTITLES)
-def test_a_sentence_spans_cues(tmp_path, name):
-    (path := tmp_path / name).write_text(SUBTITLES[name], "utf-16", newline="\r\n")
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_a_sentence_spans_cues(tmp_path, name, newline):
+    (path := tmp_path / name).write_text(SUBTITLES[name], "utf-16", newline=newline)
     assert split(path) == ["The ferry leaves at 9 & ten.", "Go."]
     path.write_text("Not subtitles.")
     with pytest.raises(InputError, match=name):
