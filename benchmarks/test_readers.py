@@ -9,7 +9,7 @@ from fpdf import FPDF
 
 from benchmarks.revisions import TIMER, figures
 
-FILES, CHARACTERS = 400, 20_000
+FILES, CHARACTERS = {"pdf": 300, "docx": 50, "html": 300}, 20_000
 
 
 def write_pdf(path, text):
@@ -43,9 +43,9 @@ def test_two_cores_against_one(write, corpus_once, tmp_path, report):
         first := folder / f"0.{ending}",
         " ".join(corpus_once["text"][:200].to_pylist())[:CHARACTERS],
     )
-    for number in range(1, FILES):
+    for number in range(1, count := FILES[ending]):
         (folder / f"{number}.{ending}").write_bytes(first.read_bytes())
     flags = "summarize", folder, "-o", tmp_path / "out.parquet", "--threads"
     (one, memory, _), (two, _, _) = (figures(sys.executable, TIMER, *flags, n) for n in (1, 2))
-    report(f"{FILES / one:.0f} files a second in {memory:.0f} MB; on two cores {FILES / two:.0f}")
+    report(f"{count / one:.0f} files a second in {memory:.0f} MB; on two cores {count / two:.0f}")
     assert two < one

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Unpack
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import pyarrow as pa
 
 from sentrank.api.signatures import takes_options
 from sentrank.engine.method import parse_calls
-from sentrank.engine.outputs import OutputTable, SentenceTable
+from sentrank.engine.outputs import OutputTable, SentenceTable, SummaryTable
 from sentrank.errors import InputError
 from sentrank.run.job import open_run, table_rows, whole_table
 from sentrank.run.summaries import summary_table
@@ -91,7 +92,11 @@ def summarize(
     >>> summarize("Storms hit. Nobody minded.", "lead", sentences=1)["summary"].to_pylist()
     ['Storms hit.']
     """
-    table, settings = summary_table(method, options, Settings.of(options))
+    kinds = {type(method), *map(type, options.values())}
+    if kinds <= {str, int, float, bool} and "tokenizer" not in options:  # Its file may change.
+        table, settings = _usual_summary_table(method, **cast(dict[str, Any], options))
+    else:
+        table, settings = summary_table(method, options, Settings.of(options))
     return _whole(documents, table, settings, client, parts, resume)
 
 
@@ -118,6 +123,12 @@ def keyphrases(
 
     table = PhraseTable.of(method, options)
     return _whole(documents, table, Settings.of(options), client, parts, resume)
+
+
+@lru_cache(64, typed=True)
+def _usual_summary_table(method: str, /, **options: Any) -> tuple[SummaryTable, Settings]:
+    """Backends repeat the same plain keywords, and checking them takes a tenth of a short call."""
+    return summary_table(method, options, Settings.of(options))
 
 
 def _whole(

@@ -102,7 +102,8 @@ class Batch:
 
     def has(self, *names: str) -> bool:
         """Whether any document has a value in one of these columns."""
-        return any(self.given(name) is not None for name in self._names.intersection(names))
+        found = self._names.intersection(names)
+        return bool(found) and any(self.given(name) is not None for name in found)
 
     def shared(self, function: Callable[..., Shared], *arguments: Hashable) -> Shared:
         """`function(batch, *arguments)`, computed once for all the methods that ask."""

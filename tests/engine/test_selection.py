@@ -114,5 +114,5 @@ def test_a_method_may_bring_its_own_way_of_selecting(monkeypatch):
     own = Method(find_method("lead").function, select=last_sentences)
     monkeypatch.setattr("sentrank.engine.method.parse_call", lambda name: Call(name, own, ()))
     rows = [{"text": "Rain fell. Boats sank. Bread rose.", "references": "Boats sank."}]
-    assert sentrank.summarize(rows, "lead", sentences=2)["summary"].to_pylist() == ["Boats sank."]
+    assert sentrank.summarize(rows, ["lead"], sentences=2)["summary"].to_pylist() == ["Boats sank."]
     assert sentrank.evaluate(rows, "lead", sentences=2, measures="rouge1")["mean"][0].as_py() == 1

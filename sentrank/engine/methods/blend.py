@@ -9,7 +9,6 @@ from sentrank.engine.method import method
 from sentrank.engine.signals.blend_features import COLUMNS, interest_sums, weighted_sums
 from sentrank.engine.signals.blend_weights import TOLERANCE, built_in_weights, parse_weights
 from sentrank.engine.signals.interests import SETTINGS
-from sentrank.engine.signals.queries import has_queries
 from sentrank.kernels.compiler import Floats
 from sentrank.options import About
 
@@ -18,11 +17,12 @@ Model = Annotated[int, About("1 keeps to the first model, also for groups and qu
 
 def _mixture(batch: Batch, model: int) -> Any:
     """The module that mixes in the other models, or None if the first one does it all."""
-    is_plain = batch.members is batch and not (has_queries(batch) or batch.has("title"))
+    if batch.members is batch and not (batch.settings.query or batch.has("query", "title")):
+        return None
     if _is_fitted(batch) and (batch.members is not batch or batch.has("title")):
         message = "got the fitted weights, which take no notice of groups or titles"
         batch.note(message, np.arange(batch.size))
-    if is_plain or model == 1 or _is_fitted(batch):
+    if model == 1 or _is_fitted(batch):
         return None
     from sentrank.engine.signals import blend_mixture
 

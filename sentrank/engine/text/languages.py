@@ -41,7 +41,7 @@ _CODES = {name: code for code, name in NAMES.items()} | {
 }
 _STEMMERS = frozenset(Stemmer.algorithms())
 _LISTING = ", ".join(f"{code} ({name.title()})" for code, name in NAMES.items())
-MOST_ABBREVIATIONS = 2000
+MOST_ABBREVIATIONS = 500
 _MOST_SUGGESTIONS = 100  # Each takes a search, and a column may hold anything.
 
 
@@ -161,8 +161,6 @@ def cues_of(codes: tuple[str, ...], abbreviations: tuple[str, ...] | None = None
 @lru_cache(256)
 def _cue_table(code: str, abbreviations: tuple[str, ...] | None) -> cues.Cues:
     lists, own = _table("cues"), [word.strip().removesuffix(".") for word in abbreviations or ()]
-    if len(own) > MOST_ABBREVIATIONS:
-        raise InputError(f"there may be {MOST_ABBREVIATIONS:,} abbreviations, not {len(own):,}")
     entries = [
         (form, getattr(cues, role.upper()))
         for table in (
@@ -176,6 +174,8 @@ def _cue_table(code: str, abbreviations: tuple[str, ...] | None) -> cues.Cues:
         for form in _forms(role, spelling)
     ]
     forms, flags = zip(*entries, strict=True)
+    if len(own) > MOST_ABBREVIATIONS or len(set(forms)) >= cues.SLOTS:
+        raise InputError(f"there may be {MOST_ABBREVIATIONS} abbreviations of one word each")
     return cues.cue_table(encode(forms), np.array(flags, np.uint32))
 
 

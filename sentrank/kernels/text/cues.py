@@ -33,7 +33,7 @@ RESTART = 2048  # "it": a STARTER in small letters, as careless writers have it.
 EXCLAIMS = 4096  # "Yahoo": a name that ends in an exclamation mark.
 PLACE = 8192  # "In", "At": opens a phrase of place or time.
 
-SLOTS = 16384
+SLOTS = 4096
 LONGEST_CUE = 32
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 

@@ -32,7 +32,7 @@ from sentrank.kernels.simd import (
     lowest_bit,
 )
 from sentrank.kernels.text.candidates import STRETCH, is_stop_or_break, last_wrap, list_candidates
-from sentrank.kernels.text.cues import Cues, Page, flags_of
+from sentrank.kernels.text.cues import RESTART, Cues, Page, flags_of
 from sentrank.kernels.text.lines import (
     FEED_BYTES,
     WRAPPED,
@@ -132,7 +132,7 @@ def plain_ending(page: Page, first: int, stop: int) -> tuple[int, int, int, int]
     initial = data[end + gap + (data[end + gap] == DOUBLE_QUOTE)]
     is_stop = is_dot | (data[stop] == QUESTION_MARK) | (data[stop] == EXCLAMATION_MARK)
     is_word = (data[start - 1] == BLANK) | (data[start - 1] == LINE_FEED)
-    if not (is_stop & is_word & is_capital(initial)) or flags_of(page, start, stop) != 0:
+    if not (is_stop & is_word & is_capital(initial)) or flags_of(page, start, stop) & ~RESTART:
         return stop, stop, 0, 0
     feeds &= low_bits(gap)
     return end, end + gap, count_bits(feeds), gap - BLOCK + leading_zeros(feeds)

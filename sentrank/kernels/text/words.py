@@ -35,6 +35,7 @@ HIGH_BYTES, APOSTROPHE_BYTES = ((0x80, 0xFF),), ((ord("'"), ord("'")),)
 LETTER_LEADS = ((0xC3, 0xC5), (0xD0, 0xD1))
 LATIN_1_LEAD, ARITHMETIC_ENDS = ((0xC3, 0xC3),), ((0x97, 0x97), (0xB7, 0xB7))
 HYPHEN_BYTES, LINE_END_BYTES = ((HYPHEN, HYPHEN),), ((LINE_FEED, CARRIAGE_RETURN),)
+_CLASSES = (ASCII_WORD_BYTES, HIGH_BYTES, APOSTROPHE_BYTES, HYPHEN_BYTES)
 _LONGEST_GAP = 32
 SLACK = 2 * BLOCK  # Spare entries of `bounds`, which a block may overwrite.
 
@@ -57,9 +58,7 @@ def plain_words(
     data: Bytes, at: int, end: int, bounds: Ids, filled: int, joins_apostrophes: bool
 ) -> tuple[int, int, bool]:
     """Take the words of one block, up to the first that may need more than a mask of letters."""
-    letters, others, apostrophes = masks_of(
-        data, at, (ASCII_WORD_BYTES, HIGH_BYTES, APOSTROPHE_BYTES)
-    )
+    letters, others, apostrophes, hyphens = masks_of(data, at, _CLASSES)
     if others != 0:
         signs = bytes_within(data, at, LATIN_1_LEAD) & bytes_within(data, at + 1, ARITHMETIC_ENDS)
         leads = bytes_within(data, at, LETTER_LEADS) & ~signs
@@ -69,7 +68,7 @@ def plain_words(
     if joins_apostrophes:
         letters |= apostrophes & letters << ONE & letters >> ONE
         others |= apostrophes & others >> ONE
-        others |= bytes_within(data, at, HYPHEN_BYTES) & bytes_within(data, at + 1, LINE_END_BYTES)
+        others |= hyphens & bytes_within(data, at, LINE_END_BYTES) >> ONE
     irregular = lowest_bit(others)
     size = min(irregular, end - at, BLOCK - 1)
     letters &= low_bits(size)

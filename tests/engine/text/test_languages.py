@@ -62,8 +62,9 @@ def test_further_abbreviations_end_no_sentence():
     text = "Ask Ing. Holm or ING. Berg today. Go."
     assert len(split(text)) == 4
     assert split(text, abbreviations=["ing."]) == ["Ask Ing. Holm or ING. Berg today.", "Go."]
-    with pytest.raises(InputError, match="2,000 abbreviations"):
-        split(text, abbreviations=[f"a{n}" for n in range(2001)])
+    assert len(split(text, abbreviations=[f"a{n}b" for n in range(500)])) == 4
+    with pytest.raises(InputError, match="500 abbreviations"):
+        split(text, abbreviations=[f"a{n}" for n in range(501)])
 
 
 @pytest.mark.parametrize("gap", ["\n", "\r\n", "\n   ", "\n\f"])
