@@ -10,6 +10,7 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.budgets import NEVER, Choice, Chooser, costs_of, cut_to_fit, within_tokens
 from sentrank.engine.method import Call
 from sentrank.engine.refusals import refuse_long_documents
+from sentrank.engine.signals.shares import least_of_group
 from sentrank.engine.signals.similarity import posted_vectors, postings, term_matrix
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.kernels.arrays import Sentences
@@ -73,8 +74,8 @@ def _without_outliers(candidates: Candidates, scores: Floats) -> Floats:
     offsets, scores = candidates.sentences.offsets, scores / 4
     if not (barred := candidates.costs == NEVER).any():
         return scores
-    lowest = np.minimum.reduceat(np.append(np.where(barred, np.inf, scores), np.inf), offsets[:-1])
-    return np.where(barred, np.nan_to_num(lowest, posinf=0)[owners(offsets)], scores)
+    lowest = least_of_group(offsets, scores, ~barred, np.inf)
+    return np.where(barred, np.nan_to_num(lowest, posinf=0), scores)
 
 
 def _without_padding(batch: Batch, choose: Chooser, candidates: Candidates) -> Choice:
@@ -83,16 +84,10 @@ def _without_padding(batch: Batch, choose: Chooser, candidates: Candidates) -> C
     is_scrap = choice.chosen & (lengths_of(batch.words.offsets) <= SCRAP_WORDS)
     if not is_scrap.any():
         return choice
-    rows, size = owners(offsets), len(choice.ranks)
     is_passed = ~choice.chosen & (candidates.costs > 1) & (candidates.costs < NEVER)
     # A greedy method ranks only what it chose, and is taken to have passed the rest at once.
-    ranks = np.where(choice.ranks > size, 0, choice.ranks)
-
-    def best(among: Bools) -> Ints:
-        return np.minimum.reduceat(np.append(np.where(among, ranks, NEVER), NEVER), offsets[:-1])[
-            rows
-        ]
-
+    ranks = np.where(choice.ranks > len(choice.ranks), 0, choice.ranks)
+    best = partial(least_of_group, offsets, ranks, otherwise=NEVER)
     is_padding = is_scrap & (ranks > best(is_passed))
     is_only = (best(choice.chosen & ~is_padding) == NEVER) & (ranks == best(choice.chosen))
     return choice._replace(chosen=choice.chosen & ~(is_padding & ~is_only))

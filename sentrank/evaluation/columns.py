@@ -21,6 +21,7 @@ from sentrank.buffers import (
     values_of,
 )
 from sentrank.engine.batch import Batch
+from sentrank.engine.signals.shares import any_within
 from sentrank.errors import BadDocumentsError, InputError, counted, excerpt
 from sentrank.io import arrow_types
 from sentrank.io.formats.list_cells import FIRST_BYTES, read_list
@@ -62,7 +63,7 @@ def _raters(batch: Batch, name: str) -> Raters:
 def read_scores(batch: Batch, name: str) -> tuple[Floats, Bools]:
     """A score for each sentence, and which rows have them all. The others' are 0."""
     scores, given = batch.by_member(_scores, name)
-    return scores, np.diff(offsets_of(~given)[batch.member_offsets]) == 0
+    return scores, ~any_within(batch.member_offsets, ~given)
 
 
 def _scores(batch: Batch, name: str) -> tuple[Floats, Bools]:

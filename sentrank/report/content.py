@@ -19,7 +19,7 @@ from sentrank.engine.phrases.methods import key_phrases, parse_phrase_call
 from sentrank.engine.phrases.table import first_spans, spans_at
 from sentrank.engine.selection import input_places, select
 from sentrank.engine.signals.highlights import MISSING, common_highlights, highlights, passage_texts
-from sentrank.engine.signals.queries import any_within
+from sentrank.engine.signals.shares import any_within
 from sentrank.kernels.compiler import Bools, Ints
 from sentrank.kernels.phrases.choice import occurrences
 from sentrank.run.job import open_run

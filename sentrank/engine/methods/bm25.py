@@ -7,6 +7,7 @@ import numpy as np
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
 from sentrank.engine.signals import queries
+from sentrank.engine.signals.shares import any_within
 from sentrank.kernels.compiler import Bools, Floats
 from sentrank.options import About
 
@@ -27,7 +28,7 @@ def bm25(
     """Okapi BM25 for the query, where the document's or group's sentences are the collection."""
     matches = queries.sentence_matches(batch, k1, b)
     has_query = batch.shared(queries.wording).has_query
-    matched = queries.any_within(batch.sentences.offsets, matches.hits > 0)
+    matched = any_within(batch.sentences.offsets, matches.hits > 0)
     batch.note("had no query, so bm25 scores 0", np.flatnonzero(~has_query))
     batch.note(queries.UNMATCHED, np.flatnonzero(has_query & ~matched))
     return matches.bm25

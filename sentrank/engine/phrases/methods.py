@@ -9,13 +9,13 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call, Method, call_of
 from sentrank.engine.phrases import candidates, model
 from sentrank.engine.signals import queries
+from sentrank.engine.signals.idf import idf_of
 from sentrank.engine.signals.random_walk import Alpha, converged_pagerank
 from sentrank.errors import InputError, unknown
 from sentrank.kernels.arrays import STOP
 from sentrank.kernels.compiler import Bools, Floats, Ints
 from sentrank.kernels.phrases.choice import choose_phrases, word_sums
 from sentrank.kernels.phrases.word_graph import word_graph
-from sentrank.kernels.scoring.frequency import document_frequencies
 from sentrank.options import About
 
 TITLE = 1.0  # Added to the log of the odds of a phrase whose terms are all in a title.
@@ -44,14 +44,7 @@ def textrank(batch: Batch, *, window: Window = 4, alpha: Alpha = 0.85) -> Floats
 
 def tfidf(batch: Batch) -> Floats:
     """Its count times the sum of its terms' idf, over the root of their number."""
-    if (frequencies := batch.context.frequencies) is not None:
-        idf = frequencies.idf(batch.vocabulary)
-    else:  # The input is one document, whose sentences stand in for documents.
-        count = batch.sentences.offsets[-1]
-        idf = np.log(
-            max(count, 1) / document_frequencies(np.arange(count + 1), batch.terms).clip(1)
-        )
-    sums = _sums(batch, idf[batch.words.terms]) / np.sqrt(_sums(batch, 1.0).clip(1))
+    sums = _sums(batch, idf_of(batch)[batch.words.terms]) / np.sqrt(_sums(batch, 1.0).clip(1))
     return _plain_only(batch, batch.shared(candidates.phrases).counts * sums)
 
 

@@ -13,7 +13,7 @@ from sentrank.engine.signals import queries, question_model
 from sentrank.engine.signals.blend_features import interest_sums, weighted_sums
 from sentrank.engine.signals.blend_weights import TOLERANCE, built_in_weights
 from sentrank.engine.signals.coverage_model import built_in_parameters, concepts_of
-from sentrank.engine.signals.shares import share_of_best
+from sentrank.engine.signals.shares import any_within, share_of_best
 from sentrank.engine.signals.turns import Greedy, choice_in_turn, scores_in_turn
 from sentrank.kernels.compiler import Bools, Floats
 from sentrank.kernels.scoring.coverage import coverage_turns
@@ -60,7 +60,7 @@ def _asking(batch: Batch) -> Bools:
     """The rows for the model of questions."""
     if not queries.has_queries(batch):
         return np.zeros(batch.size, np.bool_)
-    asking = queries.any_within(batch.member_offsets, batch.shared(question_model.matching))
+    asking = any_within(batch.member_offsets, batch.shared(question_model.matching))
     batch.note(queries.UNMATCHED, np.flatnonzero(batch.shared(queries.wording).has_query & ~asking))
     return asking
 
@@ -76,7 +76,7 @@ def _plain_choice(batch: Batch, candidates: Candidates) -> Choice:
     plain = batch.shared(_plain_scores).copy()
     ranks = rank_scores(offsets, plain, TOLERANCE)
     if len(costs) and (asking := batch.shared(_asking)).any():
-        is_thrifty = asking & queries.any_within(offsets, (costs > 1) & (costs < NEVER))
+        is_thrifty = asking & any_within(offsets, (costs > 1) & (costs < NEVER))
         room = np.log(ends - starts + _OVERHEAD) * is_thrifty[owners(offsets)]
         ranks = rank_scores(offsets, batch.shared(_plain_scores) - room, TOLERANCE)
     return Choice(choose_best(candidates, ranks), ranks, plain)

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.buffers import encode, offsets_of, strings_of
+from sentrank.buffers import encode, strings_of
 from sentrank.engine.batch import Batch
+from sentrank.engine.signals.shares import any_within
 from sentrank.engine.text.languages import Languages
 from sentrank.engine.text.string_table import StringTable
 from sentrank.kernels.arrays import Strings, Words
-from sentrank.kernels.compiler import Bools, Ints
+from sentrank.kernels.compiler import Bools
 from sentrank.kernels.scoring.frequency import drop_stop_words
 from sentrank.kernels.scoring.queries import Matches, Queries, match_queries, narrowed, pieces_of
 
@@ -73,13 +74,7 @@ def title_matches(batch: Batch) -> Matches:
 
 def matching_members(batch: Batch) -> Bools:
     """Which documents share a term with their query."""
-    hits = offsets_of(batch.shared(sentence_matches).hits > 0)
-    return np.diff(hits[batch.members.sentences.offsets]) > 0
-
-
-def any_within(offsets: Ints, flags: Bools) -> Bools:
-    """Whether any flag of each group is set."""
-    return np.diff(offsets_of(flags)[offsets]) > 0
+    return any_within(batch.members.sentences.offsets, batch.shared(sentence_matches).hits > 0)
 
 
 def barred_sentences(batch: Batch, matching: Bools) -> Bools | None:

@@ -11,6 +11,7 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.budgets import Choice
 from sentrank.engine.method import Method
 from sentrank.engine.refusals import MOST_SENTENCES, refuse
+from sentrank.engine.signals.shares import any_within
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.scoring.selection import Candidates
@@ -34,7 +35,7 @@ def choice_in_turn(candidates: Candidates, greedy: Greedy) -> Choice:
     _, _, (offsets, starts, ends, _), costs, budgets = candidates
     if len(costs):
         allowed = budgets[owners(offsets)]
-        is_stuck = np.diff(offsets_of((costs <= allowed) & (starts < ends))[offsets]) == 0
+        is_stuck = ~any_within(offsets, (costs <= allowed) & (starts < ends))
         candidates = candidates._replace(costs=np.where(is_stuck[owners(offsets)], allowed, costs))
     turns = greedy(candidates)
     return Choice(

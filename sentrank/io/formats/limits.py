@@ -7,18 +7,18 @@ from contextlib import contextmanager
 
 from sentrank.errors import InputError
 from sentrank.io.files.failures import one_line
+from sentrank.schema import MAX_DOCUMENT_BYTES
 
 MAX_PAGES = 20_000
 MAX_UNPACKED_BYTES = 192 << 20  # Of the XML in an Office file.
 UNPACKS_TOO_FAR = f"it unpacks to over {MAX_UNPACKED_BYTES >> 20} MiB; split it"
-MAX_CHARACTERS = 64 << 20
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # Also the wrapper of an encrypted file.
 
 
 def refuse_long(characters: int) -> None:
-    if characters > MAX_CHARACTERS:
+    if characters > MAX_DOCUMENT_BYTES:
         raise InputError(
-            f"its text is larger than the limit of {MAX_CHARACTERS >> 20} MiB; split it"
+            f"its text is larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MiB; split it"
         )
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from sentrank.kernels.compiler import Bytes, Floats, Ids, Keys, inline, kernel, signed
 from sentrank.kernels.phrases.tokens import SPACED, Tokens, packed
 
-ROLES = ("before", "first", "last", "after")  # Of a word, to a phrase.
-BEFORE, FIRST, LAST, AFTER = range(4)
+BEFORE, FIRST, LAST, AFTER = range(4)  # The roles of a word to a phrase.
 LONGEST_SPELLING, ENDING = 7, 3  # Bytes. A longer word is known by its ending alone.
 SLOT_BITS = 12
 _MIXER = np.uint64(0x9E3779B97F4A7C15)

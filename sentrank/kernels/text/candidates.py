@@ -35,7 +35,7 @@ from sentrank.kernels.simd import (
 )
 from sentrank.kernels.text.cues import Page
 from sentrank.kernels.text.lines import FEED_BYTES, ROMAN_DIGITS
-from sentrank.kernels.text.stops import bare_note_end
+from sentrank.kernels.text.marks import bare_note_end
 
 MARGIN = 6  # The masks look this far ahead, so near the end of a document they rule nothing out.
 STEP = BLOCK - MARGIN

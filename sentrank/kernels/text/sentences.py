@@ -41,7 +41,8 @@ from sentrank.kernels.text.lines import (
     ends_paragraph,
     ends_unwrapped,
 )
-from sentrank.kernels.text.stops import ends_sentence, marks_end
+from sentrank.kernels.text.marks import marks_end
+from sentrank.kernels.text.stops import ends_sentence
 
 LETTER_BYTES = (*SMALL_BYTES, (CAPITAL_A, CAPITAL_Z))
 
