@@ -12,6 +12,7 @@ from sentrank.buffers import listed_texts, scratch, strings_of
 from sentrank.engine.discourse.units import given_units, unit_spans
 from sentrank.engine.method import Call, Method
 from sentrank.engine.refusals import refuse_long_documents
+from sentrank.engine.signals.blend_weights import WeightsFile
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.engine.text.languages import Languages, default_code, language_code, languages_of
 from sentrank.engine.text.lexicon import Lexicon, Scan, shared_lexicon
@@ -37,7 +38,7 @@ class Context:
     settings: Settings
     lexicon: Lexicon
     frequencies: Frequencies | None = None
-    weights: Mapping[str, Any] | None = None  # The content of a file from `sentrank fit`.
+    weights: WeightsFile | None = None  # From `sentrank fit`.
     lists_terms: bool = True  # Whether a batch's vocabulary must be its own terms only, in order.
 
     @classmethod
@@ -187,11 +188,14 @@ class Batch:
 
     def scores(self, call: Call) -> Floats:
         """A method's score for each sentence. Scores that tie are equal."""
-        return self.shared(_ranking, call.method, call.options)[0]
+        return self.ranking(call.method, call.options)[0]
 
     def ranks(self, call: Call) -> Ints:
         """Each sentence's rank in its document, from 1. A tie goes to the earlier sentence."""
-        return self.shared(_ranking, call.method, call.options)[1]
+        return self.ranking(call.method, call.options)[1]
+
+    def ranking(self, method: Method, options: tuple[tuple[str, Any], ...]) -> tuple[Floats, Ints]:
+        return self.shared(_ranking, method, options)
 
 
 def _term_numbers(batch: Batch) -> StringTable:

@@ -1,5 +1,6 @@
 """From scores to the sentences of a summary."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -16,9 +17,10 @@ from sentrank.engine.text.unicode import character_kinds
 from sentrank.kernels.arrays import Sentences
 from sentrank.kernels.compiler import Bools, Floats, Ints
 from sentrank.kernels.scoring.selection import Candidates, choose_best, choose_diverse, list_chosen
+from sentrank.kernels.scoring.standing import SCRAP_WORDS
 from sentrank.settings import Budget
 
-SCRAP_WORDS = 4
+ByRank = Callable[[Candidates, Ints], Bools]
 
 
 class Selection(NamedTuple):
@@ -45,9 +47,12 @@ def select(batch: Batch, call: Call, budget: Budget, tidy: bool = False) -> Sele
     )
 
 
-def select_by(batch: Batch, scores: Floats, ranks: Ints, budget: Budget) -> Selection:
+def select_by(
+    batch: Batch, scores: Floats, ranks: Ints, budget: Budget, by_rank: ByRank = choose_best
+) -> Selection:
     """Each document's summary by any finite scores and their ranks."""
-    return _selection(batch, budget, partial(_by_scores, batch, scores, ranks, budget), None, False)
+    choose = partial(_by_scores, batch, scores, ranks, budget, by_rank=by_rank)
+    return _selection(batch, budget, choose, None, False)
 
 
 def input_places(batch: Batch) -> Ints:
@@ -59,10 +64,15 @@ def input_places(batch: Batch) -> Ints:
 
 
 def _by_scores(
-    batch: Batch, scores: Floats, ranks: Ints, budget: Budget, candidates: Candidates
+    batch: Batch,
+    scores: Floats,
+    ranks: Ints,
+    budget: Budget,
+    candidates: Candidates,
+    by_rank: ByRank = choose_best,
 ) -> Choice:
     if not budget.diversity:
-        return Choice(choose_best(candidates, ranks), ranks, scores)
+        return Choice(by_rank(candidates, ranks), ranks, scores)
     refuse_long_documents(batch.sentences.offsets, "diversity")
     vectors = batch.shared(term_matrix), batch.shared(postings), batch.shared(posted_vectors)
     scaled = _without_outliers(candidates, scores)

@@ -8,7 +8,7 @@ import numpy as np
 from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.refusals import refuse_items
-from sentrank.engine.selection import Selection, select_by
+from sentrank.engine.selection import Selection
 from sentrank.engine.text.lexicon import expected_words
 from sentrank.engine.text.rouge_tokens import Passages, Tokenizer, lines_of
 from sentrank.engine.text.segmentation import split_sentences
@@ -59,12 +59,6 @@ class References:
         self._plain = Tokenizer(False, room)
         self._tokenizer = Tokenizer(True, room) if plan.rouge_stem else self._plain
         self._terms, self._keys = StringTable(), StringTable()
-
-    def measure_scores(self, scores: Floats, ranks: Ints, given: Bools) -> Values:
-        """Measure the summaries that finite scores make, in the documents that are `given`."""
-        return self.measure_extracts(
-            select_by(self._batch, scores, ranks, self._plan.budget), given
-        )
 
     def measure_extracts(self, selection: Selection, given: Bools) -> Values:
         """Measure summaries that are made of the documents' own sentences."""

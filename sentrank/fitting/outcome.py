@@ -5,14 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sentrank.engine.signals.blend_weights import built_in_weights
+from sentrank.engine.signals.blend_weights import Weights, built_in_weights
 from sentrank.errors import counted, warn
 from sentrank.evaluation.statistics import Totals, intervals
 from sentrank.fitting.examples import FOLDS, Examples
-from sentrank.fitting.ridge import solve, training_moments
+from sentrank.fitting.ridge import Penalties, Regression, document_counts
 from sentrank.kernels.compiler import Floats
 
-PRIOR_DOCUMENTS = 10  # The built-in weights count as much as this many of the user's documents.
+# For one document. With more, the built-in weights count for less: those of the features as much
+# as 10 documents.
+PENALTIES = Penalties(features=10, words=0.2)
+FEWEST_HOLDERS = 5  # A word in fewer documents gets no weight of its own.
+MOST_WORDS = 20_000
 FEW_DOCUMENTS = 20  # With fewer, the interval of a gain is itself unreliable.
 
 
@@ -29,7 +33,7 @@ class Comparison(NamedTuple):
 
 
 class Fit(NamedTuple):
-    weights: Floats
+    weights: Weights
     comparisons: list[Comparison]
     improved: bool  # If not, the weights are the built-in ones.
 
@@ -46,10 +50,7 @@ class Fit(NamedTuple):
 def fit_weights(batches: Sequence[Examples]) -> Fit:
     """Move the built-in weights towards the data, unless cross-validation shows no gain."""
     prior = built_in_weights()
-    *held_out, weights = (
-        solve(moments, prior, PRIOR_DOCUMENTS / moments.documents)
-        for moments in training_moments(batches)
-    )
+    *held_out, weights = fitted_by_fold(batches, prior)
     before, after = (
         np.concatenate([examples.measure(each) for examples in batches])
         for each in ([prior] * FOLDS, held_out)
@@ -69,6 +70,19 @@ def fit_weights(batches: Sequence[Examples]) -> Fit:
             "weights may do worse than the built-in ones; label more documents to be sure"
         )
     return Fit(weights, comparisons, improved=True)
+
+
+def fitted_by_fold(batches: Sequence[Examples], prior: Weights) -> list[Weights]:
+    """The weights fitted without each fold in turn, and then those for all the documents."""
+    counts = document_counts(batches)
+    common = sorted((-count, word) for word, count in counts.items() if count >= FEWEST_HOLDERS)
+    words = {word for _, word in common[:MOST_WORDS]}
+    words.update(word for word in counts if word[1] in prior.words.get(word[0], ()))
+    regression = Regression([(batches, 1.0)], sorted(words))
+    return [
+        regression.solve(prior, Penalties(*np.divide(PENALTIES, regression.documents(fold))), fold)
+        for fold in range(FOLDS + 1)
+    ]
 
 
 def _compared(measure: str, before: Floats, after: Floats) -> Comparison:

@@ -20,7 +20,7 @@ from sentrank.schema import METADATA_KEY, stemmer_version
 FREQUENCIES_VERSION = 1
 _FREQUENCIES = pa.schema([("term", pa.string()), ("document_frequency", pa.int64())])
 _TERMS_AT_ONCE = 1 << 17
-_LARGEST_WEIGHTS_FILE = 1 << 20
+_LARGEST_WEIGHTS_FILE = 16 << 20
 
 
 def slices_of(counts: Counts) -> Iterator[Counts]:

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from sentrank.engine.batch import Batch, Context
 from sentrank.engine.method import Call
+from sentrank.engine.signals.blend_weights import WeightsFile
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import BadDocumentsError, InputError, warn
 from sentrank.io.arrow_types import byte_size
@@ -114,7 +115,7 @@ def context_for(settings: Settings) -> Context:
     if settings.idf is not None:
         context.frequencies = frequencies_in(settings.idf, context)
     if settings.weights is not None:
-        context.weights = read_weights(settings.weights)
+        context.weights = WeightsFile(read_weights(settings.weights))
     return context
 
 

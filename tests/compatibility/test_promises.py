@@ -73,3 +73,20 @@ def test_weights_of_version_1():
     text = "The storm shut the port for the whole of last week. " * 2
     table = sentrank.rank(text, "blend", weights=STORED / "weights-1.json")
     assert table["blend"].to_pylist() == [0, 7]
+
+
+def test_weights_of_version_2():
+    # The file weighs `last` at 7 and the English term "storm" at 4, and nothing else.
+    text = "The storm shut the port for the whole of last week. " * 2
+    table = sentrank.rank(text, "blend", weights=STORED / "weights-2.json")
+    assert table["blend"].to_pylist() == [1, 8]
+
+
+def test_the_first_model_keeps_its_scores_and_summaries():
+    stored, method = json.loads((STORED / "blend-model-1.json").read_bytes()), "blend:model=1"
+    scores = sentrank.rank(stored["text"], method)[method].to_pylist()
+    assert scores == pytest.approx(stored["scores"], abs=1e-12)
+    assert (
+        sentrank.summarize(stored["text"], method)["sentence_indices"][0].as_py()
+        == stored["chosen"]
+    )

@@ -1,17 +1,20 @@
 import json
 import random
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import zscore
 
 import sentrank
-from sentrank.engine.signals.blend_weights import built_in_weights
+from sentrank.engine.signals.blend_weights import Weights, built_in_weights
 from sentrank.errors import InputWarning
 from sentrank.fitting import examples
-from sentrank.fitting.outcome import fit_weights
-from sentrank.fitting.ridge import solve, training_moments
-from sentrank.kernels.scoring.features import INTEREST, TREE
+from sentrank.fitting.outcome import fit_weights, fitted_by_fold
+from sentrank.fitting.ridge import Penalties, Regression
+from sentrank.fitting.targets import SUMMARY_WEIGHTS
+from sentrank.kernels.scoring.features import INTEREST, LEAD, TREE, WIDTH
 from sentrank.settings import Budget, Settings
 
 
@@ -48,24 +51,73 @@ def test_fitted_weights_do_better_on_new_documents(command, label, measure):
     assert 0 < claimed["low"] < claimed["gain"] < claimed["high"]
 
 
+def test_a_cue_word_is_learnt_in_its_language(tmp_path):
+    rows, draw = ending_well(40, "ratings"), random.Random(0)
+    for row in rows:
+        marked = draw.randrange(len(row["sentences"]))
+        row["sentences"][marked] = f"Fazit {row['sentences'][marked]}"
+        row["ratings"] = [int(place == marked) for place in range(len(row["sentences"]))]
+    assert sentrank.fit(rows[:30], path := tmp_path / "w.json", language="de")["improved"]
+    words = json.loads(path.read_bytes())["words"]
+    assert [*words["de"]] == ["fazit"]
+    assert words["en"] == built_in_weights().words["en"]
+    table = sentrank.summarize(rows[30:], weights=path, language="de", sentences=1)
+    assert all(summary.startswith("Fazit") for summary in table["summary"].to_pylist())
+
+
 def test_a_fold_is_scored_by_weights_that_never_saw_it():
-    rows = ending_well(10, "ratings")
-    before = training_moments(read(rows))
+    rows, prior = ending_well(10, "ratings"), built_in_weights()
+    before = fitted_by_fold(read(rows), prior)
     rows[6]["ratings"].reverse()
-    after = training_moments(read(rows))
-    same = [np.allclose(a.targets, b.targets) for a, b in zip(before, after, strict=True)]
+    after = fitted_by_fold(read(rows), prior)
+    same = [np.allclose(a.features, b.features) for a, b in zip(before, after, strict=True)]
     assert same == [False, True, False, False, False, False]
-    (batch,), prior = read(rows), built_in_weights()
-    flipped = batch.measure([prior, -prior, prior, prior, prior]) != batch.measure([prior] * 5)
+    (batch,), reverse = read(rows), Weights(-prior.features)
+    flipped = batch.measure([prior, reverse, prior, prior, prior]) != batch.measure([prior] * 5)
     assert np.flatnonzero(flipped).tolist() == [1, 6]
 
 
 def test_ridge_recovers_the_weights_that_made_the_targets():
-    moments = training_moments(read(ending_well(20, "ratings")))[-1]
-    weights = np.random.default_rng(0).normal(size=(len(built_in_weights()), 1)).repeat(2, axis=1)
-    made = moments._replace(targets=moments.inputs @ weights.ravel())
-    found = solve(made, np.zeros_like(weights), 1e-9)
-    assert moments.inputs @ found.ravel() == pytest.approx(made.targets, abs=1e-6)
+    rows = ending_well(20, "ratings")
+    for row in rows:
+        row["sentences"] = [
+            each.replace("w1", "gull w").replace("w2", "tide w") for each in row["sentences"]
+        ]
+    (batch,), words = read(rows), {"gull": 0.7, "tide": -0.4}
+    features = np.random.default_rng(0).normal(size=(WIDTH, 1)).repeat(2, axis=1)
+    batch.targets = batch.features.scores(features) + batch.word_shares @ np.array(
+        [words.get(term, 0) for _, term in batch.words]
+    )
+    regression = Regression([([batch], 1)], [("en", term) for term in words])
+    found = regression.solve(Weights(np.zeros((WIDTH, 2))), Penalties(1e-9, 1e-9))
+    assert found.words["en"] == pytest.approx(words, abs=1e-4)
+    assert found.features[:LEAD] == pytest.approx(features[:LEAD], abs=1e-4)
+
+
+def test_targets_from_references_are_the_rouge_of_short_summaries():
+    draw = random.Random(3)
+    texts = [
+        " ".join(f"w{n}" for n in draw.choices(range(12), k=size)) + "." for size in range(10, 17)
+    ]
+    references = ["w1 w2 w2 w3 w4 w4 w4 w4 w4 w5 w11", "w7 w7 w7 w8"]
+    row = {"sentences": texts, "references": references}
+    order = np.argsort(sentrank.rank([row], "blend:model=1")[-1].to_numpy()).tolist()
+
+    def f1(chosen, reference):
+        own = Counter(" ".join(texts[each] for each in chosen).replace(".", "").split())
+        theirs = Counter(reference.split())
+        return 2 * (own & theirs).total() / (own.total() + theirs.total())
+
+    expected = [
+        sum(
+            weight * f1([each, *(other for other in order if other != each)][:size], reference)
+            for size, weight in enumerate(SUMMARY_WEIGHTS, start=1)
+            for reference in references
+        )
+        for each in range(len(texts))
+    ]
+    (batch,) = read([row, row])
+    assert batch.targets[: len(texts)] == pytest.approx(zscore(expected))
 
 
 def test_batches_do_not_show_and_absent_features_keep_their_weights():
@@ -74,8 +126,8 @@ def test_batches_do_not_show_and_absent_features_keep_their_weights():
     whole, parts = fit_weights(read(rows)), fit_weights(read(rows, batch_size=3))
     assert whole.comparisons == parts.comparisons
     assert [each[:2] for each in whole.comparisons] == [("spearman", 20), ("rouge1", 20)]
-    assert whole.weights == pytest.approx(parts.weights, abs=1e-12)
-    assert (whole.weights == built_in_weights())[[TREE, INTEREST]].all()
+    assert whole.weights.features == pytest.approx(parts.weights.features, abs=1e-12)
+    assert (whole.weights.features == built_in_weights().features)[[TREE, INTEREST]].all()
 
 
 def test_no_gain_keeps_the_built_in_weights_and_few_documents_warn():
@@ -85,7 +137,7 @@ def test_no_gain_keeps_the_built_in_weights_and_few_documents_warn():
     for row in rows:
         row["ratings"] = sentrank.rank([row])["blend"].to_pylist()
     with pytest.warns(InputWarning, match="built-in weights are kept"):
-        assert (fit_weights(read(rows)).weights == built_in_weights()).all()
+        assert fit_weights(read(rows)).weights is built_in_weights()
 
 
 def test_unlabelled_documents_and_those_past_the_limit_are_left_out_aloud(monkeypatch):
@@ -95,10 +147,10 @@ def test_unlabelled_documents_and_those_past_the_limit_are_left_out_aloud(monkey
         *ending_well(9, "ratings"),
     ]
     with pytest.warns(InputWarning, match="2 documents had no ratings or references"):
-        assert training_moments(read(rows))[-1].documents == 9
+        assert sum(each.labelled.sum() for each in read(rows)) == 9
     monkeypatch.setattr(examples, "MOST_DOCUMENTS", 5)
     with pytest.warns(InputWarning, match="only the first 5"):
-        assert training_moments(read(rows[2:], batch_size=2))[-1].documents == 5
+        assert sum(each.labelled.sum() for each in read(rows[2:], batch_size=2)) == 5
 
 
 @pytest.mark.parametrize(

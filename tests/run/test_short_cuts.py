@@ -59,9 +59,9 @@ def test_blend_scores_a_long_document_by_the_same_features():
     """Past a few thousand sentences, the rows are made again for each sweep and not stored."""
     text = " ".join(row["text"] for row in documents(1200))
     with open_run([text], Settings()) as run:
-        ((table, scores),) = run.map(lambda b: (features(b), b.scores(parse_call("blend"))))
+        ((table, scores),) = run.map(lambda b: (features(b), b.scores(parse_call("blend:model=1"))))
     assert len(scores) > ROWS
-    assert scores == pytest.approx(table.scores(built_in_weights()))
+    assert scores == pytest.approx(table.scores(built_in_weights(1).features))
     lengths = np.sqrt([len(each) for each in sentrank.rank(text, "lead")["text"].to_pylist()])
     deviations, variance = lengths - lengths.mean(), lengths.var() + (lengths.mean() / 20) ** 2
     assert table.table[:, LENGTH] == pytest.approx(

@@ -16,7 +16,7 @@ import sentrank
 from sentrank import InputError, kernels
 from sentrank.engine import batch
 from sentrank.engine.method import method_names
-from sentrank.engine.signals.blend_weights import built_in_weights, weights_json
+from sentrank.engine.signals.blend_weights import Weights, built_in_weights, weights_json
 from sentrank.settings import Settings
 from tests.support import command, documents, save, save_tokenizer, serving, wait_until
 
@@ -95,7 +95,9 @@ def test_blend_takes_the_weights_given_at_start_up(tmp_path):
     from sentrank.server.limits import Limits
     from sentrank.server.service import Question, Service
 
-    (path := tmp_path / "weights.json").write_text(weights_json(-built_in_weights(), {}))
+    (path := tmp_path / "weights.json").write_text(
+        weights_json(Weights(-built_in_weights().features), {})
+    )
     expected = sentrank.rank(ROWS, weights=path)
     service = Service(Settings(weights=str(path)), Limits(LIMIT, LIMIT, 1))
     path.unlink()

@@ -5,18 +5,21 @@ from typing import Annotated, Any
 import numpy as np
 
 from sentrank.engine.batch import Batch
+from sentrank.engine.budgets import Choice
 from sentrank.engine.method import method
 from sentrank.engine.signals.blend_features import COLUMNS, interest_sums, weighted_sums
-from sentrank.engine.signals.blend_weights import TOLERANCE, built_in_weights, parse_weights
+from sentrank.engine.signals.blend_weights import TOLERANCE, Weights, built_in_weights
 from sentrank.engine.signals.interests import SETTINGS
+from sentrank.engine.signals.readability import readable_choice
 from sentrank.kernels.compiler import Floats
+from sentrank.kernels.scoring.selection import Candidates
 from sentrank.options import About
 
-Model = Annotated[int, About("1 keeps to the first model, also for groups and queries.", 1, 2)]
+Model = Annotated[int, About("1 is the model of version 0.1, also for groups and queries.", 1, 2)]
 
 
 def _mixture(batch: Batch, model: int) -> Any:
-    """The module that mixes in the other models, or None if the first one does it all."""
+    """The module that mixes in the other models, or None if the weighted sum does it all."""
     if batch.members is batch and not (batch.settings.query or batch.has("query", "title")):
         return None
     if _is_fitted(batch) and (batch.members is not batch or batch.has("title")):
@@ -33,8 +36,19 @@ def _is_fitted(batch: Batch) -> bool:
     return batch.context.weights is not None or batch.settings.weights is not None
 
 
-def _select(batch: Batch, candidates: Any, model: int) -> Any:
-    return (mixture := _mixture(batch, model)) and mixture.choice(batch, candidates)
+def _weights(batch: Batch, model: int) -> Weights:
+    fitted = batch.context.weights
+    return built_in_weights(model) if fitted is None else fitted.weights
+
+
+def _select(batch: Batch, candidates: Candidates, model: int) -> Choice | None:
+    if mixture := _mixture(batch, model):
+        choice: Choice = mixture.choice(batch, candidates)
+        return choice
+    if min(model, _weights(batch, model).version) == 1:
+        return None
+    scores, ranks = batch.ranking(blend, (("model", model),))
+    return Choice(readable_choice(batch, candidates, ranks), ranks, scores)
 
 
 def _barred(batch: Batch, model: int) -> Any:
@@ -49,11 +63,11 @@ def _barred(batch: Batch, model: int) -> Any:
     barred=_barred,
 )
 def blend(batch: Batch, *, model: Model = 2) -> Floats:
-    """A learned mix of position, length, frequency and centrality. In a group it covers what the
-    documents share, and with a query it looks for the answer. Trees, titles and highlights count.
+    """A learned mix of position, length, frequency, centrality and cue words. In a group it covers
+    what the documents share, and with a query it looks for the answer. Trees, titles and
+    highlights count.
     """
     if mixture := _mixture(batch, model):
         scores: Floats = mixture.scores(batch)
         return scores
-    weights = parse_weights(batch.context.weights) if _is_fitted(batch) else built_in_weights()
-    return weighted_sums(batch, weights, interest_sums(batch))
+    return weighted_sums(batch, _weights(batch, model), interest_sums(batch))

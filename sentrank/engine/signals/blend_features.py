@@ -6,11 +6,12 @@ import numpy as np
 
 from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
+from sentrank.engine.signals.blend_weights import Weights
 from sentrank.engine.signals.interests import has_highlights, interests
 from sentrank.engine.signals.queries import has_queries
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.kernels.compiler import Floats, Ints
-from sentrank.kernels.scoring.features import WIDTH, Text, blend_scores
+from sentrank.kernels.scoring.features import WIDTH, Text, WordWeights, blend_scores
 from sentrank.kernels.scoring.keywords import keyword_sums
 
 COLUMNS = ("units", "tree", "highlights", "query")
@@ -30,23 +31,36 @@ class Features(NamedTuple):
         return total
 
 
-def weighted_sums(batch: Batch, weights: Floats, interest: Floats = _NONE) -> Floats:
+def weighted_sums(batch: Batch, weights: Weights, interest: Floats = _NONE) -> Floats:
     """The scores alone, for which no table is stored. Each document of a group is read alone."""
     if len(interest) and batch.members is not batch:  # Else each would have its own best match.
         rows = owners(batch.sentences.offsets)
         best = np.ones(batch.size)
         np.maximum.at(best, rows, interest * (np.diff(batch.member_offsets) > 1)[rows])
         interest = interest / best[rows]
-    return blend_scores(batch.by_member(_text, interest), weights.ravel(), _NONE)[0]
+    text, words = batch.by_member(_text, interest), batch.by_member(_word_weights, weights)
+    return blend_scores(text, weights.features.ravel(), words, _NONE)[0]
 
 
 def features(batch: Batch) -> Features:
     offsets = batch.sentences.offsets
     table = np.empty((offsets[-1], WIDTH))
-    _, longness = blend_scores(
-        _text(batch, interest_sums(batch)), np.zeros(2 * WIDTH), table.ravel()
-    )
-    return Features(offsets, table, longness)
+    nothing = Weights(np.zeros(2 * WIDTH))
+    text, words = _text(batch, interest_sums(batch)), _word_weights(batch, nothing)
+    return Features(offsets, table, blend_scores(text, nothing.features, words, table.ravel())[1])
+
+
+def _word_weights(batch: Batch, weights: Weights) -> WordWeights:
+    """The languages that have no weights share the last row, of zeros."""
+    (codes, indices), size = batch.languages, batch.words.vocabulary_size
+    weighted = [code for code in codes if code in weights.words]
+    rows = [weights.of_terms(code, batch.vocabulary) for code in weighted]
+    if len(rows) < len(codes):
+        rows.append(np.zeros(size))
+    if len(rows) == 1:
+        return WordWeights(rows[0], np.zeros(batch.size, np.int64))
+    numbers = [weighted.index(code) if code in weighted else len(weighted) for code in codes]
+    return WordWeights(np.concatenate([_NONE, *rows]), size * np.array(numbers, np.int64)[indices])
 
 
 def _text(batch: Batch, interest: Floats) -> Text:
@@ -79,7 +93,8 @@ def _tree(batch: Batch) -> Floats:
 
 def interest_sums(batch: Batch, with_query: bool = True) -> Floats:
     """For each sentence, the weight of a reader's keywords. It is empty if there are none."""
-    if not (has_highlights(batch) or (with_query and has_queries(batch))):
+    with_query = with_query and has_queries(batch)
+    if not (with_query or has_highlights(batch)):
         return _NONE
     # Some corpora call their reference summaries "highlights", and these must not leak in.
     wanted = batch.shared(interests, False, with_query)

@@ -1,7 +1,7 @@
 """Which of `blend`'s models scores each row of a batch.
 
 A row whose query meets any of its terms gets the model for questions. Any other group of several
-documents gets the one for coverage, and a single document the first one.
+documents gets the one for coverage, and a single document the weighted sum.
 """
 
 import numpy as np
@@ -13,6 +13,7 @@ from sentrank.engine.signals import queries, question_model
 from sentrank.engine.signals.blend_features import interest_sums, weighted_sums
 from sentrank.engine.signals.blend_weights import TOLERANCE, built_in_weights
 from sentrank.engine.signals.coverage_model import built_in_parameters, concepts_of
+from sentrank.engine.signals.readability import readable_choice
 from sentrank.engine.signals.shares import any_within, share_of_best
 from sentrank.engine.signals.turns import Greedy, choice_in_turn, scores_in_turn
 from sentrank.kernels.compiler import Bools, Floats
@@ -75,11 +76,18 @@ def _plain_choice(batch: Batch, candidates: Candidates) -> Choice:
     (offsets, starts, ends, _), costs = batch.sentences, candidates.costs
     plain = batch.shared(_plain_scores).copy()
     ranks = rank_scores(offsets, plain, TOLERANCE)
-    if len(costs) and (asking := batch.shared(_asking)).any():
+    if not (asking := batch.shared(_asking)).any():
+        return Choice(readable_choice(batch, candidates, ranks), ranks, plain)
+    if len(costs):
         is_thrifty = asking & any_within(offsets, (costs > 1) & (costs < NEVER))
         room = np.log(ends - starts + _OVERHEAD) * is_thrifty[owners(offsets)]
         ranks = rank_scores(offsets, batch.shared(_plain_scores) - room, TOLERANCE)
-    return Choice(choose_best(candidates, ranks), ranks, plain)
+    chosen = choose_best(candidates, ranks)
+    if not asking.all():
+        chosen = np.where(
+            asking[owners(offsets)], chosen, readable_choice(batch, candidates, ranks)
+        )
+    return Choice(chosen, ranks, plain)
 
 
 def _plain_scores(batch: Batch) -> Floats:

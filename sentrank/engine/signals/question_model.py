@@ -63,7 +63,7 @@ def question_features(batch: Batch) -> dict[str, Floats]:
         "title_hits": (titles.hits / title_lengths)[member_of],
         "earliness": 1 / (1 + place),
         "length": 1 - 8 / (8 + np.diff(batch.words.offsets)),
-        "importance": weighted_sums(batch, blend_weights.built_in_weights()),
+        "importance": weighted_sums(batch, blend_weights.built_in_weights(1)),
     }
 
 

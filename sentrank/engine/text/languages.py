@@ -136,8 +136,8 @@ def new_stemmer(code: str) -> Stemmer.Stemmer | None:
 @cache
 def stop_words(code: str) -> tuple[str, ...]:
     """The language's own list; empty where there is none."""
-    if code in _table("stop_words"):
-        return tuple(_table("stop_words")[code].split())
+    if code in word_lists("stop_words"):
+        return tuple(word_lists("stop_words")[code].split())
     return common_words(code)
 
 
@@ -151,16 +151,21 @@ def common_words(code: str) -> tuple[str, ...]:
 
 def cues_of(codes: tuple[str, ...], abbreviations: tuple[str, ...] | None = None) -> cues.Cues:
     """The sentence cues of these languages, in this order."""
-    if len(codes) == 1:
-        return _cue_table(codes[0], abbreviations)
-    return cues.Cues(
-        *map(np.concatenate, zip(*(_cue_table(code, abbreviations) for code in codes), strict=True))
-    )
+    return joined_cues([_cue_table(code, abbreviations) for code in codes])
+
+
+def joined_cues(tables: list[cues.Cues]) -> cues.Cues:
+    if len(tables) == 1:
+        return tables[0]
+    return cues.Cues(*map(np.concatenate, zip(*tables, strict=True)))
 
 
 @lru_cache(256)
 def _cue_table(code: str, abbreviations: tuple[str, ...] | None) -> cues.Cues:
-    lists, own = _table("cues"), [word.strip().removesuffix(".") for word in abbreviations or ()]
+    lists, own = (
+        word_lists("cues"),
+        [word.strip().removesuffix(".") for word in abbreviations or ()],
+    )
     entries = [
         (form, getattr(cues, role.upper()))
         for table in (
@@ -187,5 +192,5 @@ def _forms(role: str, word: str) -> set[str]:
 
 
 @cache
-def _table(name: str) -> dict[str, Any]:
+def word_lists(name: str) -> dict[str, Any]:
     return tomllib.loads(DATA.joinpath(f"{name}.toml").read_text(encoding="utf-8"))

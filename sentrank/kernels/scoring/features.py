@@ -5,25 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.kernels.arrays import Sentences, Strings, Words
-from sentrank.kernels.characters import (
-    CASELESS,
-    DIGIT,
-    FIRM_STOP,
-    KATAKANA,
-    LOWER,
-    MARK,
-    PAUSE,
-    SMALL_BYTES,
-    SPACE,
-    SPACE_BYTES,
-    STOP,
-    UNSPACED,
-    kind_at,
-    kind_before,
-)
 from sentrank.kernels.compiler import Bytes, Floats, Ids, Ints, inline, kernel, signed, step
 from sentrank.kernels.offsets import count_bytes_outside, count_code_points, longest_group
-from sentrank.kernels.simd import all_bits_if, bytes_within, count_bits, low_bits
+from sentrank.kernels.scoring.forms import IS_HEADING, PLAIN_WORDS, form_of
+from sentrank.kernels.simd import all_bits_if
 
 FEATURES = (
     *("length", "frequency", "centrality", "reach", "opening", "novelty", "neighbours"),
@@ -34,11 +19,10 @@ LENGTH, FREQUENCY, CENTRALITY, REACH, OPENING, NOVELTY, NEIGHBOURS = range(7)  #
 LEAD, POSITION, LAST, FIRST_PARAGRAPH, PARAGRAPH, HEADING, FRAGMENT, EXCESS = range(7, 15)
 TREE, INTEREST, WIDTH = range(15, 18)
 
-LONGEST_HEADING = 20  # Words.
 LONG_SENTENCE = 30  # Words, unless the document's sentences are long as a rule.
 LONGEST_LEAD_PARAGRAPH = 8  # Sentences.
 MIDDLE_LENGTH = 16  # Whole sentences in a document that is as much short as long.
-PLAIN_WORDS = 3  # With fewer words in lower case, a sentence looks like a name or a date.
+ADDED_WORDS = 5.0  # A sum over terms is divided by the root of a sentence's words plus these.
 
 # Length leaves out CR and combining accents, so that it is the same however the text was saved.
 UNCOUNTED_BYTES = ((0x0D, 0x0D), (0x80, 0xBF), (0xCC, 0xCD))
@@ -47,8 +31,6 @@ UNCOUNTED_BYTES = ((0x0D, 0x0D), (0x80, 0xBF), (0xCC, 0xCD))
 LONGEST_TERM = 14  # Letters that count. Anything longer is an address or a code, not a rare word.
 ROWS = 4096  # A longer document's rows are computed again for each sweep, and not stored.
 
-# A sentence's form is its number of plain words, plus this if it is a heading.
-IS_HEADING = 4
 # How an occurrence of a term follows the one before it.
 SAME_SENTENCE, NEXT_SENTENCE, LATER, FIRST = range(4)
 # A term's tally: its occurrences, the sentences that hold it, the first and the last that do
@@ -67,6 +49,13 @@ class Text(NamedTuple):
     spelt: Strings
     tree: Floats  # For each sentence, Marcu's score on a given tree. It may be empty.
     interest: Floats  # For each sentence, the weight of a reader's keywords. It may be empty.
+
+
+class WordWeights(NamedTuple):
+    """What each term adds to a score. A row has an entry a term, and serves one language."""
+
+    rows: Floats
+    starts: Ints  # For each document, where its row starts.
 
 
 class Notes(NamedTuple):
@@ -92,7 +81,9 @@ class Shape(NamedTuple):
 
 
 @kernel(writes="table", usual=3)
-def blend_scores(text: Text, weights: Floats, table: Floats) -> tuple[Floats, Floats]:
+def blend_scores(
+    text: Text, weights: Floats, words: WordWeights, table: Floats
+) -> tuple[Floats, Floats]:
     """Each sentence's score, and how long each document is, from 0 for short to 1 for long.
 
     `weights` has two for each feature: in a short document, and in a long one. Unless `table` is
@@ -120,11 +111,12 @@ def blend_scores(text: Text, weights: Floats, table: Floats) -> tuple[Floats, Fl
             own[feature] = short + longness[document] * (long - short)
         for feature in range(LEAD):
             means[feature] = variances[feature] = 0.0
+        own_words = words.rows[words.starts[document] :]
         for sweep in range(SCORE + 1):
             for start in range(first, last, ROWS):
                 size = min(ROWS, last - start)
                 if sweep == MEAN or last - first > ROWS:
-                    fill_rows(text, shape, notes, start, size, rows)
+                    fill_rows(text, shape, notes, own_words, start, size, rows, scores)
                 if sweep != SCORE:
                     add_moments(rows, size, means, variances, sweep)
                     continue
@@ -166,7 +158,11 @@ def read_document(text: Text, first: int, last: int, notes: Notes) -> Shape:
     """Fill in the notes. Places count whole sentences, so a byline takes no lead."""
     whole, lead, best_tree, best_interest = 0.0, last, 1.0, 1.0
     for sentence in range(first, last):
-        notes.forms[sentence], notes.places[sentence] = form_of(text, sentence, last), whole
+        words = words_in(text, sentence)
+        notes.forms[sentence] = form_of(
+            text.data, text.kinds, text.sentences, sentence, last, words
+        )
+        notes.places[sentence] = whole
         wholeness = wholeness_of(text, notes, sentence)
         whole += wholeness
         if wholeness >= 0.5:
@@ -183,18 +179,6 @@ def read_document(text: Text, first: int, last: int, notes: Notes) -> Shape:
     words = text.word_offsets[last] - text.word_offsets[first]
     longest = max(LONG_SENTENCE + 0.0, 1.25 * words / max(last - first, 1))
     return Shape(first, last, whole, longest, lead, best_tree, best_interest)
-
-
-@inline
-def form_of(text: Text, sentence: int, last: int) -> int:
-    data, kinds, (_, starts, ends, _) = text.data, text.kinds, text.sentences
-    start, end = starts[sentence], ends[sentence]
-    is_heading = (
-        not is_punctuated(data, kinds, start, end) and words_in(text, sentence) <= LONGEST_HEADING
-    )
-    if is_heading and sentence + 1 < last:  # A clause goes on in lower case.
-        is_heading = kind_at(data, kinds, starts[sentence + 1], ends[sentence + 1])[0] != LOWER
-    return plain_words(data, kinds, start, end) + IS_HEADING * is_heading
 
 
 @inline
@@ -222,40 +206,6 @@ def interest_of(text: Text, notes: Notes, sentence: int) -> float:
     return text.interest[sentence] * (0.5 if notes.forms[sentence] >= IS_HEADING else 1.0)
 
 
-@inline
-def is_punctuated(data: Bytes, kinds: Bytes, start: int, end: int) -> bool:
-    """Whether a span ends in a pause, or has a stop after its last letter, as in `so." [3]`."""
-    at, in_number = end, False
-    while at > start:
-        kind, before = kind_before(data, kinds, at, start)
-        if kind <= KATAKANA and kind != DIGIT:
-            break
-        if kind == FIRM_STOP or (kind == STOP and not in_number) or (kind == PAUSE and at == end):
-            return True
-        at, in_number = before, kind == DIGIT
-    return False
-
-
-@inline
-def plain_words(data: Bytes, kinds: Bytes, at: int, end: int) -> int:
-    """How many words start with no capital or digit, up to `PLAIN_WORDS`."""
-    if (
-        count_bits(
-            bytes_within(data, at, SPACE_BYTES)
-            & bytes_within(data, at + 1, SMALL_BYTES)
-            & low_bits(max(end - at - 1, 0))
-        )
-        >= PLAIN_WORDS
-    ):
-        return PLAIN_WORDS  # As in most sentences.
-    count, previous = 0, SPACE
-    while at < end and count < PLAIN_WORDS:
-        kind, at = kind_at(data, kinds, at, end)
-        count += UNSPACED <= kind <= KATAKANA or (previous > MARK and kind in (LOWER, CASELESS))
-        previous = kind
-    return count
-
-
 @step
 def tally(words: Words, first: int, last: int, tallies: Ids, follows: Bytes) -> None:
     for sentence in range(first + 1, last + 1):
@@ -271,14 +221,27 @@ def tally(words: Words, first: int, last: int, tallies: Ids, follows: Bytes) -> 
 
 
 @inline
-def fill_rows(text: Text, shape: Shape, notes: Notes, start: int, size: int, rows: Floats) -> None:
-    """The features of some sentences. The next one's row is needed too, for what it shares."""
+def fill_rows(
+    text: Text,
+    shape: Shape,
+    notes: Notes,
+    word_weights: Floats,
+    start: int,
+    size: int,
+    rows: Floats,
+    scores: Floats,
+) -> None:
+    """The features of some sentences, and in `scores` what their words add.
+
+    The next sentence's row is needed too, for what it shares.
+    """
     count = min(size + 1, shape.last - start)
-    sum_terms(text.terms, notes, start, count, rows)
+    sum_terms(text.terms, notes, word_weights, start, count, rows, scores)
     for index in range(count - 1):
         rows[index * WIDTH + NEIGHBOURS] += rows[(index + 1) * WIDTH + NEIGHBOURS]
     for index in range(size):
-        row, scale = index * WIDTH, 1 / np.sqrt(words_in(text, start + index) + 5.0)
+        row, scale = index * WIDTH, 1 / np.sqrt(words_in(text, start + index) + ADDED_WORDS)
+        scores[start + index] *= scale
         rows[row + FREQUENCY] = np.sqrt(rows[row + FREQUENCY])
         rows[row + NOVELTY] = np.sqrt(rows[row + NOVELTY])
         for feature in range(CENTRALITY, OPENING + 1):
@@ -287,12 +250,20 @@ def fill_rows(text: Text, shape: Shape, notes: Notes, start: int, size: int, row
 
 
 @step
-def sum_terms(words: Words, notes: Notes, first: int, count: int, rows: Floats) -> None:
+def sum_terms(
+    words: Words,
+    notes: Notes,
+    word_weights: Floats,
+    first: int,
+    count: int,
+    rows: Floats,
+    scores: Floats,
+) -> None:
     """The sums behind the features that come from terms. `NEIGHBOURS` gets the sentence before."""
     tallies = notes.tallies
     for index in range(count):
         frequency = shared = echo = reach = novelty = 0
-        opening = 0.0
+        opening = added = 0.0
         for occurrence in range(words.offsets[first + index], words.offsets[first + index + 1]):
             at, follows = TALLY * words.terms[occurrence], notes.follows[occurrence]
             letters, others = signed(tallies[at + LETTERS]), tallies[at + SPREAD] - 1
@@ -304,7 +275,8 @@ def sum_terms(words: Words, notes: Notes, first: int, count: int, rows: Floats) 
             opening += (letters & counts) * notes.earliness[earliest - 1]
             novelty += span & all_bits_if(follows == FIRST)
             echo += letters & all_bits_if(follows == NEXT_SENTENCE)
-        row = index * WIDTH
+            added += word_weights[words.terms[occurrence]]
+        row, scores[first + index] = index * WIDTH, added
         rows[row + FREQUENCY], rows[row + CENTRALITY], rows[row + REACH] = frequency, shared, reach
         rows[row + OPENING], rows[row + NOVELTY], rows[row + NEIGHBOURS] = opening, novelty, echo
 
@@ -363,4 +335,4 @@ def weigh_rows(rows: Floats, size: int, weights: Floats, scores: Floats, first: 
         total = 0.0
         for feature in range(WIDTH):
             total += weights[feature] * rows[index * WIDTH + feature]
-        scores[first + index] = total
+        scores[first + index] += total

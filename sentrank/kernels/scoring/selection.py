@@ -6,10 +6,21 @@ import numpy as np
 
 from sentrank.kernels.arrays import Sentences
 from sentrank.kernels.characters import BLANK, SPACE, decode, is_capital
-from sentrank.kernels.compiler import Bools, Bytes, Floats, Ints, Keys, inline, kernel, signed, step
+from sentrank.kernels.compiler import (
+    Bools,
+    Bytes,
+    Floats,
+    Ids,
+    Ints,
+    Keys,
+    inline,
+    kernel,
+    signed,
+    step,
+)
 from sentrank.kernels.offsets import count_bytes_outside, longest_group
 from sentrank.kernels.scoring.postings import Postings, TermMatrix
-from sentrank.kernels.simd import ONE, copy_bytes
+from sentrank.kernels.simd import copy_bytes
 
 UNPRINTED_BYTES = ((0, BLANK), (0x80, 0xFF))
 
@@ -24,39 +35,66 @@ class Candidates(NamedTuple):
     budgets: Ints  # For each document.
 
 
-@kernel(usual=1)
+class Summary(NamedTuple):
+    """What the current document's summary holds so far."""
+
+    sentences: Ids  # In the order in which they were taken.
+    seen: Keys  # A hash set of their fingerprints, once two have had the same size.
+    state: Ints
+
+
+# In `Summary.state`: its sentences, the budget left, a bit for each size, and the slots in `seen`,
+# which count as negative while they are not in use.
+TAKEN, LEFT, SIZES, SLOTS, STATE = range(5)
+
+
+@kernel()
 def choose_best(candidates: Candidates, ranks: Ints) -> Bools:
     """Go through each document's sentences by rank, and take those that still fit."""
     offsets = candidates.sentences.offsets
     chosen, order = np.zeros(len(ranks), np.bool_), np.empty(longest_group(offsets), np.uint32)
-    taken = np.empty(2 * len(order), np.uint64)
+    summary = Summary(order, np.empty(2 * len(order), np.uint64), np.empty(STATE, np.int64))
     for document in range(len(offsets) - 1):
-        first, last = offsets[document], offsets[document + 1]
-        for sentence in range(first, last):
-            order[ranks[sentence] - 1] = sentence
-        left, sizes, taken_count = candidates.budgets[document], np.uint64(0), 0
-        seen, compares = taken[: 2 * min(last - first, left)], False
-        # Sentences whose sizes differ cannot be the same, so at first none is fingerprinted.
-        for place in range(last - first):
+        start_summary(candidates, document, ranks, order, summary)
+        for place in range(offsets[document + 1] - offsets[document]):
             sentence = signed(order[place])
-            if left == 0:
+            if summary.state[LEFT] == 0:
                 break
-            if not fits(candidates, sentence, left):
-                continue
-            size = ONE << np.uint64(printed_size(candidates, sentence) & 63)
-            if sizes & size and not compares:
-                clear(seen)
-                for earlier in range(taken_count):
-                    is_new(candidates, signed(order[earlier]), seen)
-                compares = True
-            if not compares or is_new(candidates, sentence, seen):
-                chosen[sentence], order[taken_count] = True, sentence
-                left, taken_count, sizes = (
-                    left - cost_of(candidates, sentence),
-                    taken_count + 1,
-                    sizes | size,
-                )
+            if fits(candidates, sentence, summary.state[LEFT]):
+                chosen[sentence] = take(candidates, sentence, summary)
     return chosen
+
+
+@inline
+def start_summary(
+    candidates: Candidates, document: int, ranks: Ints, order: Ids, summary: Summary
+) -> None:
+    """Empty the summary, and put the document's sentences in `order`, the best first."""
+    offsets, state = candidates.sentences.offsets, summary.state
+    for sentence in range(offsets[document], offsets[document + 1]):
+        order[ranks[sentence] - 1] = sentence
+    state[TAKEN], state[LEFT], state[SIZES] = 0, candidates.budgets[document], 0
+    state[SLOTS] = -2 * min(offsets[document + 1] - offsets[document], state[LEFT])
+
+
+@step
+def take(candidates: Candidates, sentence: int, summary: Summary) -> bool:
+    """Add a sentence that fits, unless the summary has the same one already."""
+    state, size = summary.state, 1 << (printed_size(candidates, sentence) & 63)
+    seen = summary.seen[: abs(state[SLOTS])]
+    # Sentences whose sizes differ cannot be the same, so at first none is fingerprinted.
+    if state[SIZES] & size and state[SLOTS] < 0:
+        clear(seen)
+        for earlier in range(state[TAKEN]):
+            is_new(candidates, signed(summary.sentences[earlier]), seen)
+        state[SLOTS] = len(seen)
+    if state[SLOTS] > 0 and not is_new(candidates, sentence, seen):
+        return False
+    summary.sentences[state[TAKEN]] = sentence
+    state[TAKEN] += 1
+    state[LEFT] -= cost_of(candidates, sentence)
+    state[SIZES] |= size
+    return True
 
 
 @kernel(usual=0.2)

@@ -16,9 +16,9 @@ from tests.plain import models as plain
 
 ROOT = Path(__file__).parents[3]
 EXAMPLES = ROOT / "examples"
-SHIPPED = json.loads(BUILT_IN.read_text())
+FIRST, SHIPPED = (json.loads(BUILT_IN[model].read_bytes()) for model in (1, 2))
 
-words = st.sampled_from([*WORDS, "donaudampfschifffahrt"])
+words = st.sampled_from([*WORDS, "donaudampfschifffahrt", "paper", "said"])
 sentences = st.tuples(
     st.sampled_from([1, 3, 4, 7, 10, 20, 21, 35, 60]).flatmap(
         lambda size: st.lists(words, min_size=size, max_size=size)
@@ -29,21 +29,36 @@ sentences = st.tuples(
 )
 
 
-@given(st.lists(st.lists(sentences, min_size=1, max_size=25), min_size=1, max_size=3))
-def test_scores_equal_the_plain_version(corpus):
-    rows, expected = [], []
+@given(
+    st.lists(st.lists(sentences, min_size=1, max_size=25), min_size=1, max_size=3),
+    st.sampled_from([("blend", SHIPPED), ("blend:model=1", FIRST)]),
+)
+def test_scores_equal_the_plain_version(corpus, case):
+    (method, model), rows, expected = case, [], []
     for document in corpus:
-        texts = [case(" ".join(words)) + end for words, case, end, _ in document]
+        texts = [spell(" ".join(words)) + end for words, spell, end, _ in document]
         opens = [each[3] for each in document]
         text = "".join(" " + "\n\n" * new + own for new, own in zip(opens, texts, strict=True))
         rows.append({"text": text, "sentences": texts})
         terms = terms_of([words for words, *_ in document])
         values, longness = plain.features(terms, texts, np.cumsum(opens))
-        weights = {name: np.interp(longness, [0, 1], SHIPPED["weights"][name]) for name in values}
-        expected += sum(weights[name] * values[name] for name in values).tolist()
-    table = sentrank.rank(rows, paragraphs="blank", **PLAIN)
-    assert table["blend"].to_pylist() == pytest.approx(expected, abs=1e-9)
-    assert table == sentrank.rank(rows, paragraphs="blank", batch_size=1, **PLAIN)
+        weights = {name: np.interp(longness, [0, 1], model["weights"][name]) for name in values}
+        cues = model.get("words", {}).get("en", {})
+        added = [sum(cues.get(t, 0) for t in each) / (len(each) + 5) ** 0.5 for each in terms]
+        expected += (sum(weights[name] * values[name] for name in values) + added).tolist()
+    table = sentrank.rank(rows, method, paragraphs="blank", **PLAIN)
+    assert table[method].to_pylist() == pytest.approx(expected, abs=1e-9)
+    assert table == sentrank.rank(rows, method, paragraphs="blank", batch_size=1, **PLAIN)
+
+
+def test_a_word_counts_in_its_own_language_only(tmp_path):
+    nothing = dict.fromkeys(SHIPPED["weights"], (0, 0))
+    model = {**SHIPPED, "weights": nothing, "words": {"en": {"port": 3}, "fr": {"port": -6}}}
+    (path := tmp_path / "w.json").write_text(json.dumps(model))
+    rows = [{"text": "Port port xa xb.", "language": code} for code in ("fr", "de", "en", "none")]
+    for size in (1, 2, 4):
+        scores = sentrank.rank(rows, weights=path, batch_size=size)["blend"].to_pylist()
+        assert scores == pytest.approx([-4, 0, 2, 0])
 
 
 @pytest.mark.parametrize(
@@ -113,8 +128,13 @@ def test_a_weights_file_replaces_the_built_in_weights(tmp_path):
         (None, "holds no model of blend"),
         ([1], "holds no model of blend"),
         ({**SHIPPED, "model": "other"}, "holds no model of blend"),
-        ({**SHIPPED, "version": 2}, "from a newer sentrank"),
-        ({**SHIPPED, "version": True}, "must be 1"),
+        ({**SHIPPED, "version": 3}, "from a newer sentrank"),
+        ({**SHIPPED, "version": True}, "must be 1 or 2"),
+        ({**SHIPPED, "words": {"en": ["paper"]}}, "an object of terms for each language"),
+        ({**SHIPPED, "words": {"English": {}}}, "'English', which is not the two-letter code"),
+        ({**SHIPPED, "words": {"en": {"paper": "1"}}}, "the word 'paper' of en must be"),
+        ({**SHIPPED, "words": {"en": {"": 1}}}, "the word '' of en must be"),
+        ({**SHIPPED, "words": {"en": {"\ud800": 1}}}, "of en must be a term"),
         ({**SHIPPED, "weights": []}, "an object"),
         ({**SHIPPED, "weights": {"leed": [1, 1]}}, "did you mean 'lead'"),
         ({**SHIPPED, "weights": {}}, "length needs two numbers"),
@@ -132,7 +152,7 @@ def test_a_bad_weights_file_is_refused(tmp_path, content, cause):
 
 @pytest.mark.parametrize(
     ("name", "measure", "least"),
-    [("pcc", "spearman", 0.26), ("aclsum", "spearman", 0.44), ("gum", "rouge1", 0.28)],
+    [("pcc", "spearman", 0.26), ("aclsum", "spearman", 0.5), ("gum", "rouge1", 0.28)],
 )
 def test_quality_without_trees(corpora, name, measure, least):
     """These floors are on training data: they catch a broken model, and measure no quality."""
@@ -146,12 +166,32 @@ def test_summaries_of_news_come_from_its_opening(corpora):
     news = [row for row in rows if row["id"].startswith("abc-") and len(row["text"]) > 2600]
     bodies = [row["text"].partition("\n\n")[2] for row in news]
     for texts in (bodies, [" ".join(body.split()) for body in bodies]):
-        chosen = quietly(sentrank.summarize, texts, sentences=2)["sentence_indices"].to_pylist()
-        assert np.mean(np.array(chosen) < 3) > 0.85
+        first, own = (
+            np.array(quietly(sentrank.summarize, texts, method, sentences=2)[2].to_pylist())
+            for method in ("blend:model=1", "blend")
+        )
+        assert np.mean(first < 3) > 0.85
+        assert np.mean(own[:, 0] == 0) > 0.9
 
 
 def test_the_script_gives_the_shipped_weights(corpora, tmp_path):
     script = [sys.executable, ROOT / "scripts/fit_blend.py", corpora, "-o", tmp_path / "w.json"]
     subprocess.run(script, check=True, capture_output=True)
-    for name, pair in json.loads((tmp_path / "w.json").read_text())["weights"].items():
+    fitted = json.loads((tmp_path / "w.json").read_bytes())
+    for name, pair in fitted["weights"].items():
         assert pair == pytest.approx(SHIPPED["weights"][name], abs=0.02), name
+    for term, weight in SHIPPED["words"]["en"].items():
+        assert fitted["words"]["en"].get(term, 0) == pytest.approx(weight, abs=0.04), term
+    figures = fitted["fit"]["cross_validation"]  # Each bound is the first model's figure or more.
+    assert figures["aclsum, spearman"] >= 0.48
+    assert figures["pcc, spearman"] >= 0.253
+    assert figures["cnndm, rouge1 of 3"] >= 0.291
+    assert figures["orangesum, rouge1 of 3"] >= 0.263
+    assert np.mean([v for name, v in figures.items() if name.endswith("of 3")]) >= 0.2764 + 0.005
+
+
+def test_words_count_alike_all_through_a_long_document(tmp_path):
+    model = {**SHIPPED, "weights": dict.fromkeys(SHIPPED["weights"], (0, 0))}
+    (path := tmp_path / "w.json").write_text(json.dumps({**model, "words": {"en": {"tide": 3}}}))
+    text = "The tide rose again. The gulls came back. " * 4500
+    assert sentrank.rank(text, weights=path)["blend"].to_pylist() == pytest.approx([1, 0] * 4500)
