@@ -57,7 +57,8 @@ def test_a_cue_word_is_learnt_in_its_language(tmp_path):
         marked = draw.randrange(len(row["sentences"]))
         row["sentences"][marked] = f"Fazit {row['sentences'][marked]}"
         row["ratings"] = [int(place == marked) for place in range(len(row["sentences"]))]
-    assert sentrank.fit(rows[:30], path := tmp_path / "w.json", language="de")["improved"]
+    path = tmp_path / "w.json"
+    assert sentrank.fit(rows[:30], path, language="de")["improved"]
     words = json.loads(path.read_bytes())["words"]
     assert [*words["de"]] == ["fazit"]
     assert words["en"] == built_in_weights().words["en"]

@@ -28,7 +28,13 @@ from sentrank.kernels.characters import (
     skip_back,
 )
 from sentrank.kernels.compiler import Bytes, Ints, inline, step
-from sentrank.kernels.scoring.forms import IS_HEADING, form_of, is_punctuated
+from sentrank.kernels.scoring.forms import (
+    IS_HEADING,
+    PLAIN_WORDS,
+    form_of,
+    is_punctuated,
+    plain_words,
+)
 from sentrank.kernels.text.cues import Cues, Page, flags_of
 
 # What the words that open a sentence can be. The longest listed opening counts.
@@ -91,12 +97,11 @@ def own_standing(
         return ASIDE
     if data[end - 1] == COLON:  # It announces what the summary may not have.
         return ASIDE
-    if sentence + 1 < last and spans.paragraphs[sentence + 1] != spans.paragraphs[sentence]:
-        if words <= LONGEST_TITLE and not is_punctuated(data, kinds, start, end):
-            return ASIDE
-    elif sentence + 1 < last:
-        after, after_end = spans.starts[sentence + 1], spans.ends[sentence + 1]
-        if after_end - after <= LONGEST_CREDIT and opening_at(page, after, after_end) & CREDIT:
+    if sentence + 1 < last:
+        if spans.paragraphs[sentence + 1] == spans.paragraphs[sentence]:
+            if is_credit(page, spans.starts[sentence + 1], spans.ends[sentence + 1]):
+                return ASIDE
+        elif words <= LONGEST_TITLE and not is_punctuated(data, kinds, start, end):
             return ASIDE
     asks = is_question(data, kinds, start, end)
     if asks or words <= LONGEST_GREETING:
@@ -143,6 +148,15 @@ def labels(data: Bytes, kinds: Bytes, at: int, end: int) -> bool:
     code, after = decode(data, at)
     is_mark = kinds[code] == DASH or (has_number and kinds[code] == STOP)
     return code in SEPARATORS or (is_mark and kind_at(data, kinds, after, end)[0] >= SPACE)
+
+
+@inline
+def is_credit(page: Page, start: int, end: int) -> bool:
+    """As "Photo: A. Lee" is. A label before plain words starts a caption of its own."""
+    opening = opening_at(page, start, end) if end - start <= LONGEST_CREDIT else 0
+    if opening & CREDIT and opening & LABEL:
+        return plain_words(page.data, page.kinds, start, end) < PLAIN_WORDS
+    return opening & CREDIT != 0
 
 
 @inline
