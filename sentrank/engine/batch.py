@@ -24,6 +24,7 @@ from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.offsets import code_point_spans
 from sentrank.kernels.scoring.frequency import drop_stop_words
 from sentrank.kernels.scoring.ranking import rank_scores
+from sentrank.kernels.simd import BLOCK
 from sentrank.schema import COLUMN_TYPES
 from sentrank.settings import AUTO, Settings
 from sentrank.threads import lazy
@@ -157,9 +158,7 @@ class Batch:
     @lazy
     def terms(self) -> Words:
         """The words that are not stop words."""
-        terms = scratch(len(self.words.terms) + 1, np.uint32)
-        offsets = drop_stop_words(self.words, terms)
-        return Words(offsets, terms[: offsets[-1]], self.words.vocabulary_size)
+        return without_stop_words(self.words)
 
     @lazy
     def vocabulary(self) -> Strings:
@@ -196,6 +195,12 @@ class Batch:
 
     def ranking(self, method: Method, options: tuple[tuple[str, Any], ...]) -> tuple[Floats, Ints]:
         return self.shared(_ranking, method, options)
+
+
+def without_stop_words(words: Words) -> Words:
+    terms = scratch(len(words.terms) + BLOCK, np.uint32)
+    offsets = drop_stop_words(words, terms)
+    return Words(offsets, terms[: offsets[-1]], words.vocabulary_size)
 
 
 def _term_numbers(batch: Batch) -> StringTable:

@@ -16,6 +16,7 @@ ONE = np.uint64(1)
 # A key is one vector of 32-bit lanes, and holds so many bytes of text.
 KEY_LANES, KEY_BYTES = 8, 27
 
+_PART = 16  # The 32-bit lanes of one wide store.
 _BYTE = ir.IntType(8)
 _WORD = ir.IntType(64)
 _KEY = ir.VectorType(ir.IntType(32), KEY_LANES)
@@ -92,6 +93,18 @@ def _masks(context: Any, builder: Any, signature: Any, arguments: Any, classes: 
 
 
 @intrinsic
+def nonzero_items(_: Any, items: Any, position: Any) -> Any:
+    """A mask of which of the 64 32-bit items from `position` are not 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.VectorType(_KEY.element, BLOCK)
+        block = _load(context, builder, signature.args[0], *arguments, kind, BLOCK)
+        return builder.bitcast(builder.icmp_unsigned("!=", block, kind(None)), _WORD)
+
+    return types.uint64(items, types.int64), generate
+
+
+@intrinsic
 def load_eight(_: Any, data: Any, position: Any) -> Any:
     """The eight bytes from `position` as a little-endian number."""
 
@@ -102,7 +115,7 @@ def load_eight(_: Any, data: Any, position: Any) -> Any:
 
 
 @inline
-def _write_each_place(places: Ids, at: int, mask: np.uint64, first: int) -> None:
+def _write_each_place(places: Ids, at: int, mask: np.uint64, first: int, usual: int) -> None:
     for group in range(at, at + count_bits(mask), 8):  # Whole groups cost fewer mispredictions.
         for place in range(group, group + 8):
             places[place] = first + lowest_bit(mask)
@@ -110,7 +123,7 @@ def _write_each_place(places: Ids, at: int, mask: np.uint64, first: int) -> None
 
 
 @intrinsic
-def _compress_places(_: Any, places: Any, at: Any, mask: Any, first: Any) -> Any:
+def _compress_places(_: Any, places: Any, at: Any, mask: Any, first: Any, usual: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         view = context.make_array(signature.args[0])(context, builder, arguments[0])
         _check_bounds(context, builder, view, builder.add(arguments[1], _WORD(BLOCK)))
@@ -124,18 +137,22 @@ def _compress_places(_: Any, places: Any, at: Any, mask: Any, first: Any) -> Any
             [narrow(list(range(BLOCK))), narrow(None), builder.bitcast(arguments[2], bits)],
         )
         found = builder.add(builder.zext(packed, wide), _splat(builder, arguments[3], wide.element))
-        builder.store(
-            found,
-            builder.bitcast(builder.gep(view.data, [arguments[1]]), wide.as_pointer()),
-            align=4,
-        )
+        count, part = builder.ctpop(arguments[2]), ir.VectorType(wide.element, _PART)
+        for lane in range(0, BLOCK, _PART):
+            is_usual, is_needed = (
+                builder.icmp_signed(">", size, _WORD(lane)) for size in (arguments[4], count)
+            )
+            with cgutils.if_unlikely(builder, builder.or_(is_usual, is_needed)):
+                lanes = builder.shuffle_vector(found, found, part(list(range(lane, lane + _PART))))
+                address = builder.gep(view.data, [builder.add(arguments[1], _WORD(lane))])
+                builder.store(lanes, builder.bitcast(address, part.as_pointer()), align=4)
         return context.get_dummy_value()
 
-    return types.none(places, types.int64, types.uint64, types.int64), generate
+    return types.none(places, types.int64, types.uint64, types.int64, types.int64), generate
 
 
 # From `places[at]` on, write `first` plus the index of each bit of `mask` that is set. Up to a
-# whole block of entries is overwritten.
+# whole block of entries is overwritten. More than the `usual` number of bits take longer.
 write_places = _compress_places if compiles_for("avx512vbmi2") else _write_each_place
 
 
@@ -253,7 +270,7 @@ def _runs(context: Any, builder: Any, signature: Any, arguments: Any) -> list[An
 
 
 def _load(context: Any, builder: Any, array: Any, data: Any, at: Any, kind: Any, size: int) -> Any:
-    """Load `size` bytes from any position that is not negative. Those past the end read as 0."""
+    """Load `size` items from any position that is not negative. Those past the end read as 0."""
     view = context.make_array(array)(context, builder, data)
     address, remaining = builder.gep(view.data, [at]), builder.sub(view.nitems, at)
     with builder.goto_entry_block():
@@ -263,7 +280,7 @@ def _load(context: Any, builder: Any, array: Any, data: Any, at: Any, kind: Any,
         builder.store(kind(None), padded)
         left = builder.select(builder.icmp_signed(">", remaining, _WORD(0)), remaining, _WORD(0))
         copy = builder.bitcast(padded, address.type)
-        cgutils.raw_memcpy(builder, copy, address, left, 1)
+        cgutils.raw_memcpy(builder, copy, address, left, array.dtype.bitwidth // 8)
         tail = builder.block
     source = builder.phi(address.type)
     source.add_incoming(address, whole)

@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.buffers import encode, strings_of
-from sentrank.engine.batch import Batch
+from sentrank.engine.batch import Batch, without_stop_words
 from sentrank.engine.signals.shares import any_within
 from sentrank.engine.text.languages import Languages
 from sentrank.engine.text.string_table import StringTable
 from sentrank.kernels.arrays import Strings, Words
 from sentrank.kernels.compiler import Bools
-from sentrank.kernels.scoring.frequency import drop_stop_words
 from sentrank.kernels.scoring.queries import Matches, Queries, match_queries, narrowed, pieces_of
 
 K1, B = 1.2, 0.75
@@ -86,7 +85,4 @@ def barred_sentences(batch: Batch, matching: Bools) -> Bools | None:
 
 def _terms(batch: Batch, texts: Strings, languages: Languages, table: StringTable) -> Words:
     spans = texts.data, texts.offsets[:-1], texts.offsets[1:]
-    words = batch.context.lexicon.words(*spans, languages, table)
-    terms = np.empty(len(words.terms) + 1, np.uint32)
-    offsets = drop_stop_words(words, terms)
-    return Words(offsets, terms[: offsets[-1]], table.size)
+    return without_stop_words(batch.context.lexicon.words(*spans, languages, table))

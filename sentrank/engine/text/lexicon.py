@@ -18,6 +18,7 @@ from sentrank.engine.text.unicode import character_kinds
 from sentrank.kernels.arrays import Strings, Words
 from sentrank.kernels.compiler import Bytes, Ids, Ints
 from sentrank.kernels.simd import KEY_LANES
+from sentrank.kernels.text import short_words
 from sentrank.kernels.text.interning import renumber
 from sentrank.kernels.text.spellings import (
     Found,
@@ -133,6 +134,7 @@ class _Memo:
     """Spellings as they stand in the text, with the numbers of their terms."""
 
     def __init__(self, room: int) -> None:
+        self._short = np.zeros(short_words.ENTRIES, np.uint64)
         self._make_table(max(2 << room.bit_length(), 1 << 13))
         self._spellings, self._terms = 0, StringTable(room)
         self._places = np.zeros(0, np.uint32)
@@ -188,7 +190,7 @@ class _Memo:
         """No slot lies across two cache lines."""
         lanes = np.zeros((slots + 1) * KEY_LANES, np.uint32)
         skipped = -lanes.ctypes.data // lanes.itemsize % KEY_LANES
-        self._table = Table(lanes[skipped:][: slots * KEY_LANES], _SALT)
+        self._table = Table(lanes[skipped:][: slots * KEY_LANES], _SALT, self._short)
         self._fresh = np.empty(4 * slots // 2, np.uint32)
 
 

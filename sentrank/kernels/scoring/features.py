@@ -8,7 +8,7 @@ from sentrank.kernels.arrays import Sentences, Strings, Words
 from sentrank.kernels.compiler import Bytes, Floats, Ids, Ints, inline, kernel, signed, step
 from sentrank.kernels.offsets import count_bytes_outside, count_code_points, longest_group
 from sentrank.kernels.scoring.forms import IS_HEADING, PLAIN_WORDS, form_of
-from sentrank.kernels.simd import all_bits_if
+from sentrank.kernels.simd import BLOCK, all_bits_if, prefetch
 
 FEATURES = (
     *("length", "frequency", "centrality", "reach", "opening", "novelty", "neighbours"),
@@ -27,7 +27,12 @@ ADDED_WORDS = 5.0  # A sum over terms is divided by the root of a sentence's wor
 # Length leaves out CR and combining accents, so that it is the same however the text was saved.
 UNCOUNTED_BYTES = ((0x0D, 0x0D), (0x80, 0xBF), (0xCC, 0xCD))
 
+# How much a sentence is a fragment, by its words and its plain words: wholly up to 3, not from 10.
+WHOLE_WORDS = 10
+_WHOLENESS = (np.arange(WHOLE_WORDS + 1) - 3).clip(0) / 7
+FRAGMENTS = 1 - np.outer(_WHOLENESS, np.arange(IS_HEADING)).ravel() / PLAIN_WORDS
 
+AHEAD = 16  # So many sentences or terms early, their memory is asked for.
 LONGEST_TERM = 14  # Letters that count. Anything longer is an address or a code, not a rare word.
 ROWS = 4096  # A longer document's rows are computed again for each sweep, and not stored.
 
@@ -158,6 +163,9 @@ def read_document(text: Text, first: int, last: int, notes: Notes) -> Shape:
     """Fill in the notes. Places count whole sentences, so a byline takes no lead."""
     whole, lead, best_tree, best_interest = 0.0, last, 1.0, 1.0
     for sentence in range(first, last):
+        ahead = min(sentence + AHEAD, len(notes.forms) - 1)
+        prefetch(text.data, text.sentences.starts[ahead])
+        prefetch(text.data, text.sentences.starts[ahead] + BLOCK)
         words = words_in(text, sentence)
         notes.forms[sentence] = form_of(
             text.data, text.kinds, text.sentences, sentence, last, words
@@ -188,9 +196,8 @@ def words_in(text: Text, sentence: int) -> int:
 
 @inline
 def fragment_of(text: Text, notes: Notes, sentence: int) -> float:
-    """A sentence is a fragment up to 3 words, and whole from 10."""
     plain = notes.forms[sentence] & (IS_HEADING - 1)
-    return 1 - min(max(words_in(text, sentence) - 3, 0) / 7, 1.0) * plain / PLAIN_WORDS
+    return FRAGMENTS[IS_HEADING * min(words_in(text, sentence), WHOLE_WORDS) + plain]
 
 
 @inline
@@ -210,6 +217,8 @@ def interest_of(text: Text, notes: Notes, sentence: int) -> float:
 def tally(words: Words, first: int, last: int, tallies: Ids, follows: Bytes) -> None:
     for sentence in range(first + 1, last + 1):
         for occurrence in range(words.offsets[sentence - 1], words.offsets[sentence]):
+            ahead = words.terms[min(occurrence + AHEAD, len(words.terms) - 1)]
+            prefetch(tallies, TALLY * ahead + SPREAD)
             at = TALLY * words.terms[occurrence]
             latest = signed(tallies[at + LATEST])
             known = all_bits_if(latest > first)  # Else the tally is an earlier document's.
@@ -303,7 +312,7 @@ def read_place(
     rows[row + FRAGMENT] = fragment_of(text, notes, sentence)
     rows[row + EXCESS] = 1 - shape.longest / max(words_in(text, sentence) + 0.0, shape.longest)
     rows[row + TREE] = text.tree[sentence] / shape.best_tree if len(text.tree) else 0.0
-    rows[row + INTEREST] = interest_of(text, notes, sentence) / shape.best_interest
+    rows[row + INTEREST] = interest_of(text, notes, sentence) / shape.best_interest if len(text.interest) else 0.0
 
 
 @inline

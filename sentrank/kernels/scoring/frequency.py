@@ -4,7 +4,9 @@ import numpy as np
 
 from sentrank.kernels.arrays import STOP, Words
 from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel, signed
-from sentrank.kernels.simd import all_bits_if
+from sentrank.kernels.simd import BLOCK, all_bits_if, count_bits, low_bits, nonzero_items, write_places
+
+_USUAL_TERMS = 48  # Among a block of words.
 
 
 @inline
@@ -25,16 +27,20 @@ def luhn_scores(offsets: Ints, words: Words, min_count: int, gap: int) -> Floats
     """The sum of the weights of each sentence's clusters of significant words."""
     scores = np.empty(offsets[-1])
     counts = np.zeros(words.vocabulary_size, np.uint32)
-    places = np.empty(len(words.terms) + 1, np.uint32)
+    places = np.empty(len(words.terms) + BLOCK, np.uint32)
     for document in range(len(offsets) - 1):
         first, last = offsets[document], offsets[document + 1]
         start, end = words.offsets[first], words.offsets[last]
         for place in range(start, end):  # Counts go on from `start`, so they need no clearing.
             counts[words.terms[place]] = max(signed(counts[words.terms[place]]), start) + 1
         found = counts[STOP] = 0
-        for place in range(start, end):
-            places[found] = place
-            found += counts[words.terms[place]] >= start + min_count
+        for at in range(start, end, BLOCK):
+            significant = np.uint64(0)
+            for place in range(min(at + BLOCK, end) - 1, at - 1, -1):
+                is_significant = counts[words.terms[place]] >= start + min_count
+                significant += significant + np.uint64(is_significant)
+            write_places(places, found, significant, at, BLOCK // 2)
+            found += count_bits(significant)
         places[found], found = end, 0
         for sentence in range(first, last):
             scores[sentence], found = cluster_weights(
@@ -80,13 +86,19 @@ def weighted_tf_sums(offsets: Ints, words: Words, weights: Floats) -> Floats:
 
 @kernel(writes="terms", usual=0.2)
 def drop_stop_words(words: Words, terms: Ids) -> Ints:
-    """Copy the other words to `terms`, which needs one entry to spare, and return their offsets."""
-    offsets, kept = np.zeros(len(words.offsets), np.int64), 0
-    for sentence in range(len(offsets) - 1):
-        for term in words.terms[words.offsets[sentence] : words.offsets[sentence + 1]]:
-            terms[kept] = term
-            kept += term != STOP
-        offsets[sentence + 1] = kept
+    """Copy the other words to `terms`, which needs a block to spare, and return their offsets."""
+    offsets = np.empty(len(words.offsets), np.int64)
+    before, kept = np.empty(len(words.terms) // BLOCK + 1, np.int64), 0
+    masks = np.empty(len(before), np.uint64)
+    for block in range(len(before)):
+        before[block], masks[block] = kept, nonzero_items(words.terms, BLOCK * block)
+        write_places(terms, kept, masks[block], BLOCK * block, _USUAL_TERMS)
+        kept += count_bits(masks[block])
+    for index in range(kept):
+        terms[index] = words.terms[terms[index]]
+    for sentence in range(len(offsets)):
+        block, word = divmod(words.offsets[sentence], BLOCK)
+        offsets[sentence] = before[block] + count_bits(masks[block] & low_bits(word))
     return offsets
 
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.compiler import Bytes, Ids, Ints, inline, kernel, signed
+from sentrank.kernels.compiler import Bytes, Ids, Ints, Keys, inline, kernel, signed
 from sentrank.kernels.simd import (
+    BLOCK,
     KEY_BYTES,
     KEY_LANES,
     ONE,
@@ -15,10 +16,13 @@ from sentrank.kernels.simd import (
     same_key,
     write_key,
 )
+from sentrank.kernels.text.short_words import Lookups, keep_short_word, number_short_words
 from sentrank.kernels.text.words import SLACK, find_words
 
 GROUP = 64  # Words whose slots are all asked for before the first is read: the bits of a mask.
+SAMPLE = 4  # Words of a group that go into the cache. By chance, common ones get there first.
 STRETCH = 512  # Words that are found before any is looked up.
+PIECE = 2 * STRETCH  # The most that are looked up at once.
 TERM = KEY_LANES - 1  # The lane of a slot that holds the number of its spelling's term.
 TAG = TERM - 1  # The lane that ends with the language, and is 0 only in a free slot.
 FRESH = 1 << 31  # Until their terms are known, new spellings are numbered from here.
@@ -35,6 +39,7 @@ class Table(NamedTuple):
 
     slots: Ids  # `KEY_LANES` for each: a spelling, its language and its term.
     salt: Ids  # Random, so that no text can be made to collide on purpose.
+    short: Keys  # The cache of short spellings. It holds none that is fresh.
 
 
 class Spans(NamedTuple):
@@ -51,6 +56,14 @@ class Found(NamedTuple):
     fresh: Ids  # The start, end, language and slot of each spelling that was new.
 
 
+class Work(NamedTuple):
+    lookups: Lookups
+    keys: Ids  # Of a group.
+    homes: Ids
+    tag: Ids  # The part of a key that tells the language.
+    fresh: Ids  # As much of `Found.fresh` as the table has room for.
+
+
 @kernel(writes="table found", usual=1.5)
 def number_words(
     table: Table, size: int, spans: Spans, first: int, found: Found
@@ -65,58 +78,85 @@ def number_words(
     for span in range(first, len(starts)):
         longest = max(longest, ends[span] - starts[span])
     bounds = np.empty(longest + 2 * STRETCH + SLACK, np.uint32)
-    keys, homes = np.empty(GROUP * KEY_LANES, np.uint32), np.empty(GROUP, np.uint32)
-    tag = np.empty(KEY_LANES, np.uint32)
-    room, added = min(len(table.slots) // (2 * KEY_LANES) - size, len(found.fresh) // 4), 0
+    work = Work(
+        Lookups(
+            np.empty(PIECE, np.uint64),
+            np.empty(PIECE, np.uint32),
+            np.empty(PIECE + BLOCK, np.uint32),
+        ),
+        np.empty(GROUP * KEY_LANES, np.uint32),
+        np.empty(GROUP, np.uint32),
+        np.empty(KEY_LANES, np.uint32),
+        found.fresh[: 4 * (len(table.slots) // (2 * KEY_LANES) - size)],
+    )
+    added = 0
     while first < len(starts):
         span, filled, done, language = first, 0, found.offsets[first], languages[first]
         while span < len(starts) and filled < 2 * STRETCH and languages[span] == language:
             filled = find_words(data, kinds, starts[span], ends[span], bounds, filled)
             span += 1
             found.offsets[span] = done + filled // 2
-        for lane in range(KEY_LANES):  # The language goes in the byte after the word's.
-            tag[lane] = (language + 1 << 24) * (lane == TAG)
-        for group in range(0, filled // 2, GROUP):
-            count, numbers = min(GROUP, filled // 2 - group), found.numbers[done + group :]
-            find_homes(table, data, bounds[2 * group :], count, tag, keys, homes)
-            misses = read_homes(table.slots, count, keys, homes, numbers)
-            while misses:
-                if added == room:
-                    return first, added
-                word, number, slot = lowest_bit(misses), FRESH + added, NO_SLOT
-                misses &= misses - ONE
-                start, end = bounds[2 * (group + word)], bounds[2 * (group + word) + 1]
-                if end - start < TOO_LONG:
-                    slot = settle(table.slots, signed(homes[word]), keys, KEY_LANES * word, number)
-                    number = signed(table.slots[slot + TERM])
-                if number == FRESH + added:
-                    found.fresh[4 * added], found.fresh[4 * added + 1] = start, end
-                    found.fresh[4 * added + 2], found.fresh[4 * added + 3] = language, slot
-                    added += 1
-                numbers[word] = number
+        for at in range(0, filled, 2 * PIECE):
+            piece, numbers = bounds[at : min(at + 2 * PIECE, filled)], found.numbers[done + at // 2 :]
+            added, has_room = number_piece(table, data, piece, language, numbers, added, work)
+            if not has_room:
+                return first, added
         first = span
     return first, added
 
 
 @inline
+def number_piece(
+    table: Table, data: Bytes, bounds: Ids, language: int, numbers: Ids, added: int, work: Work
+) -> tuple[int, bool]:
+    """Number some words, if there is room, and count on the spellings that were `added`."""
+    lookups, keys, homes, tag, fresh = work
+    for lane in range(KEY_LANES):  # The language goes in the byte after the word's.
+        tag[lane] = (language + 1 << 24) * (lane == TAG)
+    left = number_short_words(table.short, data, bounds, language, numbers, lookups)
+    for group in range(0, left, GROUP):
+        words = lookups.missed[group : min(group + GROUP, left)]
+        find_homes(table, data, bounds, words, tag, keys, homes)
+        misses = read_homes(table.slots, words, keys, homes, numbers)
+        while misses:
+            if 4 * added == len(fresh):
+                return added, False
+            index, number, slot = lowest_bit(misses), FRESH + added, NO_SLOT
+            misses &= misses - ONE
+            start, end = bounds[2 * words[index]], bounds[2 * words[index] + 1]
+            if end - start < TOO_LONG:
+                slot = settle(table.slots, signed(homes[index]), keys, KEY_LANES * index, number)
+                number = signed(table.slots[slot + TERM])
+            if number == FRESH + added:
+                fresh[4 * added], fresh[4 * added + 1] = start, end
+                fresh[4 * added + 2], fresh[4 * added + 3] = language, slot
+                added += 1
+            numbers[words[index]] = number
+        for word in words[:SAMPLE]:
+            if numbers[word] < FRESH:
+                keep_short_word(table.short, lookups, signed(word), signed(numbers[word]))
+    return added, True
+
+
+@inline
 def find_homes(
-    table: Table, data: Bytes, bounds: Ids, count: int, tag: Ids, keys: Ids, homes: Ids
+    table: Table, data: Bytes, bounds: Ids, words: Ids, tag: Ids, keys: Ids, homes: Ids
 ) -> None:
     """Make the keys of some words, and start to fetch their slots so that cache misses overlap."""
-    for word in range(count):
-        start = signed(bounds[2 * word])
-        length = min(bounds[2 * word + 1] - start, TOO_LONG)
+    for word in range(len(words)):
+        start = signed(bounds[2 * words[word]])
+        length = min(bounds[2 * words[word] + 1] - start, TOO_LONG)
         write_key(keys, KEY_LANES * word, data, start, MASKS, KEY_LANES * length, tag)
         homes[word] = home = home_of(table, keys, KEY_LANES * word)
         prefetch(table.slots, home)
 
 
 @inline
-def read_homes(slots: Ids, count: int, keys: Ids, homes: Ids, numbers: Ids) -> np.uint64:
+def read_homes(slots: Ids, words: Ids, keys: Ids, homes: Ids, numbers: Ids) -> np.uint64:
     """Number the words that are in their first slot, and return a mask of the others."""
     misses = np.uint64(0)
-    for word in range(count):
-        numbers[word] = slots[homes[word] + TERM]
+    for word in range(len(words)):
+        numbers[words[word]] = slots[homes[word] + TERM]
         misses |= np.uint64(not same_key(slots, homes[word], keys, KEY_LANES * word)) << np.uint64(
             word
         )

@@ -1,8 +1,11 @@
 """Finding the words in spans of text."""
 
+import numpy as np
+
 from sentrank.kernels.characters import (
     APOSTROPHE,
     CARRIAGE_RETURN,
+    CONTINUATION_BYTES,
     HYPHEN,
     INVISIBLE,
     KATAKANA,
@@ -16,13 +19,12 @@ from sentrank.kernels.characters import (
     kind_before,
     skip,
 )
-from sentrank.kernels.compiler import Bytes, Ids, inline, step
+from sentrank.kernels.compiler import Bytes, Ids, inline, signed, step
 from sentrank.kernels.simd import (
     BLOCK,
     ONE,
     bytes_within,
     count_bits,
-    leading_zeros,
     low_bits,
     lowest_bit,
     masks_of,
@@ -35,7 +37,10 @@ HIGH_BYTES, APOSTROPHE_BYTES = ((0x80, 0xFF),), ((ord("'"), ord("'")),)
 LETTER_LEADS = ((0xC3, 0xC5), (0xD0, 0xD1))
 LATIN_1_LEAD, ARITHMETIC_ENDS = ((0xC3, 0xC3),), ((0x97, 0x97), (0xB7, 0xB7))
 HYPHEN_BYTES, LINE_END_BYTES = ((HYPHEN, HYPHEN),), ((LINE_FEED, CARRIAGE_RETURN),)
-_CLASSES = (ASCII_WORD_BYTES, HIGH_BYTES, APOSTROPHE_BYTES, HYPHEN_BYTES)
+_CLASSES = (ASCII_WORD_BYTES, HIGH_BYTES, APOSTROPHE_BYTES, HYPHEN_BYTES, LINE_END_BYTES)
+STEP = BLOCK - 1  # The last byte of a block only tells what follows.
+_STEP_BITS = np.uint64(2**STEP - 1)
+_USUAL_EDGES = 32
 _LONGEST_GAP = 32
 SLACK = 2 * BLOCK  # Spare entries of `bounds`, which a block may overwrite.
 
@@ -57,31 +62,41 @@ def find_words(data: Bytes, kinds: Bytes, at: int, end: int, bounds: Ids, filled
 def plain_words(
     data: Bytes, at: int, end: int, bounds: Ids, filled: int, joins_apostrophes: bool
 ) -> tuple[int, int, bool]:
-    """Take the words of one block, up to the first that may need more than a mask of letters."""
-    letters, others, apostrophes, hyphens = masks_of(data, at, _CLASSES)
-    if others != 0:
-        signs = bytes_within(data, at, LATIN_1_LEAD) & bytes_within(data, at + 1, ARITHMETIC_ENDS)
-        leads = bytes_within(data, at, LETTER_LEADS) & ~signs
-        letters |= leads | leads << ONE
-        others &= ~letters
-    letters &= low_bits(end - at)
-    if joins_apostrophes:
-        letters |= apostrophes & letters << ONE & letters >> ONE
-        others |= apostrophes & others >> ONE
-        others |= hyphens & bytes_within(data, at, LINE_END_BYTES) >> ONE
-    irregular = lowest_bit(others)
-    size = min(irregular, end - at, BLOCK - 1)
-    letters &= low_bits(size)
-    edges = letters ^ (letters << ONE)
-    write_places(bounds, filled, edges, at)
-    if at + size == end:
-        return end, filled + count_bits(edges), True
-    done = BLOCK - leading_zeros(~letters & low_bits(size))  # The last word may go on.
-    return (
-        at + done,
-        filled + count_bits(edges) - 2 * (done < size),
-        (size != irregular) & (done > 0),
-    )
+    """Take words up to the first that may need more than a mask of letters, if there is one.
+
+    The steps are of one size, so that no block has to wait for what the one before it holds.
+    """
+    in_word = np.uint64(0)
+    while True:
+        letters, others, apostrophes, hyphens, line_ends = masks_of(data, at, _CLASSES)
+        if others != 0:
+            signs = bytes_within(data, at, LATIN_1_LEAD)
+            signs &= bytes_within(data, at + 1, ARITHMETIC_ENDS)
+            leads = bytes_within(data, at, LETTER_LEADS) & ~signs
+            letters |= leads | leads << ONE | in_word & bytes_within(data, at, CONTINUATION_BYTES)
+            others &= ~letters
+        inside = low_bits(end - at)
+        letters &= inside
+        if joins_apostrophes:
+            letters |= apostrophes & (letters << ONE | in_word) & letters >> ONE
+            others |= apostrophes & others >> ONE | hyphens & line_ends >> ONE
+        edges, others = letters ^ (letters << ONE | in_word), others & inside & _STEP_BITS
+        if others != 0:
+            break
+        is_last = end - at <= STEP
+        edges = edges if is_last else edges & _STEP_BITS
+        write_places(bounds, filled, edges, at, _USUAL_EDGES)
+        filled += count_bits(edges)
+        if is_last:
+            return end, filled, True
+        at, in_word = at + STEP, letters >> np.uint64(STEP - 1) & ONE
+    size = lowest_bit(others)
+    edges &= low_bits(size)
+    write_places(bounds, filled, edges, at, _USUAL_EDGES)
+    filled += count_bits(edges)
+    if filled & 1:  # A word has begun, and may go on.
+        return signed(bounds[filled - 1]), filled - 1, False
+    return at + size, filled, False
 
 
 @step
