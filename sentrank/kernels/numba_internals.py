@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import numba
-from llvmlite.binding import parse_assembly
+from llvmlite.binding import Linkage, parse_assembly
 from numba.core import cgutils  # The helpers that numba's guide to intrinsics uses.
 
 __all__ = ["ChangedError", "cgutils", "check_dumping", "dump", "jit", "load"]
@@ -111,13 +111,23 @@ def _compiler(is_part: bool) -> type:
         def _finalize_final_module(self) -> None:
             self._finalized = True
 
+    class KernelLibrary(JITCodeLibrary):
+        """Its steps are private, so that LLVM drops the many arguments that they do not use."""
+
+        def _optimize_final_module(self) -> None:
+            for function in self._final_module.functions:
+                if function.linkage == Linkage.linkonce_odr and "sentrank" in function.name:
+                    function.linkage = Linkage.internal
+            super()._optimize_final_module()
+
     class KernelCompiler(Compiler):
         def define_pipelines(self) -> list[Any]:
             (pipeline,) = super().define_pipelines()
             pipeline.passes = [(swaps.get(step, step), name) for step, name in pipeline.passes]
-            if is_part and hasattr(JITCodeLibrary, "_finalize_final_module"):
-                codegen = self.state.targetctx.codegen()
-                self.state.library = PartLibrary(codegen, self.state.func_id.func_qualname)
+            if hasattr(JITCodeLibrary, "_finalize_final_module"):
+                codegen, name = self.state.targetctx.codegen(), self.state.func_id.func_qualname
+                self.state.library = (PartLibrary if is_part else KernelLibrary)(codegen, name)
+                self.state.library.enable_object_caching()
             return [pipeline]
 
     swaps = {NativeLowering: _plain_indexing()}

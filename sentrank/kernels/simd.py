@@ -98,7 +98,7 @@ def nonzero_items(_: Any, items: Any, position: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kind = ir.VectorType(_KEY.element, BLOCK)
-        block = _load(context, builder, signature.args[0], *arguments, kind, BLOCK)
+        block = _load(context, builder, signature.args[0], arguments[0], arguments[1], kind, BLOCK)
         return builder.bitcast(builder.icmp_unsigned("!=", block, kind(None)), _WORD)
 
     return types.uint64(items, types.int64), generate

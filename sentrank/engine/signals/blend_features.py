@@ -1,5 +1,6 @@
 """The table of features that `blend` weighs, and that `sentrank fit` learns from."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from sentrank.engine.text.unicode import character_kinds
 from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.scoring.features import WIDTH, Text, WordWeights, blend_scores
 from sentrank.kernels.scoring.keywords import keyword_sums
+from sentrank.kernels.scoring.tallies import count_letters
 
 COLUMNS = ("units", "tree", "highlights", "query")
 _NONE = np.empty(0)
@@ -54,7 +56,9 @@ def _word_weights(batch: Batch, weights: Weights) -> WordWeights:
     """The languages that have no weights share the last row, of zeros."""
     (codes, indices), size = batch.languages, batch.words.vocabulary_size
     weighted = [code for code in codes if code in weights.words]
-    rows = [weights.of_terms(code, batch.vocabulary) for code in weighted]
+    rows = [
+        batch.scan.by_term(partial(weights.of_terms, code), (weights, code)) for code in weighted
+    ]
     if len(rows) < len(codes):
         rows.append(np.zeros(size))
     if len(rows) == 1:
@@ -64,15 +68,13 @@ def _word_weights(batch: Batch, weights: Weights) -> WordWeights:
 
 
 def _text(batch: Batch, interest: Floats) -> Text:
-    words, used, spelt = batch.scan
     return Text(
         batch.text.data,
         character_kinds(),
         batch.sentences,
-        words.offsets,
+        batch.words.offsets,
         batch.terms,
-        used,
-        spelt,
+        batch.scan.by_term(count_letters, "letters"),
         _tree(batch),
         interest,
     )

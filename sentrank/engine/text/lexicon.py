@@ -3,10 +3,10 @@
 import os
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -38,12 +38,14 @@ MOST_LEXICONS = 4  # Each is for one list of stop words, with or without stemmin
 
 _FEW_WORDS = 256  # So few are stemmed again sooner than they are looked up in a glossary.
 _MOST_IDLE_MEMOS = max(available_cores(), 4)
+_MOST_KEYS = 8
 _BYTES_PER_WORD = 6
 _WORDS_PER_TERM = 4  # With fewer, tables with an entry for each known term would cost too much.
 _CODES = (NO_LANGUAGE, *NAMES)
 _HYPHENATION = re.compile(r"-\s+")
 _SALT = np.frombuffer(os.urandom(4 * KEY_LANES), np.uint32)
 _Glossaries = Callable[[str], AbstractContextManager[Glossary]]
+Values = TypeVar("Values", bound=np.ndarray)
 
 
 class Scan(NamedTuple):
@@ -52,10 +54,25 @@ class Scan(NamedTuple):
     words: Words
     used: Ids  # For each of those numbers, the term's own in `terms`.
     terms: Strings  # They are not copied out, as most methods never look at them.
+    known: dict[Hashable, Any]  # What `by_term` has found for the first of the `terms`.
 
     @property
     def vocabulary(self) -> Strings:
         return taken(self.terms, self.used)
+
+    def by_term(self, function: Callable[[Strings], Values], key: Hashable) -> Values:
+        """A value for each term of the vocabulary. Under one key, none is worked out twice."""
+        (data, offsets), values = self.terms, self.known.get(key)
+        done, size = 0 if values is None else len(values), len(offsets) - 1
+        if values is None or done < size:
+            if size - done > _WORDS_PER_TERM * len(self.used):  # Too many for so short a text.
+                return function(self.vocabulary)
+            new = function(Strings(data, offsets[done:]))
+            values = new if values is None else np.concatenate([values, new])
+            if len(self.known) >= _MOST_KEYS and not done:
+                self.known.clear()
+            self.known[key] = values
+        return cast(Values, values.take(self.used))
 
 
 def expected_words(count: int) -> int:
@@ -138,6 +155,7 @@ class _Memo:
         self._make_table(max(2 << room.bit_length(), 1 << 13))
         self._spellings, self._terms = 0, StringTable(room)
         self._places = np.zeros(0, np.uint32)
+        self._known: dict[Hashable, Any] = {}
 
     @property
     def is_full(self) -> bool:
@@ -165,7 +183,7 @@ class _Memo:
             used = number_by_appearance(numbers, self._places)
         else:
             used = np.arange(known, dtype=np.uint32)
-        return Scan(Words(offsets, numbers, len(used)), used, self._terms.strings)
+        return Scan(Words(offsets, numbers, len(used)), used, self._terms.strings, self._known)
 
     def _terms_of(self, data: Bytes, rows: Ids, glossary_of: _Glossaries) -> Ids:
         """The term of each word whose start, end and language are in a row."""
@@ -196,9 +214,8 @@ class _Memo:
 
 def _unbroken(words: Strings) -> Strings:
     """A word has a hyphen only where the end of a line broke it."""
-    broken = np.unique(
-        words.offsets.searchsorted(np.flatnonzero(words.data == ord("-")), "right") - 1
-    )
+    holders = words.offsets.searchsorted(np.flatnonzero(words.data == ord("-")), "right") - 1
+    broken = np.flatnonzero(np.bincount(holders))  # `np.unique` would import numpy.ma.
     whole = encode(_HYPHENATION.sub("", word) for word in decoded(taken(words, broken)))
     starts, ends, bounds = (
         words.offsets[:-1].copy(),

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.arrays import Sentences, Strings, Words
-from sentrank.kernels.compiler import Bytes, Floats, Ids, Ints, inline, kernel, signed, step
-from sentrank.kernels.offsets import count_bytes_outside, count_code_points, longest_group
+from sentrank.kernels.arrays import Sentences, Words
+from sentrank.kernels.compiler import Bytes, Floats, Ints, inline, kernel, step
+from sentrank.kernels.offsets import count_bytes_outside, longest_group
 from sentrank.kernels.scoring.forms import IS_HEADING, PLAIN_WORDS, form_of
-from sentrank.kernels.simd import BLOCK, all_bits_if, prefetch
+from sentrank.kernels.scoring.tallies import TALLY, Tallies, sums_of, tally
+from sentrank.kernels.simd import BLOCK, prefetch
 
 FEATURES = (
     *("length", "frequency", "centrality", "reach", "opening", "novelty", "neighbours"),
@@ -32,15 +33,9 @@ WHOLE_WORDS = 10
 _WHOLENESS = (np.arange(WHOLE_WORDS + 1) - 3).clip(0) / 7
 FRAGMENTS = 1 - np.outer(_WHOLENESS, np.arange(IS_HEADING)).ravel() / PLAIN_WORDS
 
-AHEAD = 16  # So many sentences or terms early, their memory is asked for.
-LONGEST_TERM = 14  # Letters that count. Anything longer is an address or a code, not a rare word.
+AHEAD = 16  # So many sentences early, their text is asked for.
 ROWS = 4096  # A longer document's rows are computed again for each sweep, and not stored.
 
-# How an occurrence of a term follows the one before it.
-SAME_SENTENCE, NEXT_SENTENCE, LATER, FIRST = range(4)
-# A term's tally: its occurrences, the sentences that hold it, the first and the last that do
-# (numbered through the batch from 1), and its length in letters.
-COUNT, SPREAD, EARLIEST, LATEST, LETTERS, TALLY = 0, 1, 2, 3, 4, 5
 MEAN, VARIANCE, SCORE = range(3)  # The sweeps over a document's rows.
 
 
@@ -50,8 +45,7 @@ class Text(NamedTuple):
     sentences: Sentences
     word_offsets: Ints  # Groups all words by sentence.
     terms: Words  # Without the stop words.
-    used: Ids  # For each term, its number in `spelt`.
-    spelt: Strings
+    letters: Bytes  # For each term, from `count_letters`.
     tree: Floats  # For each sentence, Marcu's score on a given tree. It may be empty.
     interest: Floats  # For each sentence, the weight of a reader's keywords. It may be empty.
 
@@ -66,8 +60,7 @@ class WordWeights(NamedTuple):
 class Notes(NamedTuple):
     """What is known of the current document before its features are."""
 
-    tallies: Ids  # `TALLY` numbers for each term.
-    follows: Bytes  # For each occurrence of a term.
+    tallies: Tallies
     forms: Bytes  # For each sentence.
     places: Floats  # For each sentence: the wholeness of those before it.
     earliness: Floats  # For each sentence: 1 / (1 + that).
@@ -97,14 +90,18 @@ def blend_scores(
     offsets = text.sentences.offsets
     scores, longness = np.empty(offsets[-1]), np.empty(len(offsets) - 1)
     notes = Notes(
-        np.empty(TALLY * text.terms.vocabulary_size, np.uint32),
-        np.empty(len(text.terms.terms), np.uint8),
+        Tallies(
+            text.letters,
+            np.empty(TALLY * text.terms.vocabulary_size, np.uint32),
+            np.empty(len(text.terms.terms), np.uint8),
+            np.empty(offsets[-1]),
+            np.empty(offsets[-1]),
+        ),
         np.empty(offsets[-1], np.uint8),
         np.empty(offsets[-1]),
         np.empty(offsets[-1]),
     )
-    start_tallies(text, notes.tallies)
-    rows, own = np.empty((min(longest_group(offsets), ROWS) + 1) * WIDTH), np.empty(WIDTH)
+    rows, own = np.empty(min(longest_group(offsets), ROWS) * WIDTH), np.empty(WIDTH)
     means, variances = np.empty(LEAD), np.empty(LEAD)
     for document in range(len(offsets) - 1):
         first, last = offsets[document], offsets[document + 1]
@@ -116,12 +113,12 @@ def blend_scores(
             own[feature] = short + longness[document] * (long - short)
         for feature in range(LEAD):
             means[feature] = variances[feature] = 0.0
-        own_words = words.rows[words.starts[document] :]
+        tally(text.terms, first, last, words.rows[words.starts[document] :], notes.tallies)
         for sweep in range(SCORE + 1):
             for start in range(first, last, ROWS):
                 size = min(ROWS, last - start)
                 if sweep == MEAN or last - first > ROWS:
-                    fill_rows(text, shape, notes, own_words, start, size, rows, scores)
+                    fill_rows(text, shape, notes, start, size, rows, scores)
                 if sweep != SCORE:
                     add_moments(rows, size, means, variances, sweep)
                     continue
@@ -149,16 +146,6 @@ def fourth_power(value: float) -> float:
 
 
 @inline
-def start_tallies(text: Text, tallies: Ids) -> None:
-    """A term's length stands in for its idf: in every language, rare words are the longer ones."""
-    data, offsets = text.spelt
-    for term in range(len(text.used)):
-        letters = count_code_points(data, offsets[text.used[term]], offsets[text.used[term] + 1])
-        tallies[TALLY * term + LATEST] = 0
-        tallies[TALLY * term + LETTERS] = min(letters, LONGEST_TERM)
-
-
-@inline
 def read_document(text: Text, first: int, last: int, notes: Notes) -> Shape:
     """Fill in the notes. Places count whole sentences, so a byline takes no lead."""
     whole, lead, best_tree, best_interest = 0.0, last, 1.0, 1.0
@@ -183,7 +170,6 @@ def read_document(text: Text, first: int, last: int, notes: Notes) -> Shape:
             notes.places[sentence], lead = sentence - first, first
     for sentence in range(first, last):
         notes.earliness[sentence] = 1 / (1 + notes.places[sentence])
-    tally(text.terms, first, last, notes.tallies, notes.follows)
     words = text.word_offsets[last] - text.word_offsets[first]
     longest = max(LONG_SENTENCE + 0.0, 1.25 * words / max(last - first, 1))
     return Shape(first, last, whole, longest, lead, best_tree, best_interest)
@@ -213,81 +199,33 @@ def interest_of(text: Text, notes: Notes, sentence: int) -> float:
     return text.interest[sentence] * (0.5 if notes.forms[sentence] >= IS_HEADING else 1.0)
 
 
-@step
-def tally(words: Words, first: int, last: int, tallies: Ids, follows: Bytes) -> None:
-    for sentence in range(first + 1, last + 1):
-        for occurrence in range(words.offsets[sentence - 1], words.offsets[sentence]):
-            ahead = words.terms[min(occurrence + AHEAD, len(words.terms) - 1)]
-            prefetch(tallies, TALLY * ahead + SPREAD)
-            at = TALLY * words.terms[occurrence]
-            latest = signed(tallies[at + LATEST])
-            known = all_bits_if(latest > first)  # Else the tally is an earlier document's.
-            follows[occurrence] = (min(sentence - latest, LATER) | ~known) & FIRST
-            tallies[at + COUNT] = (tallies[at + COUNT] & known) + 1
-            tallies[at + SPREAD] = (tallies[at + SPREAD] & known) + (latest != sentence)
-            tallies[at + EARLIEST] = tallies[at + EARLIEST] & known | sentence & ~known
-            tallies[at + LATEST] = sentence
-
-
 @inline
 def fill_rows(
-    text: Text,
-    shape: Shape,
-    notes: Notes,
-    word_weights: Floats,
-    start: int,
-    size: int,
-    rows: Floats,
-    scores: Floats,
+    text: Text, shape: Shape, notes: Notes, start: int, size: int, rows: Floats, scores: Floats
 ) -> None:
-    """The features of some sentences, and in `scores` what their words add.
-
-    The next sentence's row is needed too, for what it shares.
-    """
-    count = min(size + 1, shape.last - start)
-    sum_terms(text.terms, notes, word_weights, start, count, rows, scores)
-    for index in range(count - 1):
-        rows[index * WIDTH + NEIGHBOURS] += rows[(index + 1) * WIDTH + NEIGHBOURS]
-    for index in range(size):
-        row, scale = index * WIDTH, 1 / np.sqrt(words_in(text, start + index) + ADDED_WORDS)
-        scores[start + index] *= scale
+    """The features of some sentences, and in `scores` what their words add."""
+    sum_terms(text.terms, notes.tallies, notes.earliness, start, size, rows)
+    echoes = notes.tallies.echoes
+    for sentence in range(start, start + size):
+        row, scale = (sentence - start) * WIDTH, 1 / np.sqrt(words_in(text, sentence) + ADDED_WORDS)
+        scores[sentence] = notes.tallies.cues[sentence] * scale
         rows[row + FREQUENCY] = np.sqrt(rows[row + FREQUENCY])
         rows[row + NOVELTY] = np.sqrt(rows[row + NOVELTY])
         for feature in range(CENTRALITY, OPENING + 1):
             rows[row + feature] *= scale
-        read_place(text, shape, notes, start + index, rows, row)
+        following = echoes[sentence + 1] if sentence + 1 < shape.last else 0.0
+        rows[row + NEIGHBOURS] = echoes[sentence] + following
+        read_place(text, shape, notes, sentence, rows, row)
 
 
 @step
 def sum_terms(
-    words: Words,
-    notes: Notes,
-    word_weights: Floats,
-    first: int,
-    count: int,
-    rows: Floats,
-    scores: Floats,
+    words: Words, tallies: Tallies, earliness: Floats, first: int, count: int, rows: Floats
 ) -> None:
-    """The sums behind the features that come from terms. `NEIGHBOURS` gets the sentence before."""
-    tallies = notes.tallies
     for index in range(count):
-        frequency = shared = echo = reach = novelty = 0
-        opening = added = 0.0
-        for occurrence in range(words.offsets[first + index], words.offsets[first + index + 1]):
-            at, follows = TALLY * words.terms[occurrence], notes.follows[occurrence]
-            letters, others = signed(tallies[at + LETTERS]), tallies[at + SPREAD] - 1
-            earliest = signed(tallies[at + EARLIEST])
-            frequency += tallies[at + COUNT] * letters
-            counts = all_bits_if(follows * others > 0)  # A shared term counts once a sentence.
-            span = (letters & counts) * (tallies[at + LATEST] - earliest)
-            shared, reach = shared + (others & counts), reach + span
-            opening += (letters & counts) * notes.earliness[earliest - 1]
-            novelty += span & all_bits_if(follows == FIRST)
-            echo += letters & all_bits_if(follows == NEXT_SENTENCE)
-            added += word_weights[words.terms[occurrence]]
-        row, scores[first + index] = index * WIDTH, added
-        rows[row + FREQUENCY], rows[row + CENTRALITY], rows[row + REACH] = frequency, shared, reach
-        rows[row + OPENING], rows[row + NOVELTY], rows[row + NEIGHBOURS] = opening, novelty, echo
+        row, sums = index * WIDTH, sums_of(words, tallies, earliness, first + index)
+        rows[row + FREQUENCY], rows[row + CENTRALITY], rows[row + REACH] = sums[:3]
+        rows[row + OPENING], rows[row + NOVELTY] = sums[3:]
 
 
 @inline
@@ -312,7 +250,9 @@ def read_place(
     rows[row + FRAGMENT] = fragment_of(text, notes, sentence)
     rows[row + EXCESS] = 1 - shape.longest / max(words_in(text, sentence) + 0.0, shape.longest)
     rows[row + TREE] = text.tree[sentence] / shape.best_tree if len(text.tree) else 0.0
-    rows[row + INTEREST] = interest_of(text, notes, sentence) / shape.best_interest if len(text.interest) else 0.0
+    rows[row + INTEREST] = (
+        interest_of(text, notes, sentence) / shape.best_interest if len(text.interest) else 0.0
+    )
 
 
 @inline

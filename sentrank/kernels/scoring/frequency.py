@@ -4,7 +4,14 @@ import numpy as np
 
 from sentrank.kernels.arrays import STOP, Words
 from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel, signed
-from sentrank.kernels.simd import BLOCK, all_bits_if, count_bits, low_bits, nonzero_items, write_places
+from sentrank.kernels.simd import (
+    BLOCK,
+    all_bits_if,
+    count_bits,
+    low_bits,
+    nonzero_items,
+    write_places,
+)
 
 _USUAL_TERMS = 48  # Among a block of words.
 

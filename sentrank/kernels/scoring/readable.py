@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.kernels.arrays import Words
-from sentrank.kernels.compiler import Bools, Bytes, Ints, Keys, inline, kernel, signed, step
+from sentrank.kernels.compiler import Bools, Bytes, Ids, Ints, Keys, inline, kernel, signed, step
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.scoring.selection import (
     LEFT,
@@ -18,7 +18,7 @@ from sentrank.kernels.scoring.selection import (
     take,
 )
 from sentrank.kernels.scoring.standing import ASIDE, DEPENDENT, Prose, standing_of
-from sentrank.kernels.simd import ONE, lowest_bit
+from sentrank.kernels.simd import ONE, lowest_bit, prefetch
 
 # Why a sentence was passed over, the mildest first. Each round of choosing allows one more.
 UNSEEN, DANGLES, REPEATS, IS_ASIDE, SETTLED = range(5)
@@ -27,6 +27,7 @@ RECENT = 64  # A sentence is compared with the last ones taken only, so that tim
 SAME_COSINE = 0.5  # Of two sentences' sets of terms.
 SAME_SHARE = 0.8  # Of the terms of the one that has fewer.
 FEWEST_SHARED = 3  # Unless the two have the same terms.
+_FETCHED = 4
 
 
 class Recent(NamedTuple):
@@ -67,6 +68,8 @@ def choose_readable(
     )
     work = Work(np.zeros(len(ranks), np.bool_), np.zeros(len(ranks), np.uint8), summary, recent)
     for document in range(len(offsets) - 1):
+        if document + 2 < len(offsets):
+            ask_for_best(candidates, terms, ranks, document + 1, order)
         start_summary(candidates, document, ranks, order, summary)
         lacks_room = False
         for allowed in range(SETTLED):
@@ -92,6 +95,20 @@ def choose_readable(
         for number in range(max(summary.state[TAKEN] - RECENT, 0), summary.state[TAKEN]):
             forget(terms, signed(summary.sentences[number]), number, recent)
     return work.chosen
+
+
+@inline
+def ask_for_best(
+    candidates: Candidates, terms: Words, ranks: Ints, document: int, order: Ids
+) -> None:
+    """Start to fetch the sentences that a document's summary will look at first."""
+    offsets, starts, ends, _ = candidates.sentences
+    for sentence in range(offsets[document], offsets[document + 1]):
+        order[ranks[sentence] - 1] = sentence
+    for sentence in order[: min(offsets[document + 1] - offsets[document], _FETCHED)]:
+        for at in (starts[sentence], (starts[sentence] + ends[sentence]) // 2, ends[sentence]):
+            prefetch(candidates.data, at)
+        prefetch(terms.terms, terms.offsets[sentence])
 
 
 @inline

@@ -97,7 +97,10 @@ def number_words(
             span += 1
             found.offsets[span] = done + filled // 2
         for at in range(0, filled, 2 * PIECE):
-            piece, numbers = bounds[at : min(at + 2 * PIECE, filled)], found.numbers[done + at // 2 :]
+            piece, numbers = (
+                bounds[at : min(at + 2 * PIECE, filled)],
+                found.numbers[done + at // 2 :],
+            )
             added, has_room = number_piece(table, data, piece, language, numbers, added, work)
             if not has_room:
                 return first, added
