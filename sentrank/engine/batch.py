@@ -64,11 +64,12 @@ class Batch:
         documents: pa.RecordBatch,
         context: Context,
         kept: Mapping[str, pa.Array] | None = None,
+        text: Strings | None = None,
     ) -> None:
         self.documents, self.context, self.kept = documents, context, kept or {}
         self.settings = context.settings
         self.size: int = documents.num_rows
-        self.text: Strings = strings_of(documents.column("text"))
+        self.text: Strings = text or strings_of(documents.column("text"))
         self._names = set(documents.schema.names)
         self.notes: dict[str, Ints] = {}
         self._shared: dict[Hashable, Any] = {}
@@ -217,7 +218,7 @@ def _ranking(
         refuse_long_documents(offsets, method.name)
     function = partial(method.function, **dict(options))
     scores = np.array(batch.by_member(function) if method.alone else function(batch), np.float64)
-    if scores.shape != (offsets[-1],) or not np.isfinite(scores).all():
+    if scores.shape != (offsets[-1],) or np.count_nonzero(np.isfinite(scores)) < len(scores):
         raise RuntimeError(f"{method.name} did not give one finite score to each sentence")
     if method.follows_input and (order := batch.input_order) is not None:
         ranks = np.empty_like(order)

@@ -182,7 +182,7 @@ def _check(values: tuple[Any, ...], dtypes: list[Any], name: str) -> None:
         value = values[place]
         if strides is None:
             _check(value, dtype, name)
-        elif value.dtype is dtype and value.strides == strides:  # The quick way to tell.
+        elif value.strides == strides and (value.dtype is dtype or value.dtype == dtype):
             continue
         elif value.dtype != dtype or value.ndim != 1 or not value.flags.c_contiguous:
             raise TypeError(f"{name} takes a flat, contiguous {dtype} array, not {value!r}")

@@ -93,15 +93,17 @@ def _masks(context: Any, builder: Any, signature: Any, arguments: Any, classes: 
 
 
 @intrinsic
-def nonzero_items(_: Any, items: Any, position: Any) -> Any:
-    """A mask of which of the 64 32-bit items from `position` are not 0."""
+def items_above(_: Any, items: Any, position: Any, limit: Any) -> Any:
+    """A mask of which of the 64 floats or unsigned numbers from `position` are above a limit."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind = ir.VectorType(_KEY.element, BLOCK)
-        block = _load(context, builder, signature.args[0], arguments[0], arguments[1], kind, BLOCK)
-        return builder.bitcast(builder.icmp_unsigned("!=", block, kind(None)), _WORD)
+        array, at, limit = arguments
+        kind = ir.VectorType(limit.type, BLOCK)
+        block = _load(context, builder, signature.args[0], array, at, kind, BLOCK)
+        compare = builder.fcmp_ordered if items.dtype == types.float64 else builder.icmp_unsigned
+        return builder.bitcast(compare(">", block, _splat(builder, limit, limit.type)), _WORD)
 
-    return types.uint64(items, types.int64), generate
+    return types.uint64(items, types.int64, items.dtype), generate
 
 
 @intrinsic

@@ -16,6 +16,7 @@ from sentrank.engine.outputs import OutputTable
 from sentrank.engine.signals.foreign_text import note_foreign_text
 from sentrank.errors import BadDocumentsError, InputError
 from sentrank.io.corpus import open_corpus
+from sentrank.kernels.arrays import Strings
 from sentrank.run.manifest import metadata_of
 from sentrank.run.pipeline import QUICK_BYTES, STRUCTURE_COLUMNS, Progress, Run, context_for
 from sentrank.run.unused import unused_settings, warn_of_unused
@@ -102,6 +103,7 @@ def whole_table(
             batch = Batch(
                 pa.RecordBatch.from_arrays([_FIRST_ID, text], schema=_ONE_TEXT),
                 Context.of(settings),
+                text=Strings(np.frombuffer(data, np.uint8), np.array((0, len(data)))),
             )
             rows = _batch_rows(table, schema, batch)
             if not batch.notes:  # Otherwise the run below words the warning, as it does an error.

@@ -3,8 +3,7 @@
 import os
 import re
 import threading
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -13,7 +12,7 @@ import numpy as np
 from sentrank.buffers import decoded, encode, gather, scratch, taken
 from sentrank.engine.text.languages import NAMES, NO_LANGUAGE, Languages
 from sentrank.engine.text.stemming import Glossary
-from sentrank.engine.text.string_table import StringTable
+from sentrank.engine.text.string_table import StringTable, enlarged
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.kernels.arrays import Strings, Words
 from sentrank.kernels.compiler import Bytes, Ids, Ints
@@ -44,7 +43,7 @@ _WORDS_PER_TERM = 4  # With fewer, tables with an entry for each known term woul
 _CODES = (NO_LANGUAGE, *NAMES)
 _HYPHENATION = re.compile(r"-\s+")
 _SALT = np.frombuffer(os.urandom(4 * KEY_LANES), np.uint32)
-_Glossaries = Callable[[str], AbstractContextManager[Glossary]]
+_Consult = Callable[[str, Callable[[Glossary, Any], Any], Any], Any]
 Values = TypeVar("Values", bound=np.ndarray)
 
 
@@ -54,7 +53,7 @@ class Scan(NamedTuple):
     words: Words
     used: Ids  # For each of those numbers, the term's own in `terms`.
     terms: Strings  # They are not copied out, as most methods never look at them.
-    known: dict[Hashable, Any]  # What `by_term` has found for the first of the `terms`.
+    known: dict[Hashable, Any]  # The values of `by_term`, and how many `terms` they cover.
 
     @property
     def vocabulary(self) -> Strings:
@@ -62,16 +61,18 @@ class Scan(NamedTuple):
 
     def by_term(self, function: Callable[[Strings], Values], key: Hashable) -> Values:
         """A value for each term of the vocabulary. Under one key, none is worked out twice."""
-        (data, offsets), values = self.terms, self.known.get(key)
-        done, size = 0 if values is None else len(values), len(offsets) - 1
-        if values is None or done < size:
-            if size - done > _WORDS_PER_TERM * len(self.used):  # Too many for so short a text.
+        data, offsets = self.terms
+        values, done = self.known.get(key, (None, 0))
+        if values is None or done < len(offsets) - 1:
+            if len(offsets) - done > _WORDS_PER_TERM * len(self.used):  # Too many for this text.
                 return function(self.vocabulary)
-            new = function(Strings(data, offsets[done:]))
-            values = new if values is None else np.concatenate([values, new])
+            new, size = function(Strings(data, offsets[done:])), len(offsets) - 1
+            if values is None or len(values) < size:
+                values = enlarged(new[:0] if values is None else values, 2 * size)
+            values[done:size] = new  # Another thread can only write the same.
             if len(self.known) >= _MOST_KEYS and not done:
                 self.known.clear()
-            self.known[key] = values
+            self.known[key] = values, size
         return cast(Values, values.take(self.used))
 
 
@@ -111,7 +112,7 @@ class Lexicon:
             memo = _Memo(min(expected_words(len(data) // _BYTES_PER_WORD), MOST_SPELLINGS))
         numbers = _language_numbers(languages.codes)[languages.indices]
         scan = memo.scan(
-            Spans(data, character_kinds(), starts, ends, numbers), self._glossary, in_order
+            Spans(data, character_kinds(), starts, ends, numbers), self._consult, in_order
         )
         if not memo.is_full and len(self._idle_memos) < _MOST_IDLE_MEMOS:
             self._idle_memos.append(memo)
@@ -131,15 +132,19 @@ class Lexicon:
         self._idle_memos: list[_Memo] = []
         self._process = os.getpid()
 
-    @contextmanager
-    def _glossary(self, code: str) -> Iterator[Glossary]:
+    def _consult(self, code: str, method: Callable[[Glossary, Any], Any], words: Any) -> Any:
+        """Call a method of a language's glossary."""
         with self._lock:
             # It is taken out while it changes, so that an interruption leaves none half updated.
             found = self._glossaries.pop(code, None) or Glossary(code, self._stopwords, self._stem)
-            yield found
+            terms = method(found, words)
             self._glossaries[code] = found
-            if sum(each.weight for each in self._glossaries.values()) > MOST_WORDS:
+            if method is Glossary.terms and self._weight() > MOST_WORDS:
                 self._glossaries.clear()
+            return terms
+
+    def _weight(self) -> int:
+        return sum(each.weight for each in self._glossaries.values())
 
 
 @lru_cache(MOST_LEXICONS)
@@ -161,16 +166,16 @@ class _Memo:
     def is_full(self) -> bool:
         return max(self._spellings, self._terms.weight) > MOST_SPELLINGS
 
-    def scan(self, spans: Spans, glossary_of: _Glossaries, in_order: bool) -> Scan:
+    def scan(self, spans: Spans, consult: _Consult, in_order: bool) -> Scan:
         count, done = len(spans.starts), 0
         offsets = np.zeros(count + 1, np.int64)
-        numbers = scratch((int((spans.ends - spans.starts).sum()) + count) // 2, np.uint32)
+        numbers = scratch((int(np.add.reduce(spans.ends - spans.starts)) + count) // 2, np.uint32)
         while done < count:
             found, first = Found(offsets, numbers, self._fresh), offsets[done]
             done, added = number_words(self._table, self._spellings, spans, done, found)
             if added:
                 fresh, self._spellings = self._fresh[: 4 * added], self._spellings + added
-                terms = self._terms_of(spans.data, fresh.reshape(-1, 4)[:, :3], glossary_of)
+                terms = self._terms_of(spans.data, fresh.reshape(-1, 4), consult)
                 fill_in_terms(self._table.slots, numbers[first : offsets[done]], fresh, terms)
             if done < count:
                 old = self._table.slots
@@ -185,23 +190,21 @@ class _Memo:
             used = np.arange(known, dtype=np.uint32)
         return Scan(Words(offsets, numbers, len(used)), used, self._terms.strings, self._known)
 
-    def _terms_of(self, data: Bytes, rows: Ids, glossary_of: _Glossaries) -> Ids:
-        """The term of each word whose start, end and language are in a row."""
-        if len(rows) <= _FEW_WORDS and len(languages := set(rows[:, 2].tolist())) == 1:
+    def _terms_of(self, data: Bytes, rows: Ids, consult: _Consult) -> Ids:
+        """The term of each word whose start, end and language open a row."""
+        few = rows.tolist() if len(rows) <= _FEW_WORDS else []
+        if len({row[2] for row in few}) == 1:
             text = data.data
-            spelt = b"\0".join([text[start:end] for start, end, _ in rows.tolist()]).decode()
-            lines = _HYPHENATION.sub("", spelt).replace("\0", "\n")
-            with glossary_of(_CODES[languages.pop()]) as glossary:
-                return self._terms.add(encode(glossary.worked_out(lines)))
+            spelt = b"\0".join([text[row[0] : row[1]] for row in few]).decode()
+            lines = (_HYPHENATION.sub("", spelt) if "-" in spelt else spelt).replace("\0", "\n")
+            return self._terms.add_few(consult(_CODES[few[0][2]], Glossary.worked_out, lines))
         numbers = np.empty(len(rows), np.uint32)
         for language in np.flatnonzero(np.bincount(rows[:, 2])).tolist():
             own = rows[:, 2] == language
             words = gather(data, *(rows[:, side][own].astype(np.int64) for side in (0, 1)))
             if (words.data == ord("-")).any():
                 words = _unbroken(words)
-            with glossary_of(_CODES[language]) as glossary:
-                terms = glossary.terms(words)
-            numbers[own] = self._terms.add(terms)
+            numbers[own] = self._terms.add(consult(_CODES[language], Glossary.terms, words))
         return numbers
 
     def _make_table(self, slots: int) -> None:

@@ -1,6 +1,7 @@
 """A growing set of strings, each with a number, that kernels fill in bulk."""
 
 import os
+from itertools import accumulate
 
 import numpy as np
 
@@ -53,6 +54,12 @@ class StringTable:
     def add(self, strings: Strings) -> Ids:
         """The number of each string; new ones are added."""
         return self.add_spans(strings.data, _bounds_of(strings))
+
+    def add_few(self, texts: list[str]) -> Ids:
+        """Like `add`, with less to set up."""
+        encoded = list(map(str.encode, texts))
+        ends = np.fromiter(accumulate(map(len, encoded), initial=0), np.uint32, len(texts) + 1)
+        return self.add_spans(np.frombuffer(b"".join(encoded), np.uint8), ends.repeat(2)[1:-1])
 
     def add_lines(self, text: str) -> Ids:
         """Number each line of a text, and add the new ones."""

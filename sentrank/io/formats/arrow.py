@@ -22,8 +22,10 @@ from sentrank.io.formats.arrow_ipc import FILE_MAGIC, refuse_joined_files, strea
 from sentrank.io.reader import CHUNK_BYTES, CHUNK_ROWS, Chunk, Reader, Request, Rows, Span, cuts
 from sentrank.io.validation.column_names import at, match_columns
 from sentrank.schema import METADATA_KEY, SCHEMA_VERSION
+from sentrank.threads import available_cores
 
 _MAPPED_FROM_BYTES = 64 << 20
+_CHUNKS_A_THREAD, _MOST_CHUNK_BYTES = 6, 3 * CHUNK_BYTES
 
 
 class Sized(NamedTuple):
@@ -35,6 +37,8 @@ class Sized(NamedTuple):
 
 class BatchReader(Reader):
     """A table whose columns are Arrow arrays already."""
+
+    chunk_bytes = CHUNK_BYTES
 
     def __init__(self, schema: pa.Schema, request: Request, place: str) -> None:
         check_version(schema, place)
@@ -64,7 +68,7 @@ class BatchReader(Reader):
         rows = weight = size = 0
         for part, part_weight, part_size in self._slices(batches):
             if parts and (
-                weight + part_weight > CHUNK_BYTES or rows + len(part) > self.request.max_rows
+                weight + part_weight > self.chunk_bytes or rows + len(part) > self.request.max_rows
             ):
                 yield parts, size
                 parts, rows, weight, size = [], 0, 0, 0
@@ -84,7 +88,7 @@ class BatchReader(Reader):
             for first in range(0, len(batch), CHUNK_ROWS):
                 window = batch.slice(first, CHUNK_ROWS)
                 sizes = np.sum([arrow_types.row_sizes(column) for column in window.columns], axis=0)
-                for start, stop in cuts(sizes, self.request.max_rows):
+                for start, stop in cuts(sizes, self.request.max_rows, self.chunk_bytes):
                     before, after = (size * (first + row) // len(batch) for row in (start, stop))
                     part = window.slice(start, stop - start)
                     yield part, int(sizes[start:stop].sum()), after - before
@@ -117,6 +121,9 @@ class TableReader(BatchReader):
         with blaming("", "corrupt Arrow data"):
             self._table.validate()
             self.size = sum(map(_byte_size, self._table.to_batches()))
+        # Slices take no memory, and fewer of them leave the threads less Python to take turns at.
+        share = self.size // (_CHUNKS_A_THREAD * (request.settings.threads or available_cores()))
+        self.chunk_bytes = min(max(share, CHUNK_BYTES), _MOST_CHUNK_BYTES)
 
     def batches(self, bounds: tuple[int, ...] | None) -> Iterator[Sized]:
         return map(Sized, self._table.to_batches())

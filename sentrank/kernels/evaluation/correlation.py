@@ -16,7 +16,7 @@ def average_ranks(offsets: Ints, values: Floats) -> Floats:
     for document in range(len(offsets) - 1):
         first = offsets[document]
         own = values[first : offsets[document + 1]]
-        sort_best_first(own, order[: len(own)], spare)
+        sort_best_first(values[first:], order[: len(own)], spare)
         start = 0
         for end in range(1, len(own) + 1):
             if end == len(own) or own[order[end]] != own[order[start]]:
@@ -62,7 +62,7 @@ def kendall_tau(offsets: Ints, left: Floats, right: Floats) -> Floats:
     for document in range(len(results)):
         first, last = offsets[document], offsets[document + 1]
         xs, ys, size = left[first:last], right[first:last], last - first
-        sort_best_first(xs, order[:size], tree)
+        sort_best_first(left[first:], order[:size], tree)
         for node in range(size + 1):
             tree[node] = 0
         balance = unequal_xs = unequal_ys = passed = 0

@@ -8,8 +8,8 @@ from sentrank.kernels.simd import (
     BLOCK,
     all_bits_if,
     count_bits,
+    items_above,
     low_bits,
-    nonzero_items,
     write_places,
 )
 
@@ -98,7 +98,7 @@ def drop_stop_words(words: Words, terms: Ids) -> Ints:
     before, kept = np.empty(len(words.terms) // BLOCK + 1, np.int64), 0
     masks = np.empty(len(before), np.uint64)
     for block in range(len(before)):
-        before[block], masks[block] = kept, nonzero_items(words.terms, BLOCK * block)
+        before[block], masks[block] = kept, items_above(words.terms, BLOCK * block, STOP)
         write_places(terms, kept, masks[block], BLOCK * block, _USUAL_TERMS)
         kept += count_bits(masks[block])
     for index in range(kept):

@@ -4,8 +4,9 @@ import numpy as np
 
 from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel, step
 from sentrank.kernels.offsets import longest_group
+from sentrank.kernels.simd import BLOCK, count_bits, items_above, low_bits
 
-RUN = 64  # Up to this many scores, comparing all pairs in vector steps beats sorting.
+RUN = BLOCK  # Up to this many scores, comparing all pairs in vector steps beats sorting.
 ROUNDING = 1e-13  # Scores closer than this, relatively, differ only in the order of their sums.
 
 
@@ -21,7 +22,7 @@ def rank_scores(offsets: Ints, scores: Floats, tolerance: float) -> Ints:
     spare = np.empty(len(order), np.uint32)
     for document in range(len(offsets) - 1):
         first, last = offsets[document], offsets[document + 1]
-        own, own_order = scores[first:last], order[: last - first]
+        own, own_order = scores[first:], order[: last - first]
         sort_best_first(own, own_order, spare)
         if settle_ties(own, own_order, tolerance):
             sort_best_first(own, own_order, spare)
@@ -32,12 +33,13 @@ def rank_scores(offsets: Ints, scores: Floats, tolerance: float) -> Ints:
 
 @step
 def sort_best_first(scores: Floats, order: Ids, spare: Ids) -> None:
-    """A stable merge sort of the indices of `scores` into `order`."""
-    size = len(scores)
+    """A stable merge sort of the indices of the first `scores` into `order`, which it fills.
+
+    It is quicker if `scores` goes on past those, as vector loads then need no copy.
+    """
+    size = len(order)
     for start in range(0, size, RUN):
-        run = scores[start : start + RUN]
-        for index in range(len(run)):
-            order[start + place_in(run, index)] = start + index
+        sort_run(scores, start, min(RUN, size - start), order, spare)
     width = RUN
     while width < size:
         for start in range(0, size - width, 2 * width):
@@ -46,11 +48,14 @@ def sort_best_first(scores: Floats, order: Ids, spare: Ids) -> None:
 
 
 @inline
-def place_in(scores: Floats, index: int) -> int:
-    own, place = scores[index], 0
-    for other in range(len(scores)):
-        place += (scores[other] > own) | ((scores[other] == own) & (other < index))
-    return place
+def sort_run(scores: Floats, start: int, size: int, order: Ids, equals: Ids) -> None:
+    """A score's place is after those that are higher, and after its `equals` so far."""
+    for index in range(size):
+        equals[index] = 0
+    for index in range(start, start + size):
+        higher = count_bits(items_above(scores, start, scores[index]) & low_bits(size))
+        order[start + higher + equals[higher]] = index
+        equals[higher] += 1
 
 
 @inline
