@@ -53,6 +53,7 @@ class Scan(NamedTuple):
     words: Words
     used: Ids  # For each of those numbers, the term's own in `terms`.
     terms: Strings  # They are not copied out, as most methods never look at them.
+    is_renumbered: bool  # If not, `used` is 0, 1, 2 and so on.
     known: dict[Hashable, Any]  # The values of `by_term`, and how many `terms` they cover.
 
     @property
@@ -73,7 +74,7 @@ class Scan(NamedTuple):
             if len(self.known) >= _MOST_KEYS and not done:
                 self.known.clear()
             self.known[key] = values, size
-        return cast(Values, values.take(self.used))
+        return cast(Values, values.take(self.used) if self.is_renumbered else values[: len(self.used)])
 
 
 def expected_words(count: int) -> int:
@@ -182,13 +183,14 @@ class _Memo:
                 self._make_table(2 * len(old) // KEY_LANES)
                 move_spellings(old, self._table)
         numbers, known = numbers[: offsets[-1]], self._terms.size
-        if in_order or len(numbers) < _WORDS_PER_TERM * known:
+        if is_renumbered := in_order or len(numbers) < _WORDS_PER_TERM * known:
             if len(self._places) < known:
                 self._places = np.zeros(2 * known, np.uint32)
             used = number_by_appearance(numbers, self._places)
         else:
             used = np.arange(known, dtype=np.uint32)
-        return Scan(Words(offsets, numbers, len(used)), used, self._terms.strings, self._known)
+        words = Words(offsets, numbers, len(used))
+        return Scan(words, used, self._terms.strings, is_renumbered, self._known)
 
     def _terms_of(self, data: Bytes, rows: Ids, consult: _Consult) -> Ids:
         """The term of each word whose start, end and language open a row."""

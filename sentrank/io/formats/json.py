@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.json
 
 from sentrank.errors import InputError, collecting, counted, excerpt, warn
+from sentrank.io.arrow_types import check_utf8
 from sentrank.io.files.sources import Source
 from sentrank.io.formats.objects import columns_of, keys_of
 from sentrank.io.formats.text_tables import RecordReader, Records
@@ -100,7 +101,11 @@ class JsonReader(RecordReader):
                 pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1),
                 pyarrow.json.ParseOptions(pa.schema(kinds), unexpected_field_behavior="ignore"),
             )
-            table.validate(full=True)
+            for array in (chunk for column in table.columns for chunk in column.chunks):
+                if array.type == pa.string():  # An escape may spell half a character.
+                    check_utf8(array)
+                else:
+                    array.validate(full=True)
         except pa.ArrowException:
             return None
         if len(table) != len(records):

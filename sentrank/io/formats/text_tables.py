@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from sentrank.buffers import offsets_of, string_array
 from sentrank.errors import InputError, warn
+from sentrank.io.arrow_types import check_utf8
 from sentrank.io.files import encodings
 from sentrank.io.files.sources import Source
 from sentrank.io.reader import (
@@ -134,6 +135,8 @@ class RecordReader(Reader):
     ) -> Iterator[tuple[Records, tuple[int, int], int]]:
         """Runs of records, each with its range in the text and the bytes of file that it took."""
         position, stop, line = bounds or (self.start, 1 << 62, self.first_line)
+        # Once it has freed so large a block, glibc reuses smaller ones and does not unmap each.
+        bytes(4 * CHUNK_BYTES)
         frame_of, rest, final = self.framer(), b"", False
         with self.source.open_with_file() as (stream, file):
             read, told = self._utf8(stream), position if bounds else 0
@@ -212,9 +215,7 @@ class RecordReader(Reader):
 
 def _is_utf8(data: Any) -> bool:
     try:
-        string_array(Strings(np.frombuffer(data, np.uint8), np.array([0, len(data)]))).validate(
-            full=True
-        )
+        check_utf8(string_array(Strings(np.frombuffer(data, np.uint8), np.array([0, len(data)]))))
     except pa.ArrowInvalid:
         return False
     return True
