@@ -74,7 +74,9 @@ class Scan(NamedTuple):
             if len(self.known) >= _MOST_KEYS and not done:
                 self.known.clear()
             self.known[key] = values, size
-        return cast(Values, values.take(self.used) if self.is_renumbered else values[: len(self.used)])
+        return cast(
+            Values, values.take(self.used) if self.is_renumbered else values[: len(self.used)]
+        )
 
 
 def expected_words(count: int) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 
 from sentrank.kernels.arrays import Sentences, Words
 from sentrank.kernels.compiler import Bytes, Floats, Ints, inline, kernel, step
-from sentrank.kernels.offsets import count_bytes_outside, longest_group
+from sentrank.kernels.offsets import count_bytes_outside
 from sentrank.kernels.scoring.forms import IS_HEADING, PLAIN_WORDS, form_of
 from sentrank.kernels.scoring.tallies import TALLY, Tallies, sums_of, tally
 from sentrank.kernels.simd import BLOCK, prefetch
@@ -35,6 +35,8 @@ FRAGMENTS = 1 - np.outer(_WHOLENESS, np.arange(IS_HEADING)).ravel() / PLAIN_WORD
 
 AHEAD = 16  # So many sentences early, their text is asked for.
 ROWS = 4096  # A longer document's rows are computed again for each sweep, and not stored.
+# Rows are stored a column after another. The odd distance keeps columns apart in the cache.
+STRIDE, TOTAL = ROWS + 72, WIDTH  # The last column has the words' part, and then the score.
 
 MEAN, VARIANCE, SCORE = range(3)  # The sweeps over a document's rows.
 
@@ -101,12 +103,12 @@ def blend_scores(
         np.empty(offsets[-1]),
         np.empty(offsets[-1]),
     )
-    rows, own = np.empty(min(longest_group(offsets), ROWS) * WIDTH), np.empty(WIDTH)
+    rows, own = np.empty(cell(TOTAL + 1, 0)), np.empty(WIDTH)
     means, variances = np.empty(LEAD), np.empty(LEAD)
     for document in range(len(offsets) - 1):
         first, last = offsets[document], offsets[document + 1]
         shape = read_document(text, first, last, notes)
-        whole = shape.whole if shape.whole > 0 else last - first + 0.0
+        whole = size_of(shape)
         longness[document] = fourth_power(whole) / (fourth_power(whole) + MIDDLE_LENGTH**4)
         for feature in range(WIDTH):
             short, long = weights[2 * feature], weights[2 * feature + 1]
@@ -118,14 +120,15 @@ def blend_scores(
             for start in range(first, last, ROWS):
                 size = min(ROWS, last - start)
                 if sweep == MEAN or last - first > ROWS:
-                    fill_rows(text, shape, notes, start, size, rows, scores)
+                    fill_rows(text, shape, notes, start, size, rows)
                 if sweep != SCORE:
                     add_moments(rows, size, means, variances, sweep)
                     continue
-                standardise(rows, size, means, variances)
-                weigh_rows(rows, size, own, scores, start)
-                for cell in range(size * WIDTH if len(table) else 0):
-                    table[start * WIDTH + cell] = rows[cell]
+                weigh_rows(rows, size, means, variances, own)
+                for index in range(size):
+                    scores[start + index] = rows[cell(TOTAL, index)]
+                for item in range(size * WIDTH if len(table) else 0):
+                    table[start * WIDTH + item] = rows[cell(item % WIDTH, item // WIDTH)]
             for feature in range(LEAD):
                 if sweep == MEAN:
                     means[feature] /= last - first
@@ -176,6 +179,11 @@ def read_document(text: Text, first: int, last: int, notes: Notes) -> Shape:
 
 
 @inline
+def size_of(shape: Shape) -> float:
+    return shape.whole if shape.whole > 0 else shape.last - shape.first + 0.0
+
+
+@inline
 def words_in(text: Text, sentence: int) -> int:
     return text.word_offsets[sentence + 1] - text.word_offsets[sentence]
 
@@ -200,22 +208,17 @@ def interest_of(text: Text, notes: Notes, sentence: int) -> float:
 
 
 @inline
-def fill_rows(
-    text: Text, shape: Shape, notes: Notes, start: int, size: int, rows: Floats, scores: Floats
-) -> None:
-    """The features of some sentences, and in `scores` what their words add."""
+def cell(column: int, index: int) -> int:
+    return STRIDE * column + index
+
+
+@inline
+def fill_rows(text: Text, shape: Shape, notes: Notes, start: int, size: int, rows: Floats) -> None:
+    """The features of some sentences, and what their words add."""
     sum_terms(text.terms, notes.tallies, notes.earliness, start, size, rows)
-    echoes = notes.tallies.echoes
-    for sentence in range(start, start + size):
-        row, scale = (sentence - start) * WIDTH, 1 / np.sqrt(words_in(text, sentence) + ADDED_WORDS)
-        scores[sentence] = notes.tallies.cues[sentence] * scale
-        rows[row + FREQUENCY] = np.sqrt(rows[row + FREQUENCY])
-        rows[row + NOVELTY] = np.sqrt(rows[row + NOVELTY])
-        for feature in range(CENTRALITY, OPENING + 1):
-            rows[row + feature] *= scale
-        following = echoes[sentence + 1] if sentence + 1 < shape.last else 0.0
-        rows[row + NEIGHBOURS] = echoes[sentence] + following
-        read_place(text, shape, notes, sentence, rows, row)
+    for index in range(size):
+        read_sentence(text, shape, notes, start + index, rows, index)
+    scale_rows(rows, size, size_of(shape), shape.longest)
 
 
 @step
@@ -223,36 +226,55 @@ def sum_terms(
     words: Words, tallies: Tallies, earliness: Floats, first: int, count: int, rows: Floats
 ) -> None:
     for index in range(count):
-        row, sums = index * WIDTH, sums_of(words, tallies, earliness, first + index)
-        rows[row + FREQUENCY], rows[row + CENTRALITY], rows[row + REACH] = sums[:3]
-        rows[row + OPENING], rows[row + NOVELTY] = sums[3:]
+        frequency, shared, reach, opening, novelty = sums_of(
+            words, tallies, earliness, first + index
+        )
+        rows[cell(FREQUENCY, index)], rows[cell(CENTRALITY, index)] = frequency, shared
+        rows[cell(REACH, index)], rows[cell(OPENING, index)] = reach, opening
+        rows[cell(NOVELTY, index)] = novelty
 
 
 @inline
-def read_place(
-    text: Text, shape: Shape, notes: Notes, sentence: int, rows: Floats, row: int
+def read_sentence(
+    text: Text, shape: Shape, notes: Notes, sentence: int, rows: Floats, index: int
 ) -> None:
-    """Fill in the features that come from a sentence's form and place."""
+    """Fill in what comes from a sentence's form and place. `scale_rows` finishes some of it."""
     (_, starts, ends, paragraphs), before = text.sentences, notes.places[sentence]
     wholeness = wholeness_of(text, notes, sentence) if shape.whole > 0 else 1.0
-    paragraph = paragraphs[sentence]
+    paragraph, echoes = paragraphs[sentence], notes.tallies.echoes
     is_lead = (sentence >= shape.lead) & (paragraph == paragraphs[min(shape.lead, sentence)])
-    is_lead &= paragraph < paragraphs[shape.last - 1]
+    is_lead &= (paragraph < paragraphs[shape.last - 1]) & (before < LONGEST_LEAD_PARAGRAPH)
     opens = (sentence == shape.first) | (paragraph != paragraphs[max(sentence - 1, 0)])
+    is_last = sentence == shape.last - 1
     length = count_bytes_outside(text.data, starts[sentence], ends[sentence], UNCOUNTED_BYTES)
-    rows[row + LENGTH] = np.sqrt(length + 0.0)
-    rows[row + LEAD] = wholeness / (1 + before / 2 * square(before / 2))
-    rows[row + POSITION] = before / (shape.whole if shape.whole > 0 else shape.last - shape.first)
-    rows[row + LAST] = wholeness * (sentence == shape.last - 1)
-    rows[row + FIRST_PARAGRAPH] = wholeness * (is_lead & (before < LONGEST_LEAD_PARAGRAPH))
-    rows[row + PARAGRAPH] = wholeness * opens
-    rows[row + HEADING] = notes.forms[sentence] >= IS_HEADING
-    rows[row + FRAGMENT] = fragment_of(text, notes, sentence)
-    rows[row + EXCESS] = 1 - shape.longest / max(words_in(text, sentence) + 0.0, shape.longest)
-    rows[row + TREE] = text.tree[sentence] / shape.best_tree if len(text.tree) else 0.0
-    rows[row + INTEREST] = (
+    rows[cell(LENGTH, index)], rows[cell(EXCESS, index)] = length, words_in(text, sentence)
+    rows[cell(NEIGHBOURS, index)] = echoes[sentence] + (0.0 if is_last else echoes[sentence + 1])
+    rows[cell(LEAD, index)], rows[cell(POSITION, index)] = wholeness, before
+    rows[cell(LAST, index)] = wholeness * is_last
+    rows[cell(FIRST_PARAGRAPH, index)] = wholeness * is_lead
+    rows[cell(PARAGRAPH, index)] = wholeness * opens
+    rows[cell(HEADING, index)] = notes.forms[sentence] >= IS_HEADING
+    rows[cell(FRAGMENT, index)] = fragment_of(text, notes, sentence)
+    rows[cell(TREE, index)] = text.tree[sentence] / shape.best_tree if len(text.tree) else 0.0
+    rows[cell(INTEREST, index)] = (
         interest_of(text, notes, sentence) / shape.best_interest if len(text.interest) else 0.0
     )
+    rows[cell(TOTAL, index)] = notes.tallies.cues[sentence]
+
+
+@inline
+def scale_rows(rows: Floats, size: int, whole: float, longest: float) -> None:
+    """The roots and quotients, in a loop so plain that it runs in vector steps."""
+    for index in range(size):
+        words, before = rows[cell(EXCESS, index)], rows[cell(POSITION, index)]
+        scale = 1 / np.sqrt(words + ADDED_WORDS)
+        for column in (LENGTH, FREQUENCY, NOVELTY):
+            rows[cell(column, index)] = np.sqrt(rows[cell(column, index)])
+        for column in (CENTRALITY, REACH, OPENING, TOTAL):
+            rows[cell(column, index)] *= scale
+        rows[cell(LEAD, index)] /= 1 + before / 2 * square(before / 2)
+        rows[cell(POSITION, index)] = before / whole
+        rows[cell(EXCESS, index)] = 1 - longest / max(words, longest)
 
 
 @inline
@@ -261,27 +283,23 @@ def add_moments(rows: Floats, size: int, means: Floats, variances: Floats, sweep
         mean, variance = means[feature], variances[feature]
         if sweep == MEAN:
             for index in range(size):
-                mean += rows[index * WIDTH + feature]
+                mean += rows[cell(feature, index)]
         else:
             for index in range(size):
-                variance += square(rows[index * WIDTH + feature] - mean)
+                variance += square(rows[cell(feature, index)] - mean)
         means[feature], variances[feature] = mean, variance
 
 
 @inline
-def standardise(rows: Floats, size: int, means: Floats, variances: Floats) -> None:
-    """Turn the first features, none negative, into z-scores that level off at ±2."""
-    for index in range(size):
-        for feature in range(LEAD):
-            deviation, variance = rows[index * WIDTH + feature] - means[feature], variances[feature]
-            score = deviation / np.sqrt(variance + square(deviation) / 4)
-            rows[index * WIDTH + feature] = score if variance > 0 else 0.0
-
-
-@inline
-def weigh_rows(rows: Floats, size: int, weights: Floats, scores: Floats, first: int) -> None:
+def weigh_rows(rows: Floats, size: int, means: Floats, variances: Floats, weights: Floats) -> None:
+    """Turn the first features, none negative, into z-scores that level off at ±2, and sum all."""
     for index in range(size):
         total = 0.0
-        for feature in range(WIDTH):
-            total += weights[feature] * rows[index * WIDTH + feature]
-        scores[first + index] += total
+        for feature in range(LEAD):
+            deviation, variance = rows[cell(feature, index)] - means[feature], variances[feature]
+            score = deviation / np.sqrt(variance + square(deviation) / 4)
+            rows[cell(feature, index)] = score = score if variance > 0 else 0.0
+            total += weights[feature] * score
+        for feature in range(LEAD, WIDTH):
+            total += weights[feature] * rows[cell(feature, index)]
+        rows[cell(TOTAL, index)] += total

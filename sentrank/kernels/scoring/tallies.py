@@ -7,7 +7,7 @@ import numpy as np
 from sentrank.kernels.arrays import Strings, Words
 from sentrank.kernels.compiler import Bytes, Floats, Ids, inline, kernel, signed, step
 from sentrank.kernels.offsets import count_code_points
-from sentrank.kernels.simd import all_bits_if
+from sentrank.kernels.simd import all_bits_if, prefetch
 
 # A term's tally: the letters of all its occurrences, the sentences that hold it, and the first and
 # the last that do.
@@ -40,6 +40,7 @@ def tally(words: Words, first: int, last: int, weights: Floats, tallies: Tallies
     counts = tallies.terms
     for occurrence in range(words.offsets[first], words.offsets[last]):
         at = TALLY * words.terms[occurrence]
+        prefetch(weights, words.terms[occurrence])
         counts[at + VOLUME] = counts[at + SPREAD] = 0
         counts[at + EARLIEST] = counts[at + LATEST] = NO_SENTENCE
     for sentence in range(first, last):
