@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 import sentrank
 from sentrank.engine.method import method_names, parse_call
 from sentrank.engine.signals.blend_features import features
-from sentrank.engine.signals.blend_weights import built_in_weights
+from sentrank.engine.signals.blend_weights import Weights, built_in_weights, weights_json
 from sentrank.engine.text.lexicon import shared_lexicon
 from sentrank.errors import collecting
-from sentrank.kernels.scoring.features import LENGTH, ROWS
+from sentrank.kernels.scoring.features import LENGTH, ROWS, WIDTH
 from sentrank.run.job import open_run
 from sentrank.settings import Settings
 from tests.support import documents
@@ -42,6 +42,22 @@ def test_words_that_earlier_calls_met_change_no_score():
     sentrank.rank(documents(900, seed=5)[::-1], "luhn", threads=1)
     found = sentrank.rank(rows, methods, threads=1)
     assert found.equals(fresh.select(found.column_names))
+
+
+def test_weights_of_words_that_earlier_calls_met_are_those_of_this_call(tmp_path):
+    rows, features = documents(400), np.zeros((WIDTH, 2))
+    term = sentrank.matrices(rows).vocabulary[0]
+    found = []
+    for weight in (1.0, -2.0):
+        path = tmp_path / f"{weight}.json"
+        path.write_text(weights_json(Weights(features, {"en": {term: weight}}), {}), "utf-8")
+        shared_lexicon.cache_clear()
+        fresh = sentrank.rank(rows, weights=path)["blend"]
+        shared_lexicon.cache_clear()
+        sentrank.rank(rows[::-1], threads=1)
+        assert sentrank.rank(rows, weights=path, batch_size=150, threads=1)["blend"] == fresh
+        found.append(fresh.to_numpy())
+    assert found[0].any() and (found[1] == -2 * found[0]).all()
 
 
 def test_many_words_of_any_length_keep_apart_while_their_table_grows():

@@ -57,7 +57,8 @@ def _word_weights(batch: Batch, weights: Weights) -> WordWeights:
     (codes, indices), size = batch.languages, batch.words.vocabulary_size
     weighted = [code for code in codes if code in weights.words]
     rows = [
-        batch.scan.by_term(partial(weights.of_terms, code), (weights, code)) for code in weighted
+        batch.scan.by_term(partial(weights.of_terms, code), (weights.key, code))
+        for code in weighted
     ]
     if len(rows) < len(codes):
         rows.append(np.zeros(size))

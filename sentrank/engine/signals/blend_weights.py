@@ -34,6 +34,7 @@ class Weights:
     features: Floats  # A row a feature, with its weight in a short and in a long document.
     words: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # By language and term.
     version: int = VERSION
+    key: object = field(default_factory=object, repr=False)  # For caches that outlive them.
     _tables: dict[str, tuple[StringTable, Floats]] = field(default_factory=dict, repr=False)
 
     def of_terms(self, language: str, terms: Strings) -> Floats:

@@ -42,6 +42,29 @@ def test_words_equal_the_plain_version(texts):
     assert terms(texts) == [plain.words(text) for text in texts]
 
 
+@pytest.mark.parametrize("middle", ["é", "Д", "×", "'", "’", "''", "'é", "e\u0301", " ", "中", "-"])
+def test_words_are_the_same_wherever_a_block_ends(middle):
+    openings = [*("a" * size for size in range(135)), *("a " * size for size in range(70))]
+    texts = [opening + middle + end for opening in openings for end in ("", "b", "b c", " b")]
+    assert terms(texts) == [plain.words(text) for text in texts]
+
+
+def test_a_word_broken_at_a_line_end_is_whole_wherever_a_block_ends():
+    texts = [" " * size + "har-\nbour" for size in range(135)]
+    assert terms(texts) == [["harbour"]] * len(texts)
+
+
+def test_short_words_that_were_met_often_keep_their_language_and_their_last_letter():
+    text = "Die hat die rates abcdefg abcdefgh abcdefgi abcdefghi. " * 300
+    rows = [{"text": text, "language": code} for code in ("en", "de", "en", "none")]
+    for _ in range(3):
+        found = sentrank.matrices(rows, graph=None)
+        firsts = found.terms[found.offsets[:-1]].toarray()
+        for row, counts in zip(rows, firsts, strict=True):
+            spelt = np.repeat(found.vocabulary, counts.astype(int)).tolist()
+            assert sorted(spelt) == sorted(filter(None, terms([text[:54]], row["language"])[0]))
+
+
 @given(st.lists(st.lists(st.text("ab\0", max_size=3) | st.text("ab", min_size=14, max_size=18))))
 def test_a_string_table_numbers_like_a_dict(groups):
     table, expected = StringTable(1), {"": 0}
