@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.kernels.arrays import Sentences, Words
-from sentrank.kernels.compiler import Bytes, Floats, Ints, inline, kernel, step
+from sentrank.kernels.compiler import Bytes, Floats, Ints, inline, kernel, signed, step
 from sentrank.kernels.offsets import count_bytes_outside
 from sentrank.kernels.scoring.forms import IS_HEADING, PLAIN_WORDS, form_of
 from sentrank.kernels.scoring.tallies import TALLY, Tallies, sums_of, tally
@@ -96,8 +96,8 @@ def blend_scores(
             text.letters,
             np.empty(TALLY * text.terms.vocabulary_size, np.uint32),
             np.empty(len(text.terms.terms), np.uint8),
-            np.empty(offsets[-1]),
-            np.empty(offsets[-1]),
+            np.empty(offsets[-1], np.uint32),
+            scores,  # Each is read before it is replaced.
         ),
         np.empty(offsets[-1], np.uint8),
         np.empty(offsets[-1]),
@@ -248,7 +248,9 @@ def read_sentence(
     is_last = sentence == shape.last - 1
     length = count_bytes_outside(text.data, starts[sentence], ends[sentence], UNCOUNTED_BYTES)
     rows[cell(LENGTH, index)], rows[cell(EXCESS, index)] = length, words_in(text, sentence)
-    rows[cell(NEIGHBOURS, index)] = echoes[sentence] + (0.0 if is_last else echoes[sentence + 1])
+    rows[cell(NEIGHBOURS, index)] = echoes[sentence] + (
+        0 if is_last else signed(echoes[sentence + 1])
+    )
     rows[cell(LEAD, index)], rows[cell(POSITION, index)] = wholeness, before
     rows[cell(LAST, index)] = wholeness * is_last
     rows[cell(FIRST_PARAGRAPH, index)] = wholeness * is_lead

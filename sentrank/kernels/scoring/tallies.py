@@ -20,7 +20,7 @@ class Tallies(NamedTuple):
     letters: Bytes  # For each term.
     terms: Ids  # `TALLY` numbers for each term. Only those of the current document are valid.
     firsts: Bytes  # For each occurrence: its letters, or 0 if its sentence had the term already.
-    echoes: Floats  # For each sentence: the letters of the terms that the one before has too.
+    echoes: Ids  # For each sentence: the letters of the terms that the one before has too.
     cues: Floats  # For each sentence: the sum of the weights of its terms.
 
 
