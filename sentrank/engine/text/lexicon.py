@@ -142,12 +142,9 @@ class Lexicon:
             found = self._glossaries.pop(code, None) or Glossary(code, self._stopwords, self._stem)
             terms = method(found, words)
             self._glossaries[code] = found
-            if method is Glossary.terms and self._weight() > MOST_WORDS:
+            if sum(each.weight for each in self._glossaries.values()) > MOST_WORDS:
                 self._glossaries.clear()
             return terms
-
-    def _weight(self) -> int:
-        return sum(each.weight for each in self._glossaries.values())
 
 
 @lru_cache(MOST_LEXICONS)

@@ -4,7 +4,7 @@ import codecs
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -135,8 +135,7 @@ class RecordReader(Reader):
     ) -> Iterator[tuple[Records, tuple[int, int], int]]:
         """Runs of records, each with its range in the text and the bytes of file that it took."""
         position, stop, line = bounds or (self.start, 1 << 62, self.first_line)
-        # Once it has freed so large a block, glibc reuses smaller ones and does not unmap each.
-        bytes(4 * CHUNK_BYTES)
+        _let_chunks_reuse_memory()
         frame_of, rest, final = self.framer(), b"", False
         with self.source.open_with_file() as (stream, file):
             read, told = self._utf8(stream), position if bounds else 0
@@ -211,6 +210,12 @@ class RecordReader(Reader):
             return text
 
         return read
+
+
+@cache
+def _let_chunks_reuse_memory() -> None:
+    """Once it has freed so large a block, glibc reuses smaller ones and does not unmap each."""
+    bytes(4 * CHUNK_BYTES)
 
 
 def _is_utf8(data: Any) -> bool:

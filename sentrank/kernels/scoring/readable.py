@@ -14,6 +14,7 @@ from sentrank.kernels.scoring.selection import (
     Candidates,
     Summary,
     fits,
+    order_by_rank,
     start_summary,
     take,
 )
@@ -27,7 +28,7 @@ RECENT = 64  # A sentence is compared with the last ones taken only, so that tim
 SAME_COSINE = 0.5  # Of two sentences' sets of terms.
 SAME_SHARE = 0.8  # Of the terms of the one that has fewer.
 FEWEST_SHARED = 3  # Unless the two have the same terms.
-_FETCHED = 4
+_FETCHED = 4  # Sentences: a usual summary, and one that is passed over.
 
 
 class Recent(NamedTuple):
@@ -103,8 +104,7 @@ def ask_for_best(
 ) -> None:
     """Start to fetch the sentences that a document's summary will look at first."""
     offsets, starts, ends, _ = candidates.sentences
-    for sentence in range(offsets[document], offsets[document + 1]):
-        order[ranks[sentence] - 1] = sentence
+    order_by_rank(offsets, document, ranks, order)
     for sentence in order[: min(offsets[document + 1] - offsets[document], _FETCHED)]:
         for at in (starts[sentence], (starts[sentence] + ends[sentence]) // 2, ends[sentence]):
             prefetch(candidates.data, at)

@@ -66,13 +66,18 @@ def choose_best(candidates: Candidates, ranks: Ints) -> Bools:
 
 
 @inline
+def order_by_rank(offsets: Ints, document: int, ranks: Ints, order: Ids) -> None:
+    for sentence in range(offsets[document], offsets[document + 1]):
+        order[ranks[sentence] - 1] = sentence
+
+
+@inline
 def start_summary(
     candidates: Candidates, document: int, ranks: Ints, order: Ids, summary: Summary
 ) -> None:
     """Empty the summary, and put the document's sentences in `order`, the best first."""
     offsets, state = candidates.sentences.offsets, summary.state
-    for sentence in range(offsets[document], offsets[document + 1]):
-        order[ranks[sentence] - 1] = sentence
+    order_by_rank(offsets, document, ranks, order)
     state[TAKEN], state[LEFT], state[SIZES] = 0, candidates.budgets[document], 0
     state[SLOTS] = -2 * min(offsets[document + 1] - offsets[document], state[LEFT])
 

@@ -1,4 +1,4 @@
-"""A small cache of short spellings, which spares three words in four the large table."""
+"""A small cache of short spellings, which spares common words the large table."""
 
 from typing import NamedTuple
 
