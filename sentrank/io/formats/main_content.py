@@ -1,6 +1,9 @@
 """A web page's article, without the menus, notices, captions and comments around it."""
 
 import re
+import sys
+import warnings
+from contextlib import ExitStack
 from typing import Any
 
 from sentrank.errors import import_extra, warn
@@ -16,7 +19,12 @@ _LEAST_SHARE = 0.8
 
 
 def library() -> Any:
-    return import_extra("trafilatura", "markup", "finding the main content of HTML")
+    # Only the first import touches the filters, as that is not safe among threads.
+    with ExitStack() as stack:
+        if "trafilatura" not in sys.modules:  # It tries a proxy library, which we never use.
+            stack.enter_context(warnings.catch_warnings())
+            warnings.filterwarnings("ignore", "SOCKS support")
+        return import_extra("trafilatura", "markup", "finding the main content of HTML")
 
 
 def main_prose(html: str, place: str = "the page") -> str:

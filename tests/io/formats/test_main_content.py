@@ -3,6 +3,8 @@
 import gzip
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -71,3 +73,12 @@ def test_summaries_of_real_pages_stay_in_the_article(corpora):
         known = letters(row["article"] + headlines)
         strays += not selected or any(letters(each["text"]) not in known for each in selected)
     assert strays <= len(rows) / 10, strays
+
+
+def test_the_command_reads_a_page_without_a_warning_of_its_libraries(tmp_path):
+    (path := tmp_path / "page.html").write_text(
+        "<article><p>The storm shut the port.</p></article>"
+    )
+    command = [sys.executable, "-m", "sentrank", "summarize", path]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "The storm shut the port." in done.stdout and "warning" not in done.stderr
