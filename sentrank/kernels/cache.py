@@ -17,9 +17,8 @@ from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
-import numba
-
 from sentrank.kernels.cpus import runnable_targets
+from sentrank.kernels.runtime import numba_version, setting
 
 _IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
 _CHECKSUM_BYTES = 32
@@ -27,8 +26,8 @@ _CHECKSUM_BYTES = 32
 
 def key_of(function: Callable[..., Any]) -> str:
     """A kernel's name, with a hash of its source and of the tools that compile it."""
-    tools = sys.implementation.cache_tag, sys.platform, platform.machine(), numba.__version__
-    digest = hashlib.sha256(repr((tools, numba.config.BOUNDSCHECK, numba.config.OPT)).encode())
+    tools = sys.implementation.cache_tag, sys.platform, platform.machine(), numba_version()
+    digest = hashlib.sha256(repr((tools, setting("BOUNDSCHECK"), int(setting("OPT")))).encode())
     for module in sorted(_dependencies(function.__module__)):
         digest.update(module.encode() + _source(module))
     return f"{function.__name__}_{digest.hexdigest()[:16]}"
@@ -60,8 +59,8 @@ def write(key: str, code: bytes) -> None:
 
 def folders() -> list[Path]:
     """Where kernels are looked for: in NUMBA_CACHE_DIR, or else in the package and the home."""
-    if numba.config.CACHE_DIR:
-        return [Path(numba.config.CACHE_DIR, "sentrank")]
+    if chosen := setting("CACHE_DIR"):
+        return [Path(chosen, "sentrank")]
     found = [Path(__file__).with_name("__pycache__")]
     with suppress(RuntimeError):  # This user has no home.
         home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")

@@ -7,12 +7,11 @@ from contextlib import suppress
 from functools import update_wrapper
 from typing import Any, TypeVar, cast, get_args, get_type_hints
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from sentrank.errors import InputError
-from sentrank.kernels import cache, numba_internals
+from sentrank.kernels import cache, runtime
 from sentrank.threads import lazy
 
 Bools = NDArray[np.bool_]
@@ -28,10 +27,11 @@ signed = cast(Callable[[Any], int], np.int64)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SETTINGS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
+_SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
 
 kernels: list["Kernel"] = []  # Those of the modules that are imported so far.
 listeners: list[Callable[[], None]] = []  # Each is called before anything is compiled.
+_namespaces: dict[str, dict[str, Any]] = {}  # Of the modules that have kernels or parts of them.
 
 # Held while compiling and across a fork, so that no child inherits a half-finished compilation.
 _compiling = threading.RLock()
@@ -43,21 +43,44 @@ if hasattr(os, "register_at_fork"):
     )
 
 
+class Deferred:
+    """Stands in for something of numba's until a kernel has to be compiled, as few runs do that."""
+
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self._make = make
+
+    @lazy
+    def made(self) -> Any:
+        return self._make()
+
+
+def _make_deferred() -> None:
+    for namespace in list(_namespaces.values()):
+        found = [(name, each) for name, each in list(namespace.items()) if type(each) is Deferred]
+        namespace.update((name, each.made) for name, each in found)
+
+
+def _part(function: Function, forceinline: bool) -> Function:
+    def make() -> Any:
+        from sentrank.kernels.numba_internals import jit
+
+        return jit(function, is_part=True, forceinline=forceinline, **_SETTINGS)
+
+    _namespaces[function.__module__] = function.__globals__
+    return cast(Function, Deferred(make))
+
+
 def step(function: Function) -> Function:
     """Compile a part of a kernel that stays a call: a rare case, or a loop that needs registers.
 
     It counts no references, so it cannot allocate arrays.
     """
-    return cast(
-        Function, numba_internals.jit(function, is_part=True, forceinline=False, **_SETTINGS)
-    )
+    return _part(function, forceinline=False)
 
 
 def inline(function: Function) -> Function:
     """Compile a part of a kernel that is so small or so hot that a call would cost too much."""
-    return cast(
-        Function, numba_internals.jit(function, is_part=True, forceinline=True, **_SETTINGS)
-    )
+    return _part(function, forceinline=True)
 
 
 def kernel(*, writes: str = "", usual: float = 0) -> Callable[[Function], Function]:
@@ -85,6 +108,7 @@ class Kernel:
         self._entry_point: Callable[..., Any] | None = None
         self._dtypes: list[Any] = []
         kernels.append(self)
+        _namespaces[function.__module__] = function.__globals__
 
     def __call__(self, *arguments: Any) -> Any:
         entry_point = self._entry_point or self.prepare()
@@ -96,14 +120,17 @@ class Kernel:
 
     def prepare(self) -> Callable[..., Any]:
         """Load the kernel from the cache, or else compile it."""
-        if numba.config.DISABLE_JIT:
+        if runtime.setting("DISABLE_JIT"):
             raise InputError("sentrank's kernels cannot run uncompiled; unset NUMBA_DISABLE_JIT")
         with _compiling:
             if self._entry_point is None:
                 self._dtypes = _dtypes(self._hints)
                 try:
                     self._entry_point = self._load() or self.compile()
-                except numba_internals.ChangedError:
+                except runtime.ChangedError:
+                    import numba
+
+                    _make_deferred()
                     dispatcher = numba.njit(nogil=True, **_SETTINGS)(self.function)
                     with suppress(RuntimeError):  # No folder is writable.
                         dispatcher.enable_caching()
@@ -112,6 +139,10 @@ class Kernel:
 
     def compile(self) -> Callable[..., Any]:
         """Compile the kernel into the cache, whatever that holds already."""
+        from sentrank.kernels import numba_internals
+
+        numba_internals.check_dumping()
+        _make_deferred()
         key = self.key
         dispatcher = numba_internals.jit(self.function, is_part=False, nogil=True, **_SETTINGS)
         entry_point: Callable[..., Any] = dispatcher.compile(self._signature)
@@ -136,7 +167,6 @@ class Kernel:
 
     def _load(self) -> Callable[..., Any] | None:
         if (code := cache.read(self.key)) is None:
-            numba_internals.check_dumping()
             for listener in listeners:
                 listener()
             if self.usual:
@@ -144,7 +174,7 @@ class Kernel:
 
                 compile_usual()
                 code = cache.read(self.key)
-        return None if code is None else numba_internals.load(code)
+        return None if code is None else runtime.load(code, self.function)
 
 
 def _root_cause(error: BaseException) -> BaseException:
@@ -168,8 +198,10 @@ def _dtypes(hints: dict[str, Any]) -> list[Any]:
 
 
 def _numba_type(hint: Any, writable: bool) -> Any:
+    import numba
+
     if hint in _SCALARS:
-        return _SCALARS[hint]
+        return numba.from_dtype(np.dtype(_SCALARS[hint]))
     if hasattr(hint, "_fields"):
         members = [_numba_type(field, writable) for field in get_type_hints(hint).values()]
         return numba.types.BaseTuple.from_types(members, hint)

@@ -1,10 +1,12 @@
 """The CPU that kernels are compiled for: this one, or a portable level for an image."""
 
 import hashlib
+import os
 from functools import cache
 
 import llvmlite.binding as llvm
-import numba
+
+from sentrank.kernels.runtime import setting
 
 # Each level, with the features that it needs beyond the one before.
 LEVELS = {
@@ -22,17 +24,22 @@ def variables_for(level: str) -> dict[str, str]:
 
 def compiles_for(feature: str) -> bool:
     """Whether code that this process compiles may use a feature of this very CPU."""
-    is_own = numba.config.CPU_NAME is None and numba.config.CPU_FEATURES is None
-    return bool(is_own and numba.config.ENABLE_AVX and _features().get(feature))
+    is_own = setting("CPU_NAME") is None and setting("CPU_FEATURES") is None
+    return bool(is_own and setting("ENABLE_AVX") and _features().get(feature))
 
 
 @cache
 def runnable_targets() -> list[str]:
     """First what this process compiles for, and then the levels that it may run, best first."""
-    name, features = numba.config.CPU_NAME, numba.config.CPU_FEATURES
+    name, features = setting("CPU_NAME"), setting("CPU_FEATURES")
     if name in LEVELS and features == "":
         return [name]
-    cpu = name or llvm.get_host_cpu_name(), features, numba.config.ENABLE_AVX, _features()
+    cpu = (
+        name or llvm.get_host_cpu_name(),
+        features,
+        os.environ.get("NUMBA_ENABLE_AVX"),
+        _features(),
+    )
     own = hashlib.sha256(repr(cpu).encode()).hexdigest()[:8]
     return [own, *(runnable_levels() if name is None and features is None else ())]
 

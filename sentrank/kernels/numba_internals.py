@@ -1,8 +1,8 @@
-"""Every use of numba's private parts. Each is a shortcut, and has a public way to fall back on."""
+"""What the compiler takes from numba's private parts. Each has a public way to fall back on."""
 
 import pickle
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
@@ -11,71 +11,48 @@ import numba
 from llvmlite.binding import Linkage, parse_assembly
 from numba.core import cgutils  # The helpers that numba's guide to intrinsics uses.
 
-__all__ = ["ChangedError", "cgutils", "check_dumping", "dump", "jit", "load"]
+from sentrank.kernels.runtime import UNPICKLER, ChangedError, Compiled, guarded, linker
 
-_loaded: list[Any] = []  # Machine code lives only as long as what it was loaded into.
+__all__ = ["cgutils", "check_dumping", "dump", "jit"]
 
+_UNPICKLING = f"""
+@{UNPICKLER} = external global i8
+declare i8* @PyBytes_FromStringAndSize(i8*, i64)
+declare i8* @PyObject_CallFunctionObjArgs(i8*, ...)
+declare void @Py_DecRef(i8*)
 
-class ChangedError(Exception):
-    """This release of numba lacks something that a shortcut relies on."""
-
-
-@contextmanager
-def _guarded() -> Iterator[None]:
-    try:
-        yield
-    except (ImportError, AttributeError, TypeError) as error:
-        raise ChangedError(str(error)) from error
+define i8* @numba_unpickle(i8* %data, i32 %size, i8* %hash) noinline {{
+  %length = zext i32 %size to i64
+  %bytes = call i8* @PyBytes_FromStringAndSize(i8* %data, i64 %length)
+  %value = call i8* (i8*, ...) @PyObject_CallFunctionObjArgs(i8* @{UNPICKLER}, i8* %bytes, i8* null)
+  call void @Py_DecRef(i8* %bytes)
+  ret i8* %value
+}}"""
 
 
 def check_dumping() -> None:
-    """Raise `ChangedError` if `dump` or `load` lacks what it needs, before anything is compiled."""
-    with _guarded():
+    """Raise `ChangedError` if storing or loading lacks a part, before anything is compiled."""
+    with guarded():
         from numba.core.compiler import CompileResult
 
-        CompileResult._reduce, CompileResult._rebuild  # noqa: B018
+        CompileResult._find_referenced_environments, linker()
 
 
 def dump(dispatcher: Any, signature: tuple[Any, ...]) -> bytes:
-    """The machine code of a compiled function, for `load`."""
-    with _guarded():
+    """The machine code of a compiled function, for `runtime.load`."""
+    with guarded():
         from numba.core.compiler_lock import global_compiler_lock
-        from numba.core.serialize import dumps
 
         with global_compiler_lock:
             result = dispatcher.overloads[signature]
-            (name, kind, (code, _)), *middle, environments = result._reduce()
-        # No other code links to a kernel, so its bitcode need only name the entry point.
-        stub = f'define void @"{result.fndesc.llvm_cpython_wrapper_name}"() {{ ret void }}'
-        library = name, kind, (code, parse_assembly(stub).as_bitcode())
-        return bytes(dumps((library, *middle, tuple(map(_without_module, environments)))))
-
-
-def _without_module(environment: Any) -> Any:
-    """Only object mode reads its globals, and unpickling them would import numba's compiler."""
-    bare = type(environment)({"__name__": "builtins"})
-    bare.env_name, bare.consts[:] = environment.env_name, environment.consts
-    return bare
-
-
-def load(code: bytes) -> Callable[..., Any]:
-    """Make machine code callable.
-
-    numba's own cache first imports its whole compiler and scipy.linalg, which would take half of
-    a short run.
-    """
-    with _guarded():
-        from numba.core.compiler import CompileResult
-        from numba.core.compiler_lock import global_compiler_lock
-        from numba.core.registry import cpu_target
-        from numba.core.runtime import rtsys
-
-        with global_compiler_lock:
-            rtsys.initialize(cpu_target.target_context)
-            result = CompileResult._rebuild(cpu_target.target_context, *pickle.loads(code))
-        _loaded.append(result)
-        entry_point: Callable[..., Any] = result.entry_point
-        return entry_point
+            code, module = result.library._get_compiled_object(), result.library._final_module
+            environments = result.environment, *result._find_referenced_environments()
+            symbols = *module.functions, *module.global_variables
+            needs = [s.name for s in symbols if s.is_declaration and not s.name.startswith("llvm.")]
+        constants = {each.env_name: list(each.consts) for each in environments}
+        return pickle.dumps(
+            Compiled(code, result.fndesc.llvm_cpython_wrapper_name, needs, constants)
+        )
 
 
 def jit(function: Callable[..., Any], *, is_part: bool, **settings: Any) -> Any:
@@ -86,7 +63,7 @@ def jit(function: Callable[..., Any], *, is_part: bool, **settings: Any) -> Any:
     """
     if is_part:
         settings |= {"_nrt": False, "no_cpython_wrapper": True}
-    with suppress(ChangedError), _guarded():
+    with suppress(ChangedError), guarded():
         dispatcher = numba.njit(pipeline_class=_compiler(is_part), **settings)(function)
         resolve = dispatcher.get_call_template
         dispatcher.get_call_template = lambda arguments, keywords: resolve(
@@ -115,7 +92,11 @@ def _compiler(is_part: bool) -> type:
         """Its steps are private, so that LLVM drops the many arguments that they do not use."""
 
         def _optimize_final_module(self) -> None:
-            for function in self._final_module.functions:
+            module, unpickling = self._final_module, parse_assembly(_UNPICKLING)
+            unpickling.triple, unpickling.data_layout = module.triple, module.data_layout
+            module.link_in(unpickling)
+            module.get_function("numba_unpickle").linkage = Linkage.internal
+            for function in module.functions:
                 if function.linkage == Linkage.linkonce_odr and "sentrank" in function.name:
                     function.linkage = Linkage.internal
             super()._optimize_final_module()
@@ -130,6 +111,7 @@ def _compiler(is_part: bool) -> type:
                 self.state.library.enable_object_caching()
             return [pipeline]
 
+    linker()  # It defines the unpickler.
     swaps = {NativeLowering: _plain_indexing()}
     return KernelCompiler
 

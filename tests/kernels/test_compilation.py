@@ -50,7 +50,15 @@ def root(tmp_path):
     (folder / "inner").mkdir(parents=True)
     for name in ("__init__", "errors", "threads"):
         shutil.copy(PACKAGE / f"{name}.py", folder.parent)
-    for name in ("__init__", "compiler", "cache", "cpus", "numba_internals", "precompile"):
+    for name in (
+        "__init__",
+        "compiler",
+        "cache",
+        "cpus",
+        "numba_internals",
+        "precompile",
+        "runtime",
+    ):
         shutil.copy(PACKAGE / f"kernels/{name}.py", folder)
     (folder / "whole.py").write_text(KERNEL.format("from .inner.part import offset", "offset"))
     (folder / "inner/part.py").write_text(PART)
@@ -96,15 +104,14 @@ def test_a_change_in_any_file_that_a_kernel_imports_is_seen(root, module, statem
 
 
 def test_without_numbas_private_parts_its_own_cache_is_used(root):
-    gone = "from sentrank.kernels import numba_internals as n\ndef no(): raise n.ChangedError\n"
-    gone += "n.check_dumping = no"
+    gone = "import numba.core.runtime._nrt_python as n; del n.memsys_use_cpython_allocator"
     assert [output(start(root, prelude=gone)) for _ in range(2)] == ["2 compiled", "2 slow"]
 
 
-def test_one_file_has_all_use_of_numbas_private_parts():
+def test_two_files_have_all_use_of_numbas_private_parts():
     private = re.compile(r"numba\.(core|cpython|misc|np|_(?!_))|_nrt")
     users = [path.name for path in PACKAGE.rglob("*.py") if private.search(path.read_text("utf-8"))]
-    assert users == ["numba_internals.py"]
+    assert sorted(users) == ["numba_internals.py", "runtime.py"]
 
 
 def test_a_portable_cache_survives_a_copy_into_a_read_only_image(root, tmp_path):
