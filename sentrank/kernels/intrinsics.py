@@ -133,6 +133,32 @@ def compress_places(_: Any, places: Any, at: Any, mask: Any, first: Any, usual: 
 
 
 @intrinsic
+def look_up_places(_: Any, places: Any, at: Any, mask: Any, first: Any, table: Any) -> Any:
+    """Write the places of a mask's bits without a branch, from a `table` of eight for each byte."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view, rows = (
+            context.make_array(signature.args[n])(context, builder, arguments[n]) for n in (0, 4)
+        )
+        _check_bounds(context, builder, view, builder.add(arguments[1], _WORD(BLOCK)))
+        narrow, wide = (ir.VectorType(ir.IntType(size), 8) for size in (8, 32))
+        address = builder.gep(view.data, [arguments[1]])
+        first = _splat(builder, arguments[3], wide.element, 8)
+        for bit in range(0, BLOCK, 8):
+            byte = builder.and_(builder.lshr(arguments[2], _WORD(bit)), _WORD(255))
+            row = builder.gep(builder.bitcast(rows.data, narrow.as_pointer()), [byte])
+            found = builder.add(builder.zext(builder.load(row, align=1), wide), first)
+            builder.store(found, builder.bitcast(address, wide.as_pointer()), align=4)
+            address, first = (
+                builder.gep(address, [builder.ctpop(byte)]),
+                builder.add(first, wide(8)),
+            )
+        return context.get_dummy_value()
+
+    return types.none(places, types.int64, types.uint64, types.int64, table), generate
+
+
+@intrinsic
 def copy_bytes(_: Any, target: Any, target_at: Any, source: Any, source_at: Any, size: Any) -> Any:
     """`target[target_at:][:size] = source[source_at:][:size]`, for arrays that do not overlap."""
 
@@ -264,10 +290,10 @@ def _load(context: Any, builder: Any, array: Any, data: Any, at: Any, kind: Any,
     return builder.load(builder.bitcast(source, kind.as_pointer()), align=1)
 
 
-def _splat(builder: Any, value: Any, lane: Any = _BYTE) -> Any:
-    empty = ir.VectorType(lane, BLOCK)(None)
+def _splat(builder: Any, value: Any, lane: Any = _BYTE, lanes: int = BLOCK) -> Any:
+    empty = ir.VectorType(lane, lanes)(None)
     first = builder.insert_element(empty, builder.trunc(value, lane), _WORD(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), BLOCK)(None))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), lanes)(None))
 
 
 def _check_bounds(context: Any, builder: Any, view: Any, end: Any) -> None:

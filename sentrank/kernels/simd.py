@@ -11,6 +11,13 @@ BLOCK = 64
 ONE = np.uint64(1)
 # A key is one vector of 32-bit lanes, and holds so many bytes of text.
 KEY_LANES, KEY_BYTES = 8, 27
+AHEAD = 4096  # Bytes. A scan asks for them so early, as a CPU's own guesses stop at each page.
+
+_FEW_PLACES = 16
+# For each byte, the indices of its bits, with those that are set first.
+_BITS_OF_BYTES = (
+    (~np.arange(256)[:, None] >> np.arange(8) & 1).argsort(stable=True).astype(np.uint8)
+)
 
 
 def _intrinsic(name: str) -> Any:
@@ -36,6 +43,7 @@ prefetch = _intrinsic("prefetch")
 write_key = _intrinsic("write_key")
 hash_key = _intrinsic("hash_key")
 same_key = _intrinsic("same_key")
+_look_up_places = _intrinsic("look_up_places")
 
 
 @inline
@@ -46,6 +54,9 @@ def low_bits(count: int) -> np.uint64:
 
 @inline
 def _write_each_place(places: Ids, at: int, mask: np.uint64, first: int, usual: int) -> None:
+    if usual > _FEW_PLACES:
+        _look_up_places(places, at, mask, first, _BITS_OF_BYTES)
+        return
     for group in range(at, at + count_bits(mask), 8):  # Whole groups cost fewer mispredictions.
         for place in range(group, group + 8):
             places[place] = first + lowest_bit(mask)

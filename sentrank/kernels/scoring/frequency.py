@@ -5,15 +5,18 @@ import numpy as np
 from sentrank.kernels.arrays import STOP, Words
 from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel, signed
 from sentrank.kernels.simd import (
+    AHEAD,
     BLOCK,
     all_bits_if,
     count_bits,
     items_above,
     low_bits,
+    prefetch,
     write_places,
 )
 
 _USUAL_TERMS = 48  # Among a block of words.
+_BLOCKS_AT_ONCE = 32  # Their terms are copied while they are still in the cache.
 
 
 @inline
@@ -96,13 +99,17 @@ def drop_stop_words(words: Words, terms: Ids) -> Ints:
     """Copy the other words to `terms`, which needs a block to spare, and return their offsets."""
     offsets = np.empty(len(words.offsets), np.int64)
     before, kept = np.empty(len(words.terms) // BLOCK + 1, np.int64), 0
-    masks = np.empty(len(before), np.uint64)
+    masks, copied = np.empty(len(before), np.uint64), 0
     for block in range(len(before)):
         before[block], masks[block] = kept, items_above(words.terms, BLOCK * block, STOP)
+        for line in range(0, BLOCK, BLOCK // 4):
+            prefetch(words.terms, BLOCK * block + AHEAD // 4 + line)
         write_places(terms, kept, masks[block], BLOCK * block, _USUAL_TERMS)
         kept += count_bits(masks[block])
-    for index in range(kept):
-        terms[index] = words.terms[terms[index]]
+        if block % _BLOCKS_AT_ONCE == 0 or block == len(before) - 1:
+            for index in range(copied, kept):
+                terms[index] = words.terms[terms[index]]
+            copied = kept
     for sentence in range(len(offsets)):
         block, word = divmod(words.offsets[sentence], BLOCK)
         offsets[sentence] = before[block] + count_bits(masks[block] & low_bits(word))

@@ -23,6 +23,7 @@ from sentrank.kernels.characters import (
 )
 from sentrank.kernels.compiler import Bytes, Ids, inline, step
 from sentrank.kernels.simd import (
+    AHEAD,
     BLOCK,
     ONE,
     bytes_within,
@@ -31,6 +32,7 @@ from sentrank.kernels.simd import (
     low_bits,
     lowest_bit,
     masks_of,
+    prefetch,
     write_places,
 )
 from sentrank.kernels.text.cues import Page
@@ -72,6 +74,7 @@ def list_candidates(page: Page, start: int, is_wrapped: bool, places: Ids) -> in
     """
     data, count = page.data, 0
     for at in range(start, min(start + STRETCH, page.end), STEP):
+        prefetch(data, at + AHEAD)
         dots, marks, feeds, smalls, digits, capitals, odd = masks_of(data, at, USUAL_CLASSES)
         inner = (
             ~np.uint64(0) if at + BLOCK <= page.end else low_bits(max(page.end - at - MARGIN, 0))

@@ -44,6 +44,7 @@ from sentrank.kernels.characters import (
 from sentrank.kernels.compiler import Bytes, Ints, inline, kernel, step
 from sentrank.kernels.offsets import count_code_points
 from sentrank.kernels.simd import (
+    AHEAD,
     BLOCK,
     ONE,
     bytes_within,
@@ -51,6 +52,7 @@ from sentrank.kernels.simd import (
     low_bits,
     lowest_bit,
     masks_of,
+    prefetch,
     same_bytes,
 )
 from sentrank.kernels.text.cues import (
@@ -115,6 +117,7 @@ def next_line(page: Page, start: int) -> tuple[int, int, int]:
     """Where the text of a line ends, where the next begins, and the breaks between (0 if last)."""
     at = start
     while at < page.end:
+        prefetch(page.data, at + AHEAD)
         ahead = lowest_bit(bytes_within(page.data, at, BREAK_BYTES))
         at += ahead
         if ahead < BLOCK and at < page.end:
@@ -193,6 +196,7 @@ def has_only_blank_lines(page: Page, start: int) -> bool:
     for at in range(
         start - 1, page.end, BLOCK - 2
     ):  # The first and last bytes are neighbours only.
+        prefetch(page.data, at + AHEAD)
         feeds, breaks = masks_of(page.data, at, (FEED_BYTES, BREAK_BYTES))
         paired = feeds & (feeds << ONE | feeds >> ONE)
         if breaks & ~paired & ~ONE & low_bits(min(page.end - at, BLOCK - 1)):

@@ -21,6 +21,7 @@ from sentrank.kernels.characters import (
 )
 from sentrank.kernels.compiler import Bytes, Ids, inline, signed, step
 from sentrank.kernels.simd import (
+    AHEAD,
     BLOCK,
     ONE,
     bytes_within,
@@ -28,6 +29,7 @@ from sentrank.kernels.simd import (
     low_bits,
     lowest_bit,
     masks_of,
+    prefetch,
     write_places,
 )
 
@@ -68,6 +70,7 @@ def plain_words(
     """
     in_word = np.uint64(0)
     while True:
+        prefetch(data, at + AHEAD)
         letters, others, apostrophes, hyphens, line_ends = masks_of(data, at, _CLASSES)
         if others != 0:
             signs = bytes_within(data, at, LATIN_1_LEAD)
