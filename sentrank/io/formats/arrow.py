@@ -56,8 +56,10 @@ class BatchReader(Reader):
         """At least the chosen columns. Bounds are (first part, last part + 1, first row)."""
 
     def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
-        row = bounds[2] if bounds else 0
-        for parts, size in self._gather(self.batches(bounds)):
+        return self.chunks_of(self.batches(bounds), bounds[2] if bounds else 0)
+
+    def chunks_of(self, batches: Iterable[Sized], row: int) -> Iterator[Chunk]:
+        for parts, size in self._gather(batches):
             count = sum(map(len, parts))
             yield Chunk(count, size, partial(self._rows, parts, row))
             row += count
