@@ -1,6 +1,7 @@
 """The cache of compiled kernels, on a copy of the decorators with tiny kernels beside them."""
 
 import os
+import pickle
 import re
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ import numpy as np
 import pytest
 
 import sentrank
-from sentrank.kernels import cpus
+from sentrank.kernels import cpus, runtime
 from sentrank.kernels.text.interning import renumber
 
 PACKAGE = Path(sentrank.__file__).parent
@@ -163,3 +164,26 @@ def test_a_read_only_install(root):
 def test_an_array_of_the_wrong_layout_never_reaches_a_kernel(numbers):
     with pytest.raises(TypeError, match="contiguous uint32"):
         renumber(numbers, np.zeros(1, np.uint32))
+
+
+def test_cached_kernels_run_without_numba_and_leave_it_whole():
+    sentrank.summarize(text := "Rain fell. Rain and wind fell. Boats sank.")
+    program = """import sys, sentrank
+before = sentrank.summarize(sys.argv[1])
+assert not [name for name in sys.modules if name.partition(".")[0] == "numba"]
+import numba, numpy
+assert numba.njit(lambda size: numpy.ones(size))(3).sum() == 3 and numba._helperlib
+assert sentrank.summarize(sys.argv[1]) == before"""
+    subprocess.run([sys.executable, "-c", program, text], check=True)
+
+
+def test_a_cache_folder_that_a_program_gives_numba_is_used(root, tmp_path):
+    chosen = f"import numba; numba.config.CACHE_DIR = {str(tmp_path / 'chosen')!r}"
+    assert output(start(root, prelude=chosen)) == "2 compiled"
+    assert len(list(tmp_path.glob("chosen/sentrank/*.kernel"))) == 1
+
+
+def test_code_that_needs_an_unknown_symbol_is_not_linked():
+    stored = pickle.dumps(runtime.Compiled(b"", "entry", ["numba_gone"], {}))
+    with pytest.raises(runtime.ChangedError, match="numba_gone"):
+        runtime.load(stored, print)

@@ -1,4 +1,4 @@
-"""Which files hold discourse structure, and reading one."""
+"""Reading one file of discourse structure."""
 
 import re
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from sentrank.io.discourse.analysis import PARAGRAPH_MARK, Analysis, Row
 from sentrank.io.discourse.dependencies import read_rsd, read_scidtb
 from sentrank.io.discourse.dis import read_dis
 from sentrank.io.discourse.graphbank import read_graphbank
+from sentrank.io.discourse.names import companions, split_ending
 from sentrank.io.discourse.rs3 import read_rs3
 from sentrank.io.files.encodings import decode
 
@@ -21,22 +22,9 @@ _READERS = {
     ".edu.txt.dep": read_scidtb,
     ".dep": read_scidtb,
 }
-ENDINGS = (*_READERS, "-annotation", "-annotation.txt")  # In order of preference.
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding\s*=\s*["']([\w.-]+)""")
-
-
-def is_discourse_file(name: str) -> bool:
-    return name.lower().endswith(ENDINGS)
-
-
-def companions(location: str) -> tuple[str, ...]:
-    """Where a GraphBank annotation's text may be. That file is no document of its own."""
-    if not is_discourse_file(location):
-        return ()
-    stem, ending = _split_ending(location)
-    return () if ending in _READERS else (stem, f"{stem}.txt")
 
 
 def read_document(location: str, read: Callable[[str], bytes], encoding: str | None) -> Row:
@@ -53,7 +41,7 @@ def read_document(location: str, read: Callable[[str], bytes], encoding: str | N
                 length += len(gap) + len(words)
                 span, gap = {"start": start, "end": length}, " "
         units.append(span)
-    row = {"id": PurePath(_split_ending(location)[0]).name, "text": "".join(pieces), "units": units}
+    row = {"id": PurePath(split_ending(location)[0]).name, "text": "".join(pieces), "units": units}
     return row | columns | ({"sentences": analysis.sentences} if analysis.sentences else {})
 
 
@@ -62,7 +50,7 @@ def read_analysis(
 ) -> tuple[Analysis, Row]:
     """What a file says, and its values for `tree` and `edges`."""
     sources = [_text(location, read(location), encoding)]
-    reader = _READERS.get(_split_ending(location)[1])
+    reader = _READERS.get(split_ending(location)[1])
     if reader is None:
         sources.append(_companion_text(location, read, encoding))
     try:
@@ -72,11 +60,6 @@ def read_analysis(
         return analysis, analysis.columns()
     except InputError as error:
         raise InputError(f"{location}: {error}") from None
-
-
-def _split_ending(location: str) -> tuple[str, str]:
-    ending = next(ending for ending in ENDINGS if location.lower().endswith(ending))
-    return location[: -len(ending)], ending
 
 
 def _companion_text(location: str, read: Callable[[str], bytes], encoding: str | None) -> str:

@@ -9,7 +9,8 @@ import pyarrow as pa
 from sentrank.errors import InputError, ReadError
 from sentrank.io.discourse.alignment import locate_units
 from sentrank.io.discourse.analysis import Row
-from sentrank.io.discourse.files import ENDINGS, read_analysis
+from sentrank.io.discourse.files import read_analysis
+from sentrank.io.discourse.names import ENDINGS
 from sentrank.io.files.failures import is_failure, one_line, status_of
 from sentrank.io.files.urls import display_name
 from sentrank.schema import DOCUMENT_TYPES, MAX_DOCUMENT_BYTES

@@ -1,6 +1,7 @@
 """Files that appear whole or not at all."""
 
 import errno
+import io
 import os
 import stat
 import sys
@@ -11,6 +12,8 @@ from typing import Any
 
 from sentrank.errors import InputError, ReadError
 from sentrank.io.files.sources import blaming, display_name, is_url, one_line, resolve_url
+
+_DRAINED_BYTES = 2 << 20
 
 
 @contextmanager
@@ -28,6 +31,20 @@ def replacing(target: str) -> Iterator[Any]:
         if error.filename is not None or isinstance(error, BrokenPipeError | ReadError):
             raise
         raise OSError(error.errno, one_line(error), display_name(target)) from None
+
+
+class _DrainingFile(io.FileIO):
+    """Has the system start to store what is written, so that little is left for `_sync`."""
+
+    _drained = 0
+
+    def write(self, data: Any) -> int:
+        written, waiting = super().write(data), self.tell() - self._drained
+        if waiting >= _DRAINED_BYTES and hasattr(os, "posix_fadvise"):
+            with suppress(OSError):  # It is only advice.
+                os.posix_fadvise(self.fileno(), self._drained, waiting, os.POSIX_FADV_DONTNEED)
+            self._drained += waiting
+        return written
 
 
 def _hidden_name() -> str:
@@ -48,7 +65,7 @@ def _local(target: str) -> Iterator[Any]:
             in_place = mode is not None and not stat.S_ISREG(mode)  # A device or a pipe.
             if mode is not None and not os.access(path, os.W_OK):
                 raise InputError(f"{name}: cannot write it: Permission denied")
-            file = path.open("wb") if in_place else temporary.open("xb")
+            file = path.open("wb") if in_place else io.BufferedWriter(_DrainingFile(temporary, "x"))
         with file:
             if mode is not None and not in_place:
                 temporary.chmod(stat.S_IMODE(mode))

@@ -7,7 +7,6 @@ from importlib import import_module
 from typing import NamedTuple
 
 from sentrank.errors import InputError, collecting, import_extra, warn
-from sentrank.io.formats import markup
 from sentrank.threads import available_cores
 
 # The module of each format that needs a library. Its function `library` asks for the extra.
@@ -32,7 +31,7 @@ class Converted(NamedTuple):
 def require(kind: str) -> None:
     """Raise an InputError that names the extra, unless this format can be read."""
     if kind in ("html", "html-all", "markdown", "docx", "mail"):
-        markup.parsers()
+        import_module(f"{__package__}.markup").parsers()
     if kind in MODULES:
         import_module(f"{__package__}.{MODULES[kind]}").library()
 
@@ -70,7 +69,7 @@ def _convert(job: Job) -> Converted:
 
 
 def _text(kind: str, content: str | bytes, place: str) -> str:
-    from sentrank.io.formats import mail, main_content, pdf, subtitles, word
+    from sentrank.io.formats import mail, main_content, markup, pdf, subtitles, word
 
     if isinstance(content, bytes):
         return {"pdf": pdf.pdf_text, "docx": word.word_text, "mail": mail.mail_text}[kind](

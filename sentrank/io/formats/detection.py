@@ -10,7 +10,7 @@ from pathlib import PurePath
 from posixpath import basename
 
 from sentrank.errors import InputError, ReadError
-from sentrank.io import discourse
+from sentrank.io.discourse import names as discourse
 from sentrank.io.files.encodings import head_encoding
 from sentrank.io.files.listing import Listing, list_location
 from sentrank.io.files.sources import Source, display_name, split_ending
@@ -251,7 +251,7 @@ def _possible_ids(source: Source, kind: str) -> tuple[str, str, str]:
     within = display_name(source.within) if source.within else source.name
     stem, ending, _ = split_ending(within)
     if kind == "discourse":
-        known = (each for each in discourse.files.ENDINGS if (stem + ending).lower().endswith(each))
+        known = (each for each in discourse.ENDINGS if (stem + ending).lower().endswith(each))
         stem = (stem + ending)[: len(stem + ending) - len(next(known, ending))]
     elif ending not in FORMATS:
         stem += ending

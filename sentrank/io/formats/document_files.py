@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.errors import InputError, ReadError
+from sentrank.io.discourse.names import is_discourse_file
 from sentrank.io.files.encodings import decode, decode_page
 from sentrank.io.files.sources import Source, split_ending
 from sentrank.io.formats.conversion import BINARY, Job, texts_of
@@ -104,7 +105,7 @@ def _document(file: DocumentFile, encoding: str | None, markup: str) -> dict[str
 
 
 def _discourse_document(source: Source, encoding: str | None) -> dict[str, Any]:
-    from sentrank.io.discourse import is_discourse_file, read_document
+    from sentrank.io.discourse.files import read_document
 
     stem, ending, compression = split_ending(source.name)
     name = source.name[: len(stem + ending)] if compression else source.name

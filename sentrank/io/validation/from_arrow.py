@@ -84,7 +84,7 @@ def _documents_of(chunk: Chunk, request: Request, notices: list[str]) -> Documen
 
 
 def _with_structures(documents: Documents, request: Request) -> Documents:
-    from sentrank.io.discourse import attach_structures
+    from sentrank.io.discourse.pairing import attach_structures
 
     settings = request.settings
     table, reasons = attach_structures(documents.table, settings.structures or "", settings)
@@ -278,7 +278,7 @@ def _units(given: Column, text: pa.Array, faults: dict[int, str]) -> pa.Array:
         return _column(given, "units", kind, faults)
     import pyarrow.compute as pc
 
-    from sentrank.io.discourse import locate_units
+    from sentrank.io.discourse.alignment import locate_units
 
     located, reasons = locate_units(text, _column(strings, "units", _STRINGS, faults))
     faults.update(reasons | faults)

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from sentrank.errors import InputError
-from sentrank.io.discourse import companions, is_discourse_file, read_document
+from sentrank.io.discourse.files import read_document
+from sentrank.io.discourse.names import companions, is_discourse_file
 from tests.plain import discourse as plain
 
 RELATIONS = """<header><relations><rel name="list" type="multinuc"/><rel name="cause" type="rst"/>

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import sentrank
 from sentrank.errors import InputError, InputWarning
-from sentrank.io.discourse import locate_units
+from sentrank.io.discourse.alignment import locate_units
 from tests.plain import discourse as plain
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
