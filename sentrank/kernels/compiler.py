@@ -87,7 +87,7 @@ def kernel(*, writes: str = "", usual: float = 0) -> Callable[[Function], Functi
     """Compile a function on its first call, for the one signature that its annotations spell.
 
     Parameters are int, float, bool, contiguous one-dimensional arrays, or named tuples of those.
-    Only a constant index may count from the end of an array.
+    Only a constant index may count from the end of an array. There are no inner functions.
     Arrays are read-only, but for the parameters named in `writes`. The kernel releases the GIL.
     A kernel that the default method needs says in `usual` about how many seconds it takes to
     compile. When one of those is missing, all are compiled at once, on several cores.

@@ -15,6 +15,9 @@ from sentrank.kernels.runtime import UNPICKLER, ChangedError, Compiled, guarded,
 
 __all__ = ["cgutils", "check_dumping", "dump", "jit"]
 
+# They serve closures and whole-array expressions, and take a twelfth of the time to find none.
+_IDLE_PASSES = ("InlineClosureLikes", "MakeFunctionToJitFunction", "NopythonRewrites")
+
 _UNPICKLING = f"""
 @{UNPICKLER} = external global i8
 declare i8* @PyBytes_FromStringAndSize(i8*, i64)
@@ -104,7 +107,11 @@ def _compiler(is_part: bool) -> type:
     class KernelCompiler(Compiler):
         def define_pipelines(self) -> list[Any]:
             (pipeline,) = super().define_pipelines()
-            pipeline.passes = [(swaps.get(step, step), name) for step, name in pipeline.passes]
+            pipeline.passes = [
+                (swaps.get(step, step), name)
+                for step, name in pipeline.passes
+                if step.__name__ not in _IDLE_PASSES
+            ]
             if hasattr(JITCodeLibrary, "_finalize_final_module"):
                 codegen, name = self.state.targetctx.codegen(), self.state.func_id.func_qualname
                 self.state.library = (PartLibrary if is_part else KernelLibrary)(codegen, name)

@@ -83,6 +83,7 @@ def _missing(kernels: Sequence[compiler.Kernel]) -> list[compiler.Kernel]:
 def _help() -> None:
     """Compile each named kernel that no other helper has claimed."""
     gc.set_threshold(1_000_000)
+    sys.modules["scipy"] = None  # type: ignore[assignment]  # numba would load its BLAS, for nothing.
     claims, names = Path(sys.argv[1]), sys.argv[2].split(",")
     for each in all_kernels():
         if each.function.__name__ in names:

@@ -109,7 +109,8 @@ def blend_scores(
         first, last = offsets[document], offsets[document + 1]
         shape = read_document(text, first, last, notes)
         whole = size_of(shape)
-        longness[document] = fourth_power(whole) / (fourth_power(whole) + MIDDLE_LENGTH**4)
+        steepened, middle = fourth_power(whole), fourth_power(float(MIDDLE_LENGTH))
+        longness[document] = steepened / (steepened + middle)
         for feature in range(WIDTH):
             short, long = weights[2 * feature], weights[2 * feature + 1]
             own[feature] = short + longness[document] * (long - short)

@@ -167,7 +167,8 @@ def remember(terms: Words, sentence: int, number: int, recent: Recent) -> bool:
 def nearly_same(shared: int, size: int, other: int) -> bool:
     if shared < FEWEST_SHARED:
         return 0 < shared == size == other
-    return shared**2 >= SAME_COSINE**2 * size * other or shared >= SAME_SHARE * min(size, other)
+    is_parallel = shared * shared >= SAME_COSINE * SAME_COSINE * size * other
+    return is_parallel or shared >= SAME_SHARE * min(size, other)
 
 
 @step

@@ -90,7 +90,7 @@ class LineStyles(NamedTuple):
     widths: Ints  # The longest line that may have been wrapped, in code points.
 
 
-@kernel(usual=2)
+@kernel(usual=1.2)
 def find_line_styles(
     text: Strings, kinds: Bytes, cues: Cues, languages: Ints, lines_end_paragraphs: bool
 ) -> LineStyles:

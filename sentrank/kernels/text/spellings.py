@@ -64,7 +64,7 @@ class Work(NamedTuple):
     fresh: Ids  # As much of `Found.fresh` as the table has room for.
 
 
-@kernel(writes="table found", usual=1.5)
+@kernel(writes="table found", usual=2)
 def number_words(
     table: Table, size: int, spans: Spans, first: int, found: Found
 ) -> tuple[int, int]:
