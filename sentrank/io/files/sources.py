@@ -131,6 +131,13 @@ class Source:
                 stream = pa.PythonFile(stream, "r")
             yield stream
 
+    def is_plain_file(self) -> bool:
+        """Whether it is local and not compressed, so that any part is quick to read."""
+        if self.filesystem is not None:
+            return False
+        with self.open() as stream:
+            return bool(stream.seekable())
+
     def head(self, size: int) -> bytes:
         with self.open() as stream:
             return stream.read(size)

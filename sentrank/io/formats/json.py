@@ -48,7 +48,7 @@ class JsonReader(RecordReader):
         elif source.ending == ".json":
             self.splittable = bool(_ONE_LINE_OBJECT.match(head))
         self.splittable &= not (self._is_array or _OPENING_LINE.match(head))
-        self.kept_types = {}
+        self.has_line_records, self.kept_types = self.splittable, {}
         if request.to_keep or request.keep_rest or request.keeps_all:
             self._survey_all()
         else:

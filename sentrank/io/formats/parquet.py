@@ -40,8 +40,7 @@ class ParquetReader(BatchReader):
         roles, kept = self.columns
         kind = schema.field(roles["text"]).type if "text" in roles else pa.null()
         is_only_text = [*roles.values(), *kept.values()].count(roles.get("text", "")) == 1
-        # Over a network, a request for each page's header would cost more than the decoding.
-        self._can_defer = holds_bytes(kind) and is_only_text and source.filesystem is None
+        self._can_defer = holds_bytes(kind) and is_only_text
         self._holds_strings = kind in (pa.string(), pa.large_string(), pa.string_view())
         self._text: TextColumn | None = None
         self._stored_share = (self.size or 0) / max(sum(size for _, size in self._groups), 1)
@@ -71,7 +70,9 @@ class ParquetReader(BatchReader):
                 rows = cursor.rows_at_once
 
     def _is_large(self, index: int) -> bool:
-        return self._can_defer and self._groups[index][1] >= _LARGE_GROUP_BYTES
+        is_large = self._can_defer and self._groups[index][1] >= _LARGE_GROUP_BYTES
+        # Over a network, a request for each page's header would cost more than the decoding.
+        return is_large and self.source.is_plain_file()
 
     def _cursor(
         self, file: Any, index: int, rows: int = _FIRST_ROWS, blank: str | None = None
@@ -93,9 +94,7 @@ class ParquetReader(BatchReader):
         others = self._cursor(file, index, blank=name)
         deque(others.take(before if runs else 0), maxlen=0)
         for run in runs:
-            stream.seek(run.start)
-            text = StoredText(stream.read_buffer(run.end - run.start), column.footer(index, run))
-            start = 0
+            text, start = StoredText(self.source.path, column.footer(index, run)), 0
             for chunk in self.chunks_of(others.take(run.rows), row + others.taken):
                 yield chunk._replace(parse=partial(self._with_text, chunk, text, start))
                 start += chunk.rows

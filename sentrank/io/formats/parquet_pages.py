@@ -4,6 +4,7 @@ pyarrow reads a column only from its start. Given a footer that describes just s
 those for a whole file. Where anything is unusual no runs are found, and it reads as it always does.
 """
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
@@ -92,11 +93,11 @@ class TextColumn:
         return runs
 
     def footer(self, group: int, run: Pages) -> bytes:
-        """That of a file which holds nothing but a run of pages."""
+        """One by which the file holds nothing but a run of pages."""
         chunk, name, stored = self._chunks[group], (BINARY, b"text"), (I64, run.end - run.start)
         column = {field: chunk[field] for field in (_TYPE, _ENCODINGS, _CODEC)}
         column |= {_PATH: (LIST, (BINARY, [b"text"])), _VALUES: (I64, run.rows)}
-        column |= {_COLUMN_SIZE: stored, _COLUMN_STORED: stored, _FIRST_PAGE: (I64, 0)}
+        column |= {_COLUMN_SIZE: stored, _COLUMN_STORED: stored, _FIRST_PAGE: (I64, run.start)}
         columns = [{2: (I64, 0), _COLUMN_METADATA: (STRUCT, column)}]
         groups = [{_COLUMNS: (LIST, (STRUCT, columns)), 2: stored, 3: (I64, run.rows)}]
         root, leaf = {4: name, 5: (I32, 1)}, {1: chunk[_TYPE], 3: (I32, self._is_optional), 4: name}
@@ -106,10 +107,10 @@ class TextColumn:
 
 
 class StoredText:
-    """A run of pages, which the first thread to need it decodes."""
+    """A run of pages, which the first thread to need it reads and decodes."""
 
-    def __init__(self, pages: pa.Buffer, footer: bytes) -> None:
-        self._pages, self._footer = pages, footer
+    def __init__(self, path: str, footer: bytes) -> None:
+        self._path, self._footer = os.fsencode(path), footer
         self._values: pa.Array | None = None
         self._lock = threading.Lock()
 
@@ -118,18 +119,16 @@ class StoredText:
         with self._lock:
             if self._values is None:
                 metadata = pq.read_metadata(pa.BufferReader(self._footer))
-                file = pq.ParquetFile(
-                    pa.BufferReader(self._pages),
-                    metadata=metadata,
-                    pre_buffer=False,
-                    page_checksum_verification=True,
-                )
-                column = file.reader.read_column(0)
+                with pa.OSFile(self._path) as stream:
+                    file = pq.ParquetFile(
+                        stream, metadata=metadata, pre_buffer=False, page_checksum_verification=True
+                    )
+                    column = file.reader.read_column(0)
                 if len(column) != metadata.num_rows:
                     raise pa.ArrowInvalid(
                         f"pages of {metadata.num_rows:,} rows gave {len(column):,}"
                     )
-                self._values, self._pages = column.chunk(0), None
+                self._values = column.chunk(0)
             return self._values
 
 

@@ -1,6 +1,7 @@
 """What CSV and JSON share: text that is cut into records at once, and parsed on worker threads."""
 
 import codecs
+import struct
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -10,9 +11,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import offsets_of, string_array
+from sentrank.buffers import offsets_of
 from sentrank.errors import InputError, warn
-from sentrank.io.arrow_types import check_utf8
 from sentrank.io.files import encodings
 from sentrank.io.files.sources import Source
 from sentrank.io.reader import (
@@ -25,12 +25,14 @@ from sentrank.io.reader import (
     Rows,
     Span,
 )
-from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Ints
 from sentrank.kernels.formats.records import byte_places
-from sentrank.threads import lazy
+from sentrank.threads import available_cores, lazy, ordered_map
 
 HEAD_BYTES = 1 << 18
+_ENDLESS = 1 << 62
+_SHARED_FROM_BYTES = 4 * CHUNK_BYTES
+_WINDOW_BYTES = 1 << 13
 
 
 @dataclass
@@ -79,6 +81,7 @@ class RecordReader(Reader):
     """A table in a text file. Bounds are (first byte, last byte + 1, first line)."""
 
     splittable = True
+    has_line_records = False  # Whether every line end is that of a record.
 
     def __init__(self, source: Source, request: Request) -> None:
         self.source, self.request, self.size = source, request, source.size
@@ -116,7 +119,7 @@ class RecordReader(Reader):
 
     def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
         step = self.request.max_rows
-        for records, _, size in self.read(bounds):
+        for records, _, size in self.read(bounds) if bounds else self._read_on_threads():
             count = len(records)
             for start in range(0, count, step):
                 stop = min(start + step, count)
@@ -134,7 +137,7 @@ class RecordReader(Reader):
         self, bounds: tuple[int, ...] | None = None, step: int = CHUNK_BYTES
     ) -> Iterator[tuple[Records, tuple[int, int], int]]:
         """Runs of records, each with its range in the text and the bytes of file that it took."""
-        position, stop, line = bounds or (self.start, 1 << 62, self.first_line)
+        position, stop, line = bounds or (self.start, _ENDLESS, self.first_line)
         _let_chunks_reuse_memory()
         frame_of, rest, final = self.framer(), b"", False
         with self.source.open_with_file() as (stream, file):
@@ -164,6 +167,46 @@ class RecordReader(Reader):
                     warn(records.notice)
                 line += records.count_lines()
                 position, rest = position + used, data[used:]
+
+    def _read_on_threads(self) -> Iterator[tuple[Records, tuple[int, int], int]]:
+        """Like `read`. Where lines are records, only finding the cuts and counting go in turn."""
+        threads = self.request.settings.threads or available_cores()
+        is_worth_it = threads > 1 and (self.size or 0) >= _SHARED_FROM_BYTES
+        is_local = self._seekable and self.source.filesystem is None
+        if not (self.has_line_records and is_worth_it and is_local):
+            yield from self.read()
+            return
+        _let_chunks_reuse_memory()
+        position, line, told = self.start, self.first_line, 0
+        for records, stop in ordered_map(self._framed, self._line_ranges(), threads, ahead=1):
+            records.first_line = line
+            if len(records):
+                yield records, (position, stop), stop - told
+                told = stop
+            position, line = stop, line + records.count_lines()
+        yield from self.read((position, _ENDLESS, line))
+
+    def _line_ranges(self) -> Iterator[range]:
+        """Whole lines of about a chunk's bytes, until the end or a very long line is near."""
+        start, newline = self.start, bytes([self.newline])
+        with self.source.open() as stream:
+            while True:
+                stream.seek(stop := start + CHUNK_BYTES)
+                windows = (stream.read(_WINDOW_BYTES) for _ in range(CHUNK_BYTES // _WINDOW_BYTES))
+                for window in windows:
+                    if (found := window.find(newline)) >= 0:
+                        break
+                    stop += len(window)
+                else:
+                    return
+                yield range(start, start := stop + found + 1)
+
+    def _framed(self, place: range) -> tuple[Records, int]:
+        with self.source.open() as stream:
+            stream.seek(place.start)
+            records = self.framer()(stream.read(len(place)), True)
+        records.newline = self.newline
+        return records, place.stop
 
     def as_utf8(self, records: Records, faults: dict[int, str]) -> Records:
         """Convert the records that are not UTF-8. One that cannot be decoded is emptied."""
@@ -219,8 +262,9 @@ def _let_chunks_reuse_memory() -> None:
 
 
 def _is_utf8(data: Any) -> bool:
+    buffers = [None, pa.py_buffer(struct.pack("=qq", 0, len(data))), pa.py_buffer(data)]
     try:
-        check_utf8(string_array(Strings(np.frombuffer(data, np.uint8), np.array([0, len(data)]))))
+        pa.Array.from_buffers(pa.large_string(), 1, buffers).validate(full=True)
     except pa.ArrowInvalid:
         return False
     return True

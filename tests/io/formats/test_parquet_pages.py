@@ -1,5 +1,6 @@
 """A large row group gives the same rows whether its text is decoded in runs of pages or in turn."""
 
+import gzip
 import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -88,6 +89,12 @@ def test_pages_that_may_swell_and_text_that_is_kept_are_read_in_turn(
     tmp_path, options, reading, decoded_apart
 ):
     assert clean(written(tmp_path, **options), **reading) == clean(TABLE, **reading)
+    assert not decoded_apart
+
+
+def test_a_compressed_file_is_read_in_turn(tmp_path, decoded_apart):
+    path = saved(tmp_path / "a.parquet.gz", gzip.compress(written(tmp_path).read_bytes()))
+    assert clean(path) == clean(TABLE)
     assert not decoded_apart
 
 
