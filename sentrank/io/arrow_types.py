@@ -16,12 +16,14 @@ _BINARY_TWINS = {
     pa.large_string(): pa.large_binary(),
     pa.string_view(): pa.binary_view(),
 }
+_BYTES_IDS = frozenset(kind.id for pair in _BINARY_TWINS.items() for kind in pair)
 _LARGE_TWINS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
 _OFFSET_WIDTHS = {
     **{kind.id: 4 for kind in (pa.string(), pa.binary(), pa.list_(pa.null()))},
     **{kind.id: 8 for kind in (pa.large_string(), pa.large_binary(), pa.large_list(pa.null()))},
     pa.map_(pa.string(), pa.null()).id: 4,
 }
+_FEW_STRINGS = 1 << 13
 _LIST_KINDS = (
     pa.ListType | pa.LargeListType | pa.FixedSizeListType | pa.ListViewType | pa.LargeListViewType
 )
@@ -29,7 +31,7 @@ _LIST_KINDS = (
 
 def holds_bytes(kind: pa.DataType) -> bool:
     """Whether this is a string or binary type, in any layout."""
-    return kind in _BINARY_TWINS or kind in _BINARY_TWINS.values()
+    return kind.id in _BYTES_IDS
 
 
 def holds_lists(kind: pa.DataType) -> bool:
@@ -58,8 +60,16 @@ def row_sizes(array: pa.Array) -> Ints:
 
 def byte_size(array: pa.Array) -> int:
     """About how many bytes an array takes. Before pyarrow 24, `nbytes` fails on the view types."""
-    first, last = _bytes_before(array, np.array([0, len(array)])).tolist()
+    if len(array) and holds_bytes(array.type) and array.type.id in _OFFSET_WIDTHS:
+        first, last = _offsets(array)[:: len(array)].tolist()
+    else:
+        first, last = _bytes_before(array, np.array([0, len(array)])).tolist()
     return max(last - first, 0) + 8 * len(array)
+
+
+def batch_bytes(batch: pa.RecordBatch) -> int:
+    """About how many bytes its columns take once decoded."""
+    return sum(map(byte_size, batch.columns))
 
 
 def _bytes_before(array: pa.Array, rows: Ints) -> Ints:
@@ -124,9 +134,12 @@ def check_structure(array: pa.Array) -> None:
 def check_utf8(array: pa.Array) -> None:
     """Raise ArrowInvalid unless a `string` array of sound structure holds only valid UTF-8.
 
-    All its bytes are checked as one string, which for short strings is many times faster.
+    The bytes of many strings are checked as one, which is many times faster.
     """
-    offsets = _offsets(array) if len(array) else np.zeros(1, np.int32)
+    if len(array) <= _FEW_STRINGS:
+        array.validate(full=True)
+        return
+    offsets = _offsets(array)
     data = np.frombuffer(array.buffers()[2] or b"", np.uint8)[: offsets[-1]]
     if data[offsets[0] :].max(initial=0) < 0x80:
         return

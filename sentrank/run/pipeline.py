@@ -15,7 +15,7 @@ from sentrank.engine.method import Call
 from sentrank.engine.signals.blend_weights import WeightsFile
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import BadDocumentsError, InputError, warn
-from sentrank.io.arrow_types import byte_size
+from sentrank.io.arrow_types import batch_bytes
 from sentrank.io.corpus import Corpus
 from sentrank.io.reader import CHUNK_BYTES, Chunk
 from sentrank.io.reference_files import read_frequencies, read_weights, source_at
@@ -202,7 +202,7 @@ class Run:
         size = 0
         for outcome in self._pass(activity, work, keeps_batches=held is not None):
             if held is not None:
-                size += sum(map(byte_size, outcome.documents.table.columns))  # Once unpacked.
+                size += batch_bytes(outcome.documents.table)  # Once unpacked.
                 held.append(Outcome(None, *outcome[1:]))
                 held = held if size <= 2 * self._most_held else None
             yield outcome[:2]

@@ -86,7 +86,11 @@ class BatchReader(Reader):
             with blaming(self.place, "corrupt Arrow data"):
                 batch = batch.select(sources)
                 batch.validate()
-            size = _byte_size(batch) if size is None else size
+            weight = arrow_types.batch_bytes(batch)
+            size = weight if size is None else size
+            if weight <= self.chunk_bytes and 0 < len(batch) <= self.request.max_rows:
+                yield batch, weight, size
+                continue
             for first in range(0, len(batch), CHUNK_ROWS):
                 window = batch.slice(first, CHUNK_ROWS)
                 sizes = np.sum([arrow_types.row_sizes(column) for column in window.columns], axis=0)
@@ -122,7 +126,7 @@ class TableReader(BatchReader):
         self._table = table.select(self.columns.sources)
         with blaming("", "corrupt Arrow data"):
             self._table.validate()
-            self.size = sum(map(_byte_size, self._table.to_batches()))
+            self.size = sum(map(arrow_types.batch_bytes, self._table.to_batches()))
         # Slices take no memory, and fewer of them leave the threads less Python to take turns at.
         share = self.size // (_CHUNKS_A_THREAD * (request.settings.threads or available_cores()))
         self.chunk_bytes = min(max(share, CHUNK_BYTES), _MOST_CHUNK_BYTES)
@@ -241,18 +245,13 @@ def check_version(schema: pa.Schema, place: str) -> None:
         raise InputError(at(place, f"{cause}; upgrade sentrank"))
 
 
-def _byte_size(batch: pa.RecordBatch) -> int:
-    return sum(map(arrow_types.byte_size, batch.columns))
-
-
 def _pages_of(path: str) -> mmap.mmap:
     with Path(path).open("rb") as file:  # Before pyarrow 25, its own files have no `fileno`.
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def _can_map(source: Source) -> bool:
-    with source.open() as stream:
-        return source.filesystem is None and stream.seekable() and hasattr(mmap, "MADV_DONTNEED")
+    return source.is_plain_file() and hasattr(mmap, "MADV_DONTNEED")
 
 
 def _id_type(kind: pa.DataType) -> pa.DataType | None:

@@ -11,11 +11,11 @@ import pyarrow as pa
 
 from sentrank.buffers import encode, string_array
 from sentrank.errors import InputError
-from sentrank.io.arrow_types import byte_size, expanded, row_sizes
+from sentrank.io.arrow_types import batch_bytes, expanded, row_sizes
 from sentrank.io.files.atomic import replacing
 from sentrank.io.files.sources import display_name, is_url, one_line, split_ending
 from sentrank.io.formats.parquet_joining import join_files
-from sentrank.io.reader import CHUNK_ROWS, cuts
+from sentrank.io.reader import CHUNK_BYTES, CHUNK_ROWS, cuts
 from sentrank.threads import ordered_map
 
 _FORMATS = {
@@ -159,7 +159,7 @@ def _row_groups(batches: Batches) -> Iterator[list[pa.RecordBatch]]:
     size = 0
     for batch in filter(len, batches):
         group.append(batch)
-        size += sum(map(byte_size, batch.columns))
+        size += batch_bytes(batch)
         if size >= _ROW_GROUP_BYTES:
             yield group
             group, size = [], 0
@@ -219,7 +219,9 @@ def _csv_blocks(
 def _small(batches: Batches) -> Iterator[pa.RecordBatch]:
     """Cut batches so that their text fits in one string array, and in the processor's cache."""
     for batch in batches:
-        if len(batch) and batch.num_columns:
+        if len(batch) <= CHUNK_ROWS and 0 < batch_bytes(batch) <= CHUNK_BYTES:
+            yield batch
+        elif len(batch) and batch.num_columns:
             sizes = np.sum([row_sizes(column) for column in batch.columns], axis=0)
             for start, stop in cuts(sizes, CHUNK_ROWS):
                 yield batch.slice(start, stop - start)

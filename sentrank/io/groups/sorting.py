@@ -84,7 +84,7 @@ def _slabs(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     held, size = [], 0
     for batch in batches:
         held.append(batch)
-        size += sum(map(arrow_types.byte_size, batch.columns))
+        size += arrow_types.batch_bytes(batch)
         if size >= MOST_SORTED_BYTES // 2:
             slab, held, size = pa.concat_batches(held), [], 0
             yield slab
