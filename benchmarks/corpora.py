@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 import sentrank
 
@@ -58,6 +59,13 @@ def table_of(texts) -> pa.Table:
 
 def text_bytes(table: pa.Table) -> int:
     return pc.sum(pc.binary_length(table["text"])).as_py()
+
+
+def save_repeated(table: pa.Table, size: float, path: Path) -> pa.Table:
+    """Repeat a table to about `size` bytes of text, and save it. Parquet is as pyarrow makes it."""
+    table = pa.concat_tables([table] * round(size / text_bytes(table)))
+    (pq.write_table if path.suffix == ".parquet" else sentrank.write)(table, path)
+    return table
 
 
 def zipf_texts(size, sentences=20, vocabulary=50_000, seed=0, language="en") -> list[str]:

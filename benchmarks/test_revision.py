@@ -6,11 +6,9 @@ The targets hold against the first release. Against any other, nothing may be a 
 import sys
 import tempfile
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-import sentrank
 from benchmarks import corpora, revisions
 from benchmarks.revisions import TIMER, figures, in_turn, next_figures, started
 
@@ -90,8 +88,7 @@ def test_other_languages(language, other, tmp_path, check):
 @pytest.mark.parametrize(("ending", "target"), [("parquet", 1.6), ("jsonl", 1.5)])
 def test_file_to_file(ending, target, corpus_once, other, tmp_path, check, report):
     source, output = tmp_path / f"in.{ending}", tmp_path / f"out.{ending}"
-    table = pa.concat_tables([corpus_once] * round(FILE_BYTES / corpora.text_bytes(corpus_once)))
-    (pq.write_table if ending == "parquet" else sentrank.write)(table, source)
+    table = corpora.save_repeated(corpus_once, FILE_BYTES, source)
 
     def measure(python):
         output.unlink(missing_ok=True)
