@@ -1,5 +1,8 @@
 """PageRank against igraph, Marcu against the tests' plain version, induction against TextRank."""
 
+from functools import partial
+from timeit import timeit
+
 import igraph
 import numpy as np
 import pytest
@@ -41,13 +44,17 @@ def test_pagerank(parsed, timed, seconds_of, report):
     assert peer / own >= 4
 
 
-def test_marcu(parsed, timed, seconds_of, report):
+def test_marcu(parsed, seconds_of, report):
     table = parsed.take(np.arange(DOCUMENTS) % len(parsed))
-    peer = seconds_of(lambda: plain.rank_by_marcu(table), rounds=1)
-    alone = seconds_of(lambda: sentrank.rank(table, "marcu", threads=1))
-    own = timed(lambda: sentrank.rank(table, "marcu", threads=THREADS))
-    report(f"{peer / own:.0f}× plain ({peer / alone:.0f}× on one thread), {own * 1e3:.0f} ms")
-    assert peer / own >= 100
+    rounds = []
+    for _ in range(5):  # In turn, as a slow spell of the machine can outlast the short side.
+        peer = timeit(partial(plain.rank_by_marcu, table), "gc.enable()", number=1)
+        ranked = partial(sentrank.rank, table, "marcu")
+        alone, own = (seconds_of(partial(ranked, threads=threads), 7) for threads in (1, THREADS))
+        rounds.append((peer / own, peer / alone, own))
+    ratio, ratio_alone, own = np.median(rounds, axis=0)
+    report(f"{ratio:.0f}× plain ({ratio_alone:.0f}× on one thread), {own * 1e3:.0f} ms")
+    assert ratio >= 100
 
 
 @pytest.mark.parametrize("method", ["marcu", "indegree", "pagerank"])
