@@ -1,7 +1,6 @@
 """What CSV and JSON share: text that is cut into records at once, and parsed on worker threads."""
 
 import codecs
-import struct
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -11,8 +10,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import offsets_of
+from sentrank.buffers import offsets_of, string_array
 from sentrank.errors import InputError, warn
+from sentrank.io.arrow_types import check_utf8
 from sentrank.io.files import encodings
 from sentrank.io.files.sources import Source
 from sentrank.io.reader import (
@@ -25,6 +25,7 @@ from sentrank.io.reader import (
     Rows,
     Span,
 )
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Ints
 from sentrank.kernels.formats.records import byte_places
 from sentrank.threads import available_cores, lazy, ordered_map
@@ -262,9 +263,8 @@ def _let_chunks_reuse_memory() -> None:
 
 
 def _is_utf8(data: Any) -> bool:
-    buffers = [None, pa.py_buffer(struct.pack("=qq", 0, len(data))), pa.py_buffer(data)]
     try:
-        pa.Array.from_buffers(pa.large_string(), 1, buffers).validate(full=True)
+        check_utf8(string_array(Strings(np.frombuffer(data, np.uint8), np.array([0, len(data)]))))
     except pa.ArrowInvalid:
         return False
     return True

@@ -103,7 +103,8 @@ def _column(given: Column, name: str, kind: pa.DataType, faults: dict[int, str])
 
 def _within_limit(array: pa.Array, name: str, faults: dict[int, str]) -> pa.Array:
     """Make nulls of the rows that are too large, before anything copies them."""
-    if not array.type.num_fields and array.get_total_buffer_size() <= MAX_DOCUMENT_BYTES:
+    is_flat = arrow_types.holds_bytes(array.type) or pa.types.is_primitive(array.type)
+    if is_flat and array.get_total_buffer_size() <= MAX_DOCUMENT_BYTES:
         return array
     sizes = arrow_types.row_sizes(array)
     # The size of a list counts more than its text, which is checked again once it is joined.
