@@ -61,9 +61,15 @@ def text_bytes(table: pa.Table) -> int:
     return pc.sum(pc.binary_length(table["text"])).as_py()
 
 
+def repeated(table: pa.Table, size: float) -> pa.Table:
+    """The rows over and over, to about `size` bytes of text."""
+    rows = len(table) * int(size) // text_bytes(table)
+    return pa.concat_tables([table] * (rows // len(table) + 1))[:rows]
+
+
 def save_repeated(table: pa.Table, size: float, path: Path) -> pa.Table:
-    """Repeat a table to about `size` bytes of text, and save it. Parquet is as pyarrow makes it."""
-    table = pa.concat_tables([table] * round(size / text_bytes(table)))
+    """Save a `repeated` table. Parquet is as pyarrow makes it."""
+    table = repeated(table, size)
     (pq.write_table if path.suffix == ".parquet" else sentrank.write)(table, path)
     return table
 

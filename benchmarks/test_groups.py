@@ -11,7 +11,6 @@ import pytest
 import sentrank
 from benchmarks import corpora
 from benchmarks.revisions import TIMER, figures
-from benchmarks.test_memory import repeated
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -53,7 +52,9 @@ def test_memory(corpus_once, scattered, tmp_path, report):
     source, output = tmp_path / "in.parquet", tmp_path / "out.parquet"
     flags = "summarize", source, "--group-by", "group", "-o", output, "--threads", 2
     for megabytes in (1, 900):  # Compiling takes memory too.
-        pq.write_table(grouped(repeated(corpus_once, megabytes), 10, scattered), source)
+        pq.write_table(
+            grouped(corpora.repeated(corpus_once, megabytes * 1e6), 10, scattered), source
+        )
         seconds, peak, _ = figures(sys.executable, TIMER, *flags)
     source.unlink()
     report(f"{peak:.0f} MB of memory and {seconds:.0f} s for 900 MB")

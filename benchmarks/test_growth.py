@@ -1,10 +1,9 @@
 """How time and memory grow: with the corpus, with a document, and with all else in the input."""
 
-import pyarrow as pa
 import pytest
 
 import sentrank
-from benchmarks.corpora import table_of, text_bytes, zipf_texts
+from benchmarks.corpora import repeated, table_of, text_bytes, zipf_texts
 from benchmarks.growth import assert_linear
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -98,10 +97,9 @@ def stream(table, method):
 
 
 def test_corpus_size(corpus_once, seconds_of, report):
-    size, speeds = text_bytes(corpus_once), []
+    speeds = []
     for wanted in (1e7, 1e8, 1e9):
-        table = pa.concat_tables([corpus_once] * (int(wanted / size) + 1))
-        table = table.slice(0, int(wanted / size * len(corpus_once)))
+        table = repeated(corpus_once, wanted)
         speeds.append(text_bytes(table) / 1e6 / seconds_of(lambda t=table: stream(t, "luhn"), 2))
         report(f"{wanted / 1e6:,.0f} MB at {speeds[-1]:.0f} MB/s")
     assert speeds[-1] >= 0.8 * max(speeds)

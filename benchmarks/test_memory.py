@@ -52,11 +52,6 @@ INPUTS = {f"corpus.{ending}": sentrank.write for ending in ENDINGS} | {
 }
 
 
-def repeated(once, megabytes):
-    rows = len(once) * megabytes * 10**6 // corpora.text_bytes(once)
-    return pa.concat_tables([once] * (rows // len(once) + 1))[:rows]
-
-
 def with_new_words(table):
     """Each document gains ten words that no other has."""
 
@@ -78,7 +73,7 @@ def peaks(corpus_once, tmp_path, report):
     def peak(megabytes, name, write, methods, output="out.parquet", piped=False):
         (folder := tmp_path / "run").mkdir()
         try:
-            write(repeated(corpus_once, megabytes), folder / name)
+            write(corpora.repeated(corpus_once, megabytes * 1e6), folder / name)
             command = [sys.executable, "-m", "sentrank", "rank", "-" if piped else folder / name]
             command += ["-m", methods, "-o", f"{folder}/{output}", "--threads", "2"]
             with (folder / name if piped else folder / "empty").open("a+b") as given:
