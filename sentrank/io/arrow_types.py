@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import types
 
-from sentrank.buffers import offsets_of, present, string_array
-from sentrank.kernels.arrays import Strings
+from sentrank.buffers import offsets_of, present
 from sentrank.kernels.compiler import Ints
+from sentrank.kernels.formats.utf8 import are_utf8
 
 _BINARY_TWINS = {
     pa.string(): pa.binary(),
@@ -23,7 +23,7 @@ _OFFSET_WIDTHS = {
     **{kind.id: 8 for kind in (pa.large_string(), pa.large_binary(), pa.large_list(pa.null()))},
     pa.map_(pa.string(), pa.null()).id: 4,
 }
-_FEW_STRINGS = 1 << 13
+_FEW_BYTES = 1 << 19  # Arrow checks so few in less time than loading a kernel takes.
 _LIST_KINDS = (
     pa.ListType | pa.LargeListType | pa.FixedSizeListType | pa.ListViewType | pa.LargeListViewType
 )
@@ -132,20 +132,12 @@ def check_structure(array: pa.Array) -> None:
 
 
 def check_utf8(array: pa.Array) -> None:
-    """Raise ArrowInvalid unless a `string` array of sound structure holds only valid UTF-8.
-
-    The bytes of many strings are checked as one, which is many times faster.
-    """
-    if len(array) <= _FEW_STRINGS:
-        array.validate(full=True)
-        return
-    offsets = _offsets(array)
-    data = np.frombuffer(array.buffers()[2] or b"", np.uint8)[: offsets[-1]]
-    if data[offsets[0] :].max(initial=0) < 0x80:
-        return
-    string_array(Strings(data, offsets[[0, -1]].astype(np.int64))).validate(full=True)
-    if (data[offsets[offsets < len(data)]] & 0xC0 == 0x80).any():
-        raise pa.ArrowInvalid("a string starts inside a character")
+    """Raise ArrowInvalid unless a `string` array of sound structure holds only valid UTF-8."""
+    if len(array) and array.get_total_buffer_size() > _FEW_BYTES:
+        data = np.frombuffer(array.buffers()[2] or b"", np.uint8)
+        if are_utf8(data, _offsets(array)):
+            return
+    array.validate(full=True)  # It passes over what null slots hold.
 
 
 def as_string(array: pa.Array) -> pa.Array:

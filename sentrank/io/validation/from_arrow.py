@@ -94,7 +94,8 @@ def _with_structures(documents: Documents, request: Request) -> Documents:
 def _column(given: Column, name: str, kind: pa.DataType, faults: dict[int, str]) -> pa.Array:
     if isinstance(given, list):
         return from_python.column_of(given, name, kind, faults)
-    given = _within_limit(given, name, faults)
+    if given.type != kind or given.nbytes > MAX_DOCUMENT_BYTES:  # Other types may hide their size.
+        given = _within_limit(given, name, faults)
     try:
         return _convert(given, name, kind)
     except (_UnusualTypeError, pa.ArrowException):
