@@ -5,7 +5,15 @@ import numpy as np
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.characters import CONTINUATION_BYTES
 from sentrank.kernels.compiler import Bytes, Ints, inline, kernel
-from sentrank.kernels.simd import BLOCK, bytes_within, copy_bytes, count_bits, low_bits
+from sentrank.kernels.simd import (
+    AHEAD,
+    BLOCK,
+    bytes_within,
+    copy_bytes,
+    count_bits,
+    low_bits,
+    prefetch,
+)
 
 SHORT_SPAN = 32
 
@@ -30,17 +38,29 @@ def code_point_spans(text: Strings, sentences: Sentences) -> tuple[Ints, Ints]:
     """Where each sentence starts and ends, in code points from the start of its document."""
     starts = np.empty(len(sentences.starts), np.int64)
     ends = np.empty(len(sentences.starts), np.int64)
+    before = np.empty(longest_group(text.offsets) // BLOCK + 1, np.int64)
     for document in range(len(text.offsets) - 1):
-        at, end = text.offsets[document], text.offsets[document + 1]
-        one_byte_each = count_code_points(text.data, at, end) == end - at
-        count = 0
+        first, end = text.offsets[document], text.offsets[document + 1]
+        continuing = 0
+        for block in range((end - first) // BLOCK + 1):
+            at, before[block] = first + BLOCK * block, continuing
+            prefetch(text.data, at + AHEAD)
+            continuing += count_bits(bytes_within(text.data, at, CONTINUATION_BYTES))
         for sentence in range(sentences.offsets[document], sentences.offsets[document + 1]):
-            start, end = sentences.starts[sentence], sentences.ends[sentence]
-            count += start - at if one_byte_each else count_code_points(text.data, at, start)
-            starts[sentence] = count
-            count += end - start if one_byte_each else count_code_points(text.data, start, end)
-            ends[sentence], at = count, end
+            start, end = sentences.starts[sentence] - first, sentences.ends[sentence] - first
+            if continuing:
+                start = _code_point_at(text.data, first, start, before)
+                end = _code_point_at(text.data, first, end, before)
+            starts[sentence], ends[sentence] = start, end
     return starts, ends
+
+
+@inline
+def _code_point_at(data: Bytes, first: int, byte: int, before: Ints) -> int:
+    """`before` counts the continuation bytes before each block of the document from `first`."""
+    block, rest = divmod(byte, BLOCK)
+    mask = bytes_within(data, first + BLOCK * block, CONTINUATION_BYTES)
+    return byte - before[block] - count_bits(mask & low_bits(rest))
 
 
 @kernel()

@@ -84,12 +84,11 @@ def first_spans(batch: Batch, chosen: Ints) -> tuple[Ints, Ints]:
 
 
 def _code_points(batch: Batch, documents: Ints, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-    """Phrases may overlap, so their ends are put in order and counted as empty spans."""
-    edges, offsets = (
-        np.append(starts, ends),
-        offsets_of(2 * np.bincount(documents, minlength=batch.size)),
+    """The phrases of a group are in no order of their documents."""
+    order, offsets = np.argsort(documents), offsets_of(np.bincount(documents, minlength=batch.size))
+    spans, counted = (
+        Sentences(offsets, starts[order], ends[order], order),
+        np.empty((2, len(order)), np.int64),
     )
-    order, counted = np.argsort(edges + np.tile(documents, 2)), np.empty(len(edges), np.int64)
-    edges = edges[order]
-    counted[order] = code_point_spans(batch.text, Sentences(offsets, edges, edges, edges))[0]
-    return counted[: len(starts)], counted[len(starts) :]
+    counted[:, order] = code_point_spans(batch.text, spans)
+    return counted[0], counted[1]

@@ -11,7 +11,7 @@ from sentrank.errors import excerpt
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.compiler import Bools
 from sentrank.kernels.text.lines import PARAGRAPH_LINES, LineStyles, find_line_styles
-from sentrank.kernels.text.search import find_sentences
+from sentrank.kernels.text.search import UNJUDGED, find_sentences
 from sentrank.kernels.text.sentences import split_documents
 from sentrank.settings import Settings
 
@@ -24,7 +24,7 @@ def sentences_of(
     """Take the `given` sentences where a row has them, and split the other documents."""
     if given is None:
         return split_sentences(text, languages, settings)
-    found = _find_given(text, given, _line_styles(text, languages, settings))
+    found = _find_given(text, given, languages, settings)
     if given.null_count == 0:
         return found
     return _choose(present(given), found, split_sentences(text, languages, settings))
@@ -55,9 +55,15 @@ def _line_styles(text: Strings, languages: Languages, settings: Settings) -> Lin
     )
 
 
-def _find_given(text: Strings, given: pa.Array, lines: LineStyles) -> Sentences:
+def _find_given(
+    text: Strings, given: pa.Array, languages: Languages, settings: Settings
+) -> Sentences:
     offsets, items = lists_of(given)
-    found = find_sentences(text, character_kinds(), strings_of(items), offsets, lines.styles)
+    tables = character_kinds(), cues_of(languages.codes, settings.abbreviations), languages.indices
+    style = PARAGRAPH_LINES if settings.paragraphs == "line" else UNJUDGED
+    found = find_sentences(
+        text, *tables, strings_of(items), offsets, style, settings.paragraphs == "auto"
+    )
 
     def reason(row: int, sentence: int) -> str:
         after = " after the one before it" if sentence > offsets[row] else ""

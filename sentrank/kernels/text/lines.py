@@ -99,11 +99,16 @@ def find_line_styles(
     for document in range(len(languages)):
         start, end = text.offsets[document], text.offsets[document + 1]
         page = Page(text.data, kinds, start, end, cues, languages[document])
-        style, width = judge_lines(page)
-        if not lines_end_paragraphs:
-            style = WRAPPED if style >= WRAPPED else SENTENCE_LINES
-        lines.styles[document], lines.widths[document] = style, width
+        lines.styles[document], lines.widths[document] = line_style(page, lines_end_paragraphs)
     return lines
+
+
+@inline
+def line_style(page: Page, lines_end_paragraphs: bool) -> tuple[int, int]:
+    style, width = judge_lines(page)
+    if not lines_end_paragraphs:
+        style = WRAPPED if style >= WRAPPED else SENTENCE_LINES
+    return style, width
 
 
 @inline

@@ -4,37 +4,56 @@ import numpy as np
 
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.characters import LINE_BREAK, LINE_FEED, SPACE, kind_at, skip, skip_gap, trim
-from sentrank.kernels.compiler import Bytes, Ints, inline, kernel
-from sentrank.kernels.simd import same_bytes
-from sentrank.kernels.text.lines import ends_paragraph
+from sentrank.kernels.compiler import Bytes, Ints, inline, kernel, step
+from sentrank.kernels.simd import AHEAD, BLOCK, prefetch, same_bytes
+from sentrank.kernels.text.cues import Cues, Page
+from sentrank.kernels.text.lines import ends_paragraph, line_style
 
+UNJUDGED = -1
+
+_USUAL_BYTES = 3 * BLOCK  # Few sentences are longer.
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel()
 def find_sentences(
-    text: Strings, kinds: Bytes, given: Strings, offsets: Ints, styles: Ints
+    text: Strings,
+    kinds: Bytes,
+    cues: Cues,
+    languages: Ints,
+    given: Strings,
+    offsets: Ints,
+    style: int,
+    lines_end_paragraphs: bool,
 ) -> Sentences:
-    """Find each document's `given` sentences in order. From a missing one on, starts are -1."""
+    """Find each document's `given` sentences in order. From a missing one on, starts are -1.
+
+    With the style `UNJUDGED`, a document's lines are judged once a line break lies between two.
+    """
     size = offsets[-1]
     found = Sentences(
         np.empty(len(offsets), np.int64),
         np.empty(size, np.int64),
         np.empty(size, np.int64),
-        np.zeros(size, np.int64),
+        np.empty(size, np.int64),
     )
     for document in range(len(offsets)):
         found.offsets[document] = offsets[document]
     for document in range(len(offsets) - 1):
         at, end = text.offsets[document], text.offsets[document + 1]
-        first, paragraph, seen = at, 0, False
+        page = Page(text.data, kinds, at, end, cues, languages[document])
+        own_style, paragraph, seen = style, 0, False
         for sentence in range(offsets[document], offsets[document + 1]):
             start = -1
             if at >= 0:
+                for line in range(0, _USUAL_BYTES, BLOCK):
+                    prefetch(text.data, at + AHEAD + line)
+                    prefetch(given.data, given.offsets[sentence] + AHEAD + line)
                 start, after = find_passage(text.data, kinds, at, end, given, sentence)
                 if after > start:
                     if seen:
-                        paragraph += parts(text.data, kinds, first, at, start, styles[document])
+                        is_new, own_style = parts(page, at, start, own_style, lines_end_paragraphs)
+                        paragraph += is_new
                     seen = True
                 at = after
             found.starts[sentence], found.ends[sentence] = start, at
@@ -101,15 +120,25 @@ def skip_white(data: Bytes, kinds: Bytes, at: int, end: int) -> int:
 
 
 @inline
-def parts(data: Bytes, kinds: Bytes, first: int, at: int, start: int, style: int) -> bool:
-    """Whether a paragraph ends between `at` and `start`, in the document from `first`."""
+def parts(
+    page: Page, at: int, start: int, style: int, lines_end_paragraphs: bool
+) -> tuple[bool, int]:
+    """Whether a paragraph ends between `at` and `start`, and the style as far as it is known."""
+    data, kinds = page.data, page.kinds
     while at < start:
         after, breaks, indent = skip_gap(data, kinds, at, start)
-        deeper = breaks == 1 and indent > 0 and indent > last_indent(data, kinds, first, at)
+        if breaks == 1 and style == UNJUDGED:
+            style = judged_style(page, lines_end_paragraphs)
+        deeper = breaks == 1 and indent > 0 and indent > last_indent(data, kinds, page.start, at)
         if ends_paragraph(style, breaks, deeper):
-            return True
+            return True, style
         at = max(after, kind_at(data, kinds, at, start)[1])
-    return False
+    return False, style
+
+
+@step
+def judged_style(page: Page, lines_end_paragraphs: bool) -> int:
+    return line_style(page, lines_end_paragraphs)[0]
 
 
 @inline
