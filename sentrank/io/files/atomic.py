@@ -13,7 +13,7 @@ from typing import Any
 from sentrank.errors import InputError, ReadError
 from sentrank.io.files.sources import blaming, display_name, is_url, one_line, resolve_url
 
-_DRAINED_BYTES = 2 << 20
+_DRAINED_BYTES, _STORING_BYTES, _CACHED_BYTES = 2 << 20, 16 << 20, 32 << 20
 
 
 @contextmanager
@@ -34,17 +34,22 @@ def replacing(target: str) -> Iterator[Any]:
 
 
 class _DrainingFile(io.FileIO):
-    """Has the system start to store what is written, so that little is left for `_sync`."""
+    """Has the system start to store what is written, so that little is left for `_sync`.
 
-    _drained = 0
+    Past the start of a large file, the pages that are stored by then leave the system's cache.
+    Taking those again costs less than taking fresh ones, most of all in a virtual machine.
+    """
+
+    _written = _drained = 0
 
     def write(self, data: Any) -> int:
-        written, waiting = super().write(data), self.tell() - self._drained
-        if waiting >= _DRAINED_BYTES and hasattr(os, "posix_fadvise"):
+        self._written += (count := super().write(data))
+        if self._written - self._drained >= _DRAINED_BYTES and hasattr(os, "posix_fadvise"):
+            start = min(self._drained, max(self._drained - _STORING_BYTES, _CACHED_BYTES))
             with suppress(OSError):  # It is only advice.
-                os.posix_fadvise(self.fileno(), self._drained, waiting, os.POSIX_FADV_DONTNEED)
-            self._drained += waiting
-        return written
+                os.posix_fadvise(self.fileno(), start, 0, os.POSIX_FADV_DONTNEED)
+            self._drained = self._written
+        return count
 
 
 def _hidden_name() -> str:
