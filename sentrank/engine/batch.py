@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import listed_texts, scratch, strings_of
+from sentrank.buffers import lengths_of, listed_texts, scratch, strings_of
 from sentrank.engine.discourse.units import given_units, unit_spans
 from sentrank.engine.method import Call, Method
 from sentrank.engine.refusals import refuse_long_documents
@@ -173,8 +173,9 @@ class Batch:
 
     def scan_with(self, lexicon: Lexicon, in_order: bool) -> Scan:
         (offsets, starts, ends, _), (codes, indices) = self.sentences, self.languages
-        languages = Languages(codes, indices.repeat(offsets[1:] - offsets[:-1]))
-        return lexicon.analyse(self.text.data, starts, ends, languages, in_order)
+        is_mixed = len(codes) > 1  # `repeat` holds the GIL.
+        each = indices.repeat(lengths_of(offsets)) if is_mixed else np.zeros(len(starts), np.int64)
+        return lexicon.analyse(self.text.data, starts, ends, Languages(codes, each), in_order)
 
     def words_of(self, texts: Strings, documents: Ints) -> Words:
         """The words of other texts that belong to these documents, such as queries.

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import types
 
-from sentrank.buffers import offsets_of, present
+from sentrank.buffers import lists_of, offsets_of, present, values_of
 from sentrank.kernels.compiler import Ints
 from sentrank.kernels.formats.utf8 import are_utf8
 
@@ -23,6 +23,7 @@ _OFFSET_WIDTHS = {
     **{kind.id: 8 for kind in (pa.large_string(), pa.large_binary(), pa.large_list(pa.null()))},
     pa.map_(pa.string(), pa.null()).id: 4,
 }
+_PLAIN_TYPES = frozenset((pa.string(), pa.int64(), pa.float64(), pa.list_(pa.int64())))
 _FEW_BYTES = 1 << 19  # Arrow checks so few in less time than loading a kernel takes.
 _LIST_KINDS = (
     pa.ListType | pa.LargeListType | pa.FixedSizeListType | pa.ListViewType | pa.LargeListViewType
@@ -53,6 +54,13 @@ def _offsets(array: pa.Array) -> np.ndarray:
     return np.frombuffer(array.buffers()[1], f"i{width}", len(array) + 1, width * array.offset)
 
 
+def items_of(array: pa.Array) -> tuple[Ints, pa.Array]:
+    """What `lists_of` gives, for any layout of lists."""
+    if types.is_list(array.type):
+        return lists_of(array)
+    return offsets_of(values_of(array.value_lengths().cast(pa.int64()))), array.flatten()
+
+
 def row_sizes(array: pa.Array) -> Ints:
     """About how many bytes each row takes once decoded. Corrupt offsets only make it wrong."""
     return np.diff(_bytes_before(array, np.arange(len(array) + 1))).clip(0, 1 << 40)
@@ -70,6 +78,12 @@ def byte_size(array: pa.Array) -> int:
 def batch_bytes(batch: pa.RecordBatch) -> int:
     """About how many bytes its columns take once decoded."""
     return sum(map(byte_size, batch.columns))
+
+
+def fits(batch: pa.RecordBatch, size: int) -> bool:
+    """Whether `batch_bytes` is about `size` or less. For plain types, Arrow says so much sooner."""
+    is_plain = _PLAIN_TYPES.issuperset(batch.schema.types)
+    return (is_plain and batch.get_total_buffer_size() <= size) or batch_bytes(batch) <= size
 
 
 def _bytes_before(array: pa.Array, rows: Ints) -> Ints:
@@ -142,6 +156,8 @@ def check_utf8(array: pa.Array) -> None:
 
 def as_string(array: pa.Array) -> pa.Array:
     """View any layout of strings or bytes as `string`, copying no text unless it is scattered."""
+    if types.is_string(array.type):
+        return array
     if array.type in _LARGE_TWINS:
         array = array.view(pa.binary_view()).cast(pa.large_binary())
     if _OFFSET_WIDTHS[array.type.id] == 4:

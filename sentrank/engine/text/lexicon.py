@@ -39,6 +39,7 @@ _FEW_WORDS = 256  # So few are stemmed again sooner than they are looked up in a
 _MOST_IDLE_MEMOS = max(available_cores(), 4)
 _MOST_KEYS = 8
 _BYTES_PER_WORD = 6
+_SURE_ROOM = 1 << 16  # Words. A longer text first gets room for one in five bytes, and not in two.
 _WORDS_PER_TERM = 4  # With fewer, tables with an entry for each known term would cost too much.
 _CODES = (NO_LANGUAGE, *NAMES)
 _HYPHENATION = re.compile(r"-\s+")
@@ -169,7 +170,8 @@ class _Memo:
     def scan(self, spans: Spans, consult: _Consult, in_order: bool) -> Scan:
         count, done = len(spans.starts), 0
         offsets = np.zeros(count + 1, np.int64)
-        numbers = scratch((int(np.add.reduce(spans.ends - spans.starts)) + count) // 2, np.uint32)
+        most = (int(np.add.reduce(spans.ends - spans.starts)) + count) // 2
+        numbers = scratch(most if most < _SURE_ROOM else most * 2 // 5, np.uint32)
         while done < count:
             found, first = Found(offsets, numbers, self._fresh), offsets[done]
             done, added = number_words(self._table, self._spellings, spans, done, found)
@@ -177,7 +179,9 @@ class _Memo:
                 fresh, self._spellings = self._fresh[: 4 * added], self._spellings + added
                 terms = self._terms_of(spans.data, fresh.reshape(-1, 4), consult)
                 fill_in_terms(self._table.slots, numbers[first : offsets[done]], fresh, terms)
-            if done < count:
+            if done < count and self._spellings < len(self._table.slots) // (2 * KEY_LANES):
+                numbers = enlarged(numbers[: offsets[done]], most)
+            elif done < count:
                 old = self._table.slots
                 self._make_table(2 * len(old) // KEY_LANES)
                 move_spellings(old, self._table)

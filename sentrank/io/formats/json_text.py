@@ -12,23 +12,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
-from sentrank.buffers import (
-    encode,
-    list_array,
-    offsets_of,
-    scratch,
-    string_array,
-    strings_of,
-    values_of,
-)
+from sentrank.buffers import encode, list_array, scratch, string_array, strings_of
 from sentrank.errors import InputError, excerpt
 from sentrank.io import arrow_types
 from sentrank.io.files.sources import one_line
-from sentrank.kernels.formats.quoting import quote_json
+from sentrank.kernels.arrays import Strings
+from sentrank.kernels.formats.quoting import LONGEST_ESCAPE, SPARE_BYTES, quote_json
 
 # What makes a spreadsheet take a cell for a formula, also after it has trimmed the cell.
 _FORMULA = r"^([\t\r]|\s*[=+\-@])"
 _FORMULA_STARTS = np.isin(np.arange(256), list(b"\t\n\v\f\r =+-@"))
+_TEXT_IDS = {kind.id for kind in (pa.string(), pa.large_string(), pa.string_view())}
+_INDICES, _SPELT_INDICES = pa.list_(pa.int64()), pa.list_(pa.string())
+_USUAL_GROWTH = 1.125
 
 
 def json_lines(batch: pa.RecordBatch) -> Any:
@@ -36,7 +32,7 @@ def json_lines(batch: pa.RecordBatch) -> Any:
     texts = []
     for field, column in zip(batch.schema, batch.columns, strict=True):
         with writing_as_text(field):
-            texts.append(_or_null(column))
+            texts.append(_member(column))
     return strings_of(_objects(batch.schema.names, texts, len(batch), "}\n")).data
 
 
@@ -70,6 +66,8 @@ def csv_cells(array: pa.Array, escape_formulas: bool) -> pa.Array:
 
 def _plain(array: pa.Array) -> pa.Array:
     """Decode an array, and spell as strings the types that neither format has."""
+    if _is_text(array.type) or types.is_integer(array.type):
+        return array
     array = arrow_types.expanded(array)
     kind = array.type
     if types.is_decimal(kind) and abs(kind.scale) > kind.precision:
@@ -102,25 +100,31 @@ def _json(array: pa.Array) -> pa.Array:
     array = _plain(array)
     kind = array.type
     if _is_text(kind):
-        strings = strings_of(arrow_types.as_string(array))
-        target = scratch(6 * len(strings.data) + 2 * len(array), np.uint8)
-        offsets = quote_json(strings, target)
-        return _nulls_like(string_array(strings._replace(data=target, offsets=offsets)), array)
+        return _nulls_like(_quoted(strings_of(arrow_types.as_string(array))), array)
     if types.is_floating(kind):
         return _floats(array)
     if _is_literal(kind):
         return array.cast(pa.string())
     if types.is_struct(kind):
-        texts = [_or_null(field) for field in array.flatten()]
+        texts = [_member(field) for field in array.flatten()]
         return _nulls_like(_objects(kind.names, texts, len(array), "}"), array)
     if types.is_map(kind):
         return _json(array.cast(pa.list_(pa.struct([kind.key_field, kind.item_field]))))
     if arrow_types.holds_lists(kind):
-        offsets = offsets_of(values_of(array.value_lengths().cast(pa.int64())))
-        items = pc.binary_join(list_array(offsets, _or_null(array.flatten())), _literal(","))
-        return _nulls_like(_joined("[", items, "]"), array)
+        offsets, items = arrow_types.items_of(array)
+        listed = pc.binary_join(list_array(offsets, _or_null(items)), _literal(","))
+        return _nulls_like(_joined("[", listed, "]"), array)
     cells = array.to_pylist()
     return pa.array([json.dumps(cell, default=_spelt, allow_nan=False) for cell in cells], "string")
+
+
+def _quoted(strings: Strings) -> pa.Array:
+    """Prose has few escapes, so the room for a text of nothing else is taken only if need be."""
+    for growth in (_USUAL_GROWTH, LONGEST_ESCAPE):
+        room = int(growth * len(strings.data)) + 2 * len(strings.offsets) + SPARE_BYTES
+        if len(offsets := quote_json(strings, target := scratch(room, np.uint8))):
+            break
+    return string_array(Strings(target, offsets))
 
 
 def _floats(array: pa.Array) -> pa.Array:
@@ -131,12 +135,21 @@ def _floats(array: pa.Array) -> pa.Array:
     return pc.if_else(pc.is_finite(array), text, pa.nulls(1, pa.string())[0])
 
 
-def _objects(names: list[str], texts: list[pa.Array], count: int, end: str) -> pa.Array:
+def _objects(names: list[str], texts: list[list[Any]], count: int, end: str) -> pa.Array:
     parts: list[Any] = []
     for name, text in zip(names, texts, strict=True):
         key = json.dumps(name, ensure_ascii=not name.isprintable())
-        parts += [f"{',' if parts else '{'}{key}:", text]
+        parts += [f"{',' if parts else '{'}{key}:", *text]
     return _joined(*parts, end) if parts else string_array(encode(["{" + end] * count))
+
+
+def _member(array: pa.Array) -> list[Any]:
+    """The parts of each value's text. A summary's list of indices has a short way."""
+    if array.type == _INDICES:
+        listed = pc.binary_join(array.cast(_SPELT_INDICES), _literal(","))
+        if not listed.null_count:
+            return ["[", listed, "]"]
+    return [_or_null(array)]
 
 
 def _or_null(array: pa.Array) -> pa.Array:
@@ -145,6 +158,8 @@ def _or_null(array: pa.Array) -> pa.Array:
 
 
 def _nulls_like(text: pa.Array, like: pa.Array) -> pa.Array:
+    if not like.null_count:
+        return text
     return pa.Array.from_buffers(
         text.type, len(text), [arrow_types.validity(like), *text.buffers()[1:]]
     )
@@ -161,7 +176,7 @@ def _literal(text: str) -> pa.Scalar:
 
 
 def _is_text(kind: pa.DataType) -> bool:
-    return kind in (pa.string(), pa.large_string(), pa.string_view())
+    return kind.id in _TEXT_IDS
 
 
 def _is_literal(kind: pa.DataType) -> bool:

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from sentrank.buffers import encode, string_array
 from sentrank.errors import InputError
-from sentrank.io.arrow_types import batch_bytes, expanded, row_sizes
+from sentrank.io.arrow_types import batch_bytes, expanded, fits, row_sizes
 from sentrank.io.files.atomic import replacing
 from sentrank.io.files.sources import display_name, is_url, one_line, split_ending
 from sentrank.io.formats.parquet_joining import join_files
@@ -219,9 +219,11 @@ def _csv_blocks(
 def _small(batches: Batches) -> Iterator[pa.RecordBatch]:
     """Cut batches so that their text fits in one string array, and in the processor's cache."""
     for batch in batches:
-        if len(batch) <= CHUNK_ROWS and 0 < batch_bytes(batch) <= CHUNK_BYTES:
+        if not (len(batch) and batch.num_columns):
+            continue
+        if len(batch) <= CHUNK_ROWS and fits(batch, CHUNK_BYTES):
             yield batch
-        elif len(batch) and batch.num_columns:
+        else:
             sizes = np.sum([row_sizes(column) for column in batch.columns], axis=0)
             for start, stop in cuts(sizes, CHUNK_ROWS):
                 yield batch.slice(start, stop - start)

@@ -7,6 +7,8 @@ from sentrank.kernels.compiler import Bytes, Ints, inline, kernel
 from sentrank.kernels.simd import BLOCK, bytes_within, copy_bytes, lowest_bit
 
 QUOTE, BACKSLASH = b'"\\'
+LONGEST_ESCAPE = 6
+SPARE_BYTES = BLOCK + LONGEST_ESCAPE + 1  # The most that one step writes.
 _HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
 _UNICODE = ord("u")
 
@@ -20,15 +22,19 @@ _ESCAPES[list(b'"\\\b\f\n\r\t')] = list(b'"\\bfnrt')
 
 @kernel(writes="target")
 def quote_json(strings: Strings, target: Bytes) -> Ints:
-    """Write the strings to `target` and return their offsets. A byte may need six, a string two."""
+    """Write the strings to `target` and return their offsets, or none if it may be too short."""
     data, bounds = strings.data, strings.offsets
     offsets = np.zeros(len(bounds), np.int64)
     out = 0
     for index in range(len(bounds) - 1):
+        at, end = bounds[index], bounds[index + 1]
+        if out + SPARE_BYTES > len(target):
+            return offsets[:0]
         target[out] = QUOTE
         out += 1
-        at, end = bounds[index], bounds[index + 1]
         while at < end:
+            if out + SPARE_BYTES > len(target):
+                return offsets[:0]
             plain = min(lowest_bit(bytes_within(data, at, _ESCAPED_BYTES)), end - at)
             copy_bytes(target, out, data, at, plain)
             at, out = at + plain, out + plain
@@ -54,4 +60,4 @@ def _escape(data: Bytes, at: int, target: Bytes, out: int) -> tuple[int, int]:
         return at + 1, out + 2
     for digit in range(4):
         target[out + 2 + digit] = _HEX[code >> 12 - 4 * digit & 15]
-    return at + length, out + 6
+    return at + length, out + LONGEST_ESCAPE

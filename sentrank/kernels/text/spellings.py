@@ -71,7 +71,7 @@ def number_words(
     """Number the words of the spans from `first` on, where `size` slots are in use.
 
     Returns how many spans are done, which is not all if there was no more room in the table or in
-    `found.fresh`, and how many spellings were new. A word too long for a key is new every time.
+    `found`, and how many spellings were new. A word too long for a key is new every time.
     """
     data, kinds, starts, ends, languages = spans
     longest = 0
@@ -96,6 +96,8 @@ def number_words(
             filled = find_words(data, kinds, starts[span], ends[span], bounds, filled)
             span += 1
             found.offsets[span] = done + filled // 2
+        if done + filled // 2 > len(found.numbers):
+            break
         for at in range(0, filled, 2 * PIECE):
             piece, numbers = (
                 bounds[at : min(at + 2 * PIECE, filled)],

@@ -169,3 +169,10 @@ def test_a_pair_of_han_characters_may_be_a_stop_word():
 
     assert vocabulary(stopwords=[]) == {"港口", "口关", "关闭"}
     assert vocabulary(stopwords=["口关"]) == {"港口", "关闭"}
+
+
+@pytest.mark.parametrize("spellings", [26, 30_000])
+def test_a_long_text_may_have_far_more_words_than_prose(spellings):
+    words = [chr(97 + n % 26) if n % 4 else f"w{n % spellings}" for n in range(160_000)]
+    sentences = [words[at : at + 40] for at in range(0, len(words), 40)]
+    assert terms([" ".join(each) for each in sentences], stem=False) == sentences

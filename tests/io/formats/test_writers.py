@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 import sentrank
 from sentrank import InputError
 from sentrank.cli.messages import printable
+from sentrank.io.files.atomic import replacing
 from sentrank.io.formats.json_text import json_lines
 from sentrank.io.formats.writers import write_batches
 from tests.io.loading import clean, saved
@@ -27,6 +28,7 @@ ROW = st.fixed_dictionaries(
         "text": st.none() | TEXT,
         "score": st.none() | st.floats(allow_nan=False, allow_infinity=False),
         "lists": st.none() | st.lists(st.none() | st.fixed_dictionaries({"a\n": TEXT})),
+        "indices": st.none() | st.lists(st.none() | st.integers(-(2**63), 2**63 - 1), max_size=3),
         "flag": st.booleans(),
     }
 )
@@ -70,6 +72,25 @@ def test_json_lines_are_what_python_reads_back(rows):
     read_back = [json.loads(line) for line in text.splitlines()]
     assert json.dumps(read_back, sort_keys=True) == json.dumps(rows[1:], sort_keys=True)
     assert printable(text) == text
+
+
+@pytest.mark.parametrize("text", ["\0" * 5000, "a" * 63 + "\x7f", '"' * 70, ""], ids=len)
+@pytest.mark.parametrize("count", [1, 300])
+def test_text_may_be_all_escapes(text, count):
+    rows = [{"text": text, "indices": list(range(row % 3))} for row in range(count + 1)]
+    lines = bytes(json_lines(pa.RecordBatch.from_pylist(rows)[1:])).splitlines()
+    assert list(map(json.loads, lines)) == rows[1:]
+
+
+@pytest.mark.skipif(not hasattr(os, "posix_fadvise"), reason="the system takes no advice")
+def test_only_the_start_of_a_large_output_is_meant_to_stay_cached(tmp_path, monkeypatch):
+    starts = []
+    monkeypatch.setattr(os, "posix_fadvise", lambda _, start, *rest: starts.append(start >> 20))
+    with replacing(str(tmp_path / "a")) as file:
+        for _ in range(8):
+            file.write(bytes(8 << 20))
+    assert starts == [0, 8, 16, 24, 32, 32, 32, 40]
+    assert (tmp_path / "a").stat().st_size == 64 << 20
 
 
 def test_other_types_in_json(capfd):
