@@ -25,6 +25,7 @@ class Method:
     tolerance: float = 0.0  # Closer scores tie.
     needs_frequencies: bool = False  # Whether document frequencies have to be counted first.
     pairwise: bool = False  # Whether its work grows with the square of a document's sentences.
+    lean: bool = False  # Whether it holds no more than the words, so that batches may be larger.
     alone: bool = False  # Whether it scores each document of a group by itself.
     follows_input: bool = False  # Whether a tie in a group goes to the earlier document.
     lists_terms: bool = False  # Whether it needs the vocabulary to be the batch's own, in order.

@@ -45,6 +45,10 @@ class OutputTable(Protocol):
     def calls(self) -> Sequence[Call]:
         """The methods that it uses."""
 
+    @property
+    def is_lean(self) -> bool:
+        """Whether the work and the rows take little memory beside the text."""
+
     def fields(self, id_type: pa.DataType, group: pa.Field | None, kept: Collection[str]) -> Fields:
         """The columns before the kept ones, for documents that may be in a `group`."""
 
@@ -61,6 +65,7 @@ class SentenceTable:
     """A row for each sentence, with a score and a rank for each method."""
 
     name: ClassVar[str] = "sentences"
+    is_lean: ClassVar[bool] = False
     calls: Sequence[Call]
 
     def fields(self, id_type: pa.DataType, group: pa.Field | None, kept: Collection[str]) -> Fields:
@@ -141,6 +146,10 @@ class SummaryTable:
     @property
     def calls(self) -> Sequence[Call]:
         return [self.call]
+
+    @property
+    def is_lean(self) -> bool:
+        return self.call.method.lean and not (self.budget.diversity or self.budget.tokens)
 
     def fields(self, id_type: pa.DataType, group: pa.Field | None, kept: Collection[str]) -> Fields:
         own = [pa.field("id", id_type if group is None else group.type), *SUMMARY_FIELDS]

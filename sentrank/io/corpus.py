@@ -17,11 +17,22 @@ from sentrank.io.files.identity import changed, refuse_overwriting
 from sentrank.io.files.sources import Source
 from sentrank.io.formats.arrow import StreamReader
 from sentrank.io.formats.objects import object_reader
-from sentrank.io.reader import GROUP, TITLE, Chunk, Reader, Request, Span, numbered
+from sentrank.io.reader import (
+    GROUP,
+    TITLE,
+    Chunk,
+    Reader,
+    Request,
+    Span,
+    large_chunk_bytes,
+    numbered,
+)
 from sentrank.io.validation.column_names import listing, plain_name
 from sentrank.io.validation.from_python import common_type
 from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES, LENIENT
 from sentrank.settings import Settings
+
+_MOST_PART_BYTES = 10 << 20  # With more, a lean summary would take more memory than in 0.1.
 
 
 class Locations(tuple[str, ...]):
@@ -80,6 +91,11 @@ class Corpus:
         for reader in self._readers:
             if isinstance(reader, StreamReader):
                 reader.make_replayable()
+
+    def enlarge_chunks(self, threads: int) -> None:
+        """For work that takes so little memory that each thread can hold more text."""
+        for reader in self._readers if threads > 1 else ():
+            reader.part_bytes = large_chunk_bytes(self.size or 0, threads, _MOST_PART_BYTES)
 
     def chunks(self) -> Iterator[Chunk]:
         """One pass over the input."""
@@ -200,6 +216,6 @@ def _refuse_unreadable(readers: list[Reader]) -> None:
     if len(readers) == 1 and not set(readers[0].names) - {"text", ""}:
         if (chunk := next(readers[0].chunks(), None)) is None:
             raise InputError("the input is empty, so it lacks the columns that were named")
-        *_, faults, place = chunk.parse()
+        _, _, faults, place, _ = chunk.parse()
         if 0 in faults:
             raise InputError(f"{place(0)}: {faults[0]}")

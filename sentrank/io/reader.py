@@ -14,6 +14,7 @@ from sentrank.settings import ALL_COLUMNS, Settings
 
 CHUNK_BYTES = 4 << 20
 CHUNK_ROWS = 1 << 15
+_CHUNKS_A_THREAD = 6
 # Markup, escapes and other columns make a file or a line larger than its text.
 MAX_RECORD_BYTES = 3 * MAX_DOCUMENT_BYTES
 TOO_LARGE = f"larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MiB for one document; split it"
@@ -70,6 +71,7 @@ class Rows(NamedTuple):
     kept: dict[str, Column]
     faults: dict[int, str]
     place: Callable[[int], str]
+    has_sound_strings: bool = False  # Whether `string` arrays are valid and within the limit.
 
     def cut(self, start: int, stop: int) -> "Rows":
         return Rows(
@@ -77,11 +79,12 @@ class Rows(NamedTuple):
             {name: column[start:stop] for name, column in self.kept.items()},
             {row - start: cause for row, cause in self.faults.items() if start <= row < stop},
             lambda row: self.place(start + row),
+            self.has_sound_strings,
         )
 
 
 class Chunk(NamedTuple):
-    """A few MiB of input whose rows are counted. Parsing them is left to a worker thread."""
+    """A few MiB of input whose rows are counted. A worker thread parses them, and only once."""
 
     rows: int
     size: int  # Input bytes covered.
@@ -105,6 +108,7 @@ class Reader(ABC):
     size: int | None = None  # Input bytes.
     id_type: pa.DataType | None = None  # None if there are no ids.
     is_indexed = False  # Whether it knows its spans without reading them.
+    part_bytes = CHUNK_BYTES  # Of a chunk that a thread reads by itself, if the format allows it.
     names: list[str]  # All columns, for messages.
     kept_types: dict[str, pa.DataType]  # The columns to keep that it has.
 
@@ -115,6 +119,11 @@ class Reader(ABC):
     def spans(self, size: int) -> Iterator[Span]:
         """Divide the input into parts of about `size` bytes, where the format allows it."""
         yield Span(self, sum(chunk.rows for chunk in self.chunks()), self.size or 0, None)
+
+
+def large_chunk_bytes(size: int, threads: int, most: int) -> int:
+    """Fewer chunks leave threads less Python to take turns at, but each should have several."""
+    return min(max(size // (_CHUNKS_A_THREAD * threads), CHUNK_BYTES), most)
 
 
 def numbered(chunks: Iterable[Chunk], first_row: int = 0) -> Iterator[Chunk]:

@@ -82,6 +82,9 @@ def table_rows(
         with run:
             return schema, write_parts(run, schema, work, parts, resume).batches()
 
+    if table.is_lean and run.settings.group_by is None and not run.settings.query:
+        run.corpus.enlarge_chunks(run.threads)
+
     def rows() -> Generator[pa.RecordBatch, None, None]:
         with run:
             yield from run.map(work)

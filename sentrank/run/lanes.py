@@ -69,7 +69,7 @@ class _Schedule:
                 if items := self._read(lane, result):
                     value = self._task(items.pop())
                     with self._changed:
-                        self._weights[result] = min(self._weigh(value), 1.0)
+                        self._weights[result] = self._weigh(value)
                         self._hand_out()
                     result.set_result(value)
                     del value

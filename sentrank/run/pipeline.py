@@ -285,6 +285,8 @@ class Run:
 
 
 def _weight(outcome: Outcome[Any]) -> float:
-    """The memory of a result that waits for its turn, as a share of a chunk's."""
-    is_table = isinstance(outcome.result, pa.RecordBatch) and outcome.batch is None
-    return max(outcome.result.get_total_buffer_size() / CHUNK_BYTES, 0.02) if is_table else 1.0
+    """The memory of a result that waits for its turn, in usual chunks: at most its input's."""
+    most = max(outcome.tally.size / CHUNK_BYTES, 1.0)
+    if not isinstance(outcome.result, pa.RecordBatch) or outcome.batch is not None:
+        return most
+    return min(max(outcome.result.get_total_buffer_size() / CHUNK_BYTES, 0.02), most)

@@ -56,6 +56,7 @@ def _barred(batch: Batch, model: int) -> Any:
 
 
 @method(
+    lean=True,
     reads=COLUMNS,
     uses=[*SETTINGS, "structures", "weights", "title_column"],
     tolerance=TOLERANCE,

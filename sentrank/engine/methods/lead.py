@@ -6,7 +6,7 @@ from sentrank.engine.method import method
 from sentrank.kernels.compiler import Floats
 
 
-@method(alone=True, follows_input=True)
+@method(lean=True, alone=True, follows_input=True)
 def lead(batch: Batch) -> Floats:
     """A baseline that falls with position: 1, 1/2, 1/3 and so on."""
     return 1.0 / (places(batch.sentences.offsets) + 1)

@@ -7,7 +7,7 @@ from sentrank.engine.method import method
 from sentrank.kernels.compiler import Floats
 
 
-@method()
+@method(lean=True)
 def length(batch: Batch) -> Floats:
     """A baseline: the number of words, stop words included."""
     return np.diff(batch.words.offsets).astype(np.float64)

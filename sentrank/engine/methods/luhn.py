@@ -9,7 +9,7 @@ from sentrank.kernels.scoring.frequency import luhn_scores
 from sentrank.options import About
 
 
-@method()
+@method(lean=True)
 def luhn(
     batch: Batch,
     *,

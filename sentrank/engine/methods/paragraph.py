@@ -8,7 +8,7 @@ from sentrank.engine.method import method
 from sentrank.kernels.compiler import Floats
 
 
-@method(alone=True)
+@method(lean=True, alone=True)
 def paragraph(batch: Batch) -> Floats:
     """1 for the first sentence of a paragraph, else 0."""
     sentences = batch.sentences

@@ -13,7 +13,7 @@ from sentrank.kernels.compiler import Floats, Keys
 from sentrank.options import About
 
 
-@method()
+@method(lean=True)
 def random(batch: Batch, *, seed: Annotated[int, About("Another gives others.", 0)] = 0) -> Floats:
     """A baseline of even chances from 0 to 1, which the seed and the document's text fix."""
     (data, bounds), offsets = batch.text, batch.sentences.offsets

@@ -8,7 +8,7 @@ from sentrank.kernels.compiler import Floats
 from sentrank.kernels.scoring.frequency import weighted_tf_sums
 
 
-@method()
+@method(lean=True)
 def wordfreq(batch: Batch) -> Floats:
     """The mean tf of the occurrences of terms."""
     terms = batch.terms

@@ -27,6 +27,7 @@ class PhraseTable:
     """A row for each key phrase. In a group, its id and offsets are those of its first document."""
 
     name: ClassVar[str] = "keyphrases"
+    is_lean: ClassVar[bool] = False
     call: Call
     top: int
 

@@ -19,13 +19,23 @@ from sentrank.errors import InputError, excerpt
 from sentrank.io import arrow_types
 from sentrank.io.files.sources import Source, blaming
 from sentrank.io.formats.arrow_ipc import FILE_MAGIC, refuse_joined_files, streams_in
-from sentrank.io.reader import CHUNK_BYTES, CHUNK_ROWS, Chunk, Reader, Request, Rows, Span, cuts
+from sentrank.io.reader import (
+    CHUNK_BYTES,
+    CHUNK_ROWS,
+    Chunk,
+    Reader,
+    Request,
+    Rows,
+    Span,
+    cuts,
+    large_chunk_bytes,
+)
 from sentrank.io.validation.column_names import at, match_columns
 from sentrank.schema import METADATA_KEY, SCHEMA_VERSION
 from sentrank.threads import available_cores
 
 _MAPPED_FROM_BYTES = 64 << 20
-_CHUNKS_A_THREAD, _MOST_CHUNK_BYTES = 6, 3 * CHUNK_BYTES
+_MOST_SLICE_BYTES = 3 * CHUNK_BYTES  # Slices of a table in memory cost none themselves.
 
 
 class Sized(NamedTuple):
@@ -107,6 +117,7 @@ class BatchReader(Reader):
                 for array in arrays:
                     arrow_types.check_structure(array)
                 columns[name] = self._join(arrays)
+        parts.clear()  # Those that were joined can be freed.
         return Rows(
             {role: columns[name] for role, name in self.columns.roles.items()},
             {name: columns[source] for name, source in self.columns.kept.items()},
@@ -127,9 +138,8 @@ class TableReader(BatchReader):
         with blaming("", "corrupt Arrow data"):
             self._table.validate()
             self.size = sum(map(arrow_types.batch_bytes, self._table.to_batches()))
-        # Slices take no memory, and fewer of them leave the threads less Python to take turns at.
-        share = self.size // (_CHUNKS_A_THREAD * (request.settings.threads or available_cores()))
-        self.chunk_bytes = min(max(share, CHUNK_BYTES), _MOST_CHUNK_BYTES)
+        threads = request.settings.threads or available_cores()
+        self.chunk_bytes = large_chunk_bytes(self.size, threads, _MOST_SLICE_BYTES)
 
     def batches(self, bounds: tuple[int, ...] | None) -> Iterator[Sized]:
         return map(Sized, self._table.to_batches())

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,14 +19,14 @@ from sentrank.errors import InputError, collecting, counted, excerpt, warn
 from sentrank.io.arrow_types import check_utf8
 from sentrank.io.files.sources import Source
 from sentrank.io.formats.objects import columns_of, keys_of
-from sentrank.io.formats.text_tables import RecordReader, Records
+from sentrank.io.formats.text_tables import RecordReader, Records, Text
 from sentrank.io.reader import Request
 from sentrank.io.validation import from_python
 from sentrank.io.validation.column_names import ColumnNames, NoTextError, match_columns, plain_name
 from sentrank.io.validation.from_arrow import FILLED_IDS
 from sentrank.io.validation.kept_types import TypeSurvey
 from sentrank.io.validation.sparse_keys import is_rare, is_sparse
-from sentrank.kernels.formats.records import byte_places, json_values
+from sentrank.kernels.formats.records import byte_places, filled_lines, json_values
 from sentrank.schema import COLUMN_TYPES
 
 SURVEY_BYTES = 64 << 20  # How far to look for a text column, and for an id that is no integer.
@@ -35,6 +36,8 @@ _ONE_LINE_ARRAY = re.compile(rb"\s*\[[^\r\n]*\]\s*[\r\n]\s*[\[{]")
 _ONE_LINE_OBJECT = re.compile(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]")
 _OPENING_LINE = re.compile(rb"\s*\{[ \t]*[\r\n]+[ \t]*\"")
 _DECODER = json.JSONDecoder(strict=False)  # Tabs and the like are often left unescaped.
+
+_Kinds = tuple[tuple[str, pa.DataType], ...]
 
 
 class JsonReader(RecordReader):
@@ -68,17 +71,10 @@ class JsonReader(RecordReader):
             warn(FILLED_IDS)
         return roles, kept
 
-    def _lines(self, data: bytes, final: bool) -> Records:
+    def _lines(self, data: Text, final: bool) -> Records:
         text = np.frombuffer(data, np.uint8)
         line_ends = byte_places(text, self.newline)
-        bounds = np.concatenate([[0], line_ends + 1])
-        if final and bounds[-1] < len(data):
-            bounds = np.append(bounds, len(data))
-        starts, ends = bounds[:-1], bounds[1:]
-        filled = text[starts] > ord(" ")
-        for row in np.flatnonzero(~filled & (ends - starts > 1)).tolist():
-            filled[row] = bool(data[starts[row] : ends[row]].strip(b" \t\r\n\x1a"))
-        records = Records(data, starts[filled], ends[filled], int(bounds[-1]))
+        records = Records(data, *filled_lines(text, line_ends, final))
         records.line_ends = line_ends
         return records
 
@@ -93,31 +89,19 @@ class JsonReader(RecordReader):
             kind = (self.id_type or pa.int64()) if role == "id" else _type(role, first.get(name))
             if kinds.setdefault(name, kind) != kind:
                 return None
-        text = records.joined()
-        try:
-            # With every type given, Arrow skips other keys and so never recurses on their depth.
-            table = pyarrow.json.read_json(
-                pa.BufferReader(text),
-                pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1),
-                pyarrow.json.ParseOptions(pa.schema(kinds), unexpected_field_behavior="ignore"),
-            )
-            for array in (chunk for column in table.columns for chunk in column.chunks):
-                if array.type == pa.string():  # An escape may spell half a character.
-                    check_utf8(array)
-                else:
-                    array.validate(full=True)
-        except pa.ArrowException:
+        if (found := _arrow_columns(records, tuple(kinds.items()))) is None:
             return None
-        if len(table) != len(records):
-            return None
-        (batch,) = table.combine_chunks().to_batches()
-        gaps = {role: batch[name].null_count for role, name in roles.items()}
+        columns = {role: found[name] for role, name in roles.items() if name in found}
         # A gap may be a key that this row spells another way.
-        textless = min(gaps[role] for role in ("text", "sentences") if role in gaps)
-        if textless or (self.id_type is not None and gaps.get("id")):
+        whole = {role for role, column in columns.items() if not column.null_count}
+        if whole.isdisjoint(("text", "sentences")):
             return None
-        columns = {role: batch[name] for role, name in roles.items() if gaps[role] < len(batch)}
-        return columns, {name: batch[source] for name, source in kept.items()}
+        if self.id_type is not None and "id" in roles and "id" not in whole:
+            return None
+        return columns, {
+            name: found[source] if source in found else pa.nulls(len(records), kinds[source])
+            for name, source in kept.items()
+        }
 
     def _survey_start(self) -> None:
         """Find the keys in the first rows that have a text, and the type of the ids."""
@@ -235,6 +219,33 @@ class _Values:
         if final and self._open:
             raise InputError(f"{self._name}: not valid JSON: it is cut short before the array ends")
         return Records(data, starts, ends, used)
+
+
+def _arrow_columns(records: Records, kinds: _Kinds) -> dict[str, pa.Array] | None:
+    """The columns that have any value, or None if Arrow cannot read all rows as these types."""
+    text, found = records.joined(), {}
+    try:
+        blocks = pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1)
+        table = pyarrow.json.read_json(pa.BufferReader(text), blocks, _parse_options(kinds))
+        if len(table) != len(records):
+            return None
+        for (name, _), column in zip(kinds, table.combine_chunks().columns, strict=True):
+            if column.null_count < len(table):
+                (array,) = column.chunks
+                if pa.types.is_string(array.type):  # An escape may spell half a character.
+                    check_utf8(array)
+                else:
+                    array.validate(full=True)
+                found[name] = array
+    except pa.ArrowException:
+        return None
+    return found
+
+
+@lru_cache(16)
+def _parse_options(kinds: _Kinds) -> pyarrow.json.ParseOptions:
+    """With every type given, Arrow skips other keys and so never recurses on their depth."""
+    return pyarrow.json.ParseOptions(pa.schema(kinds), unexpected_field_behavior="ignore")
 
 
 def _decode(records: Records, faults: dict[int, str], one_line: bool) -> list[Any]:

@@ -88,7 +88,7 @@ class ParquetReader(BatchReader):
         """The first rows, whose text often needs a dictionary, and then those of each run."""
         name, total = self.columns.roles["text"], self._groups[index][0]
         column = self._text = self._text or TextColumn(stream, file.metadata, name)
-        runs = column.runs(stream, index, total)
+        runs = column.runs(stream, index, total, self.part_bytes)
         before = total - sum(run.rows for run in runs)
         yield from self.chunks_of(self._cursor(file, index).take(before), row)
         others = self._cursor(file, index, blank=name)

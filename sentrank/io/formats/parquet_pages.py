@@ -27,7 +27,7 @@ from sentrank.io.formats.thrift import (
 )
 from sentrank.io.reader import CHUNK_BYTES
 
-RUN_BYTES = CHUNK_BYTES * 3 // 4  # A run ends with the page that brings it to this size.
+RUN_SHARE = 0.75  # Of a chunk. A run ends with the page that brings it to this size.
 _LARGEST_PAGE = 2 * CHUNK_BYTES
 _SMALLEST_MEAN_PAGE = 32 << 10  # Of smaller pages, the headers take longer than the text.
 _HEADER_BYTES = 16 << 10  # A header may quote two values of 4 kB.
@@ -74,7 +74,7 @@ class TextColumn:
             self._is_optional = metadata.schema.column(index).max_definition_level
             self._chunks = [columns[index] for columns in groups]
 
-    def runs(self, stream: pa.NativeFile, group: int, rows: int) -> list[Pages]:
+    def runs(self, stream: pa.NativeFile, group: int, rows: int, chunk_bytes: int) -> list[Pages]:
         """The pages at the end of a row group that need no dictionary and are of modest size."""
         runs: list[Pages] = []
         try:
@@ -84,7 +84,7 @@ class TextColumn:
         for page in pages:
             if not page.stands_alone:
                 runs.clear()
-            elif runs and (last := runs[-1]).size < RUN_BYTES:
+            elif runs and (last := runs[-1]).size < RUN_SHARE * chunk_bytes:
                 runs[-1] = last._replace(
                     end=page.end, rows=last.rows + page.rows, size=last.size + page.size
                 )

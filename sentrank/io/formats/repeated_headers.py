@@ -35,7 +35,7 @@ class HeaderFinder:
         return rest
 
     def _repeats(self, records: Records, row: int) -> bool:
-        names = self._names_in(records.data[records.starts[row] : records.ends[row]])
+        names = self._names_in(records[row : row + 1].texts()[0])
         if names == self._names:
             return True
         given = set(names) - {""}

@@ -1,8 +1,10 @@
 """What CSV and JSON share: text that is cut into records at once, and parsed on worker threads."""
 
 import codecs
+import struct
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
@@ -10,7 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import offsets_of, string_array
+from sentrank.buffers import offsets_of, scratch
 from sentrank.errors import InputError, warn
 from sentrank.io.arrow_types import check_utf8
 from sentrank.io.files import encodings
@@ -25,22 +27,25 @@ from sentrank.io.reader import (
     Rows,
     Span,
 )
-from sentrank.kernels.arrays import Strings
 from sentrank.kernels.compiler import Ints
 from sentrank.kernels.formats.records import byte_places
-from sentrank.threads import available_cores, lazy, ordered_map
+from sentrank.schema import MAX_DOCUMENT_BYTES
+from sentrank.threads import available_cores, lazy, read_ahead
 
 HEAD_BYTES = 1 << 18
 _ENDLESS = 1 << 62
 _SHARED_FROM_BYTES = 4 * CHUNK_BYTES
 _WINDOW_BYTES = 1 << 13
+_WORKERS_A_READER = 8  # Reading takes a twentieth of the time, and each reader holds a chunk.
+
+Text = bytes | memoryview
 
 
 @dataclass
 class Records:
     """Some records of a file, as UTF-8 unless the file is faulty."""
 
-    data: bytes
+    data: Text
     starts: Ints
     ends: Ints
     used: int = 0  # Where the rest of `data` begins, which holds no whole record.
@@ -54,10 +59,16 @@ class Records:
 
     def __getitem__(self, rows: Any) -> "Records":
         notes = None if self.notes is None else self.notes[rows]
-        return replace(self, starts=self.starts[rows], ends=self.ends[rows], notes=notes)
+        some = copy(self)  # With the line ends, if they are known.
+        some.starts, some.ends, some.notes = self.starts[rows], self.ends[rows], notes
+        return some
 
     def line(self, row: int) -> int:
         return self.first_line + int(self.line_ends.searchsorted(self.starts[row]))
+
+    def drop_text(self) -> None:
+        """Let go of the bytes. Lines can still be told."""
+        self.line_ends, self.data = self.line_ends, b""
 
     def count_lines(self) -> int:
         """How many lines end before the rest."""
@@ -65,7 +76,7 @@ class Records:
 
     def texts(self) -> list[bytes]:
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
-        return [self.data[start:end] for start, end in spans]
+        return [bytes(self.data[start:end]) for start, end in spans]
 
     def joined(self) -> pa.Buffer:
         """The records on lines of their own, copied only if something lies between them."""
@@ -102,12 +113,12 @@ class RecordReader(Reader):
         self.newline = ord("\r" if b"\n" not in head and b"\r" in head[:-1] else "\n")
 
     @abstractmethod
-    def framer(self) -> Callable[[bytes, bool], Records]:
+    def framer(self) -> Callable[[Any, bool], Records]:
         """For one pass, a function from some text, and whether the file ends there, to records."""
 
     @abstractmethod
     def parse(self, records: Records, faults: dict[int, str]) -> tuple[dict, dict]:
-        """The columns and the kept columns of valid UTF-8. Rows in `faults` are to be null."""
+        """The columns and the kept columns, valid as the text is. Rows in `faults` are null."""
 
     def rows_among(self, records: Records) -> Records:
         """The records that are rows. This comes before they are counted."""
@@ -121,11 +132,13 @@ class RecordReader(Reader):
     def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
         step = self.request.max_rows
         for records, _, size in self.read(bounds) if bounds else self._read_on_threads():
-            count = len(records)
+            count, chunks = len(records), []
             for start in range(0, count, step):
                 stop = min(start + step, count)
                 share = size * stop // count - size * start // count
-                yield Chunk(stop - start, share, partial(self._rows, records[start:stop]))
+                chunks.append(Chunk(stop - start, share, partial(self._rows, records[start:stop])))
+            records.drop_text()
+            yield from chunks
 
     def spans(self, size: int) -> Iterator[Span]:
         if not (self.splittable and self._seekable):
@@ -161,12 +174,12 @@ class RecordReader(Reader):
                 records = frame_of(data, final)
                 records.newline, records.first_line = self.newline, line
                 records, used = self.rows_among(records), records.used
+                line += records.count_lines()
                 if len(records):
                     yield records, (position, position + used), file.tell() - told
                     told = file.tell()
                 elif records.notice:
                     warn(records.notice)
-                line += records.count_lines()
                 position, rest = position + used, data[used:]
 
     def _read_on_threads(self) -> Iterator[tuple[Records, tuple[int, int], int]]:
@@ -177,9 +190,9 @@ class RecordReader(Reader):
         if not (self.has_line_records and is_worth_it and is_local):
             yield from self.read()
             return
-        _let_chunks_reuse_memory()
         position, line, told = self.start, self.first_line, 0
-        for records, stop in ordered_map(self._framed, self._line_ranges(), threads, ahead=1):
+        ahead = 1 + threads // _WORKERS_A_READER
+        for records, stop in read_ahead(self._framed, self._line_ranges(), ahead):
             records.first_line = line
             if len(records):
                 yield records, (position, stop), stop - told
@@ -192,7 +205,7 @@ class RecordReader(Reader):
         start, newline = self.start, bytes([self.newline])
         with self.source.open() as stream:
             while True:
-                stream.seek(stop := start + CHUNK_BYTES)
+                stream.seek(stop := start + self.part_bytes)
                 windows = (stream.read(_WINDOW_BYTES) for _ in range(CHUNK_BYTES // _WINDOW_BYTES))
                 for window in windows:
                     if (found := window.find(newline)) >= 0:
@@ -205,7 +218,8 @@ class RecordReader(Reader):
     def _framed(self, place: range) -> tuple[Records, int]:
         with self.source.open() as stream:
             stream.seek(place.start)
-            records = self.framer()(stream.read(len(place)), True)
+            data = scratch(len(place), np.uint8).data  # Scoring reuses it, once it is parsed.
+            records = self.framer()(data[: stream.readinto(data)], True)
         records.newline = self.newline
         return records, place.stop
 
@@ -232,9 +246,12 @@ class RecordReader(Reader):
         if records.notice:
             warn(records.notice)
         faults: dict[int, str] = {}
-        columns, kept = self.parse(self.as_utf8(records, faults), faults)
+        valid = self.as_utf8(records, faults)
+        columns, kept = self.parse(valid, faults)
+        name, is_within_limit = self.source.name, len(valid.data) <= MAX_DOCUMENT_BYTES
+        records.drop_text()
         return Rows(
-            columns, kept, faults, lambda row: f"{self.source.name}, line {records.line(row)}"
+            columns, kept, faults, lambda row: f"{name}, line {records.line(row)}", is_within_limit
         )
 
     def _utf8(self, stream: Any) -> Callable[[int], bytes]:
@@ -262,9 +279,10 @@ def _let_chunks_reuse_memory() -> None:
     bytes(4 * CHUNK_BYTES)
 
 
-def _is_utf8(data: Any) -> bool:
+def _is_utf8(data: Text) -> bool:
+    bounds = pa.py_buffer(struct.pack("=ii", 0, len(data)))
     try:
-        check_utf8(string_array(Strings(np.frombuffer(data, np.uint8), np.array([0, len(data)]))))
+        check_utf8(pa.Array.from_buffers(pa.string(), 1, [None, bounds, pa.py_buffer(data)]))
     except pa.ArrowInvalid:
         return False
     return True

@@ -33,7 +33,7 @@ FILLED_IDS = (
     "and --ignore id numbers all rows"
 )
 ODD_VALUES = "some values of {} are no string or list of strings, and were passed over"
-_STRINGS = pa.list_(pa.string())
+_STRING, _STRINGS = pa.string(), pa.list_(pa.string())
 _ROOMY_IDS = (pa.int64(), pa.uint64(), pa.string())
 
 
@@ -52,13 +52,19 @@ def load(chunk: Chunk, request: Request) -> Documents:
 
 def _documents_of(chunk: Chunk, request: Request, notices: list[str]) -> Documents:
     first_row, id_type, kept_schema = chunk.first_row, request.id_type, request.kept_schema
-    given, given_kept, faults, place = chunk.parse()
-    ids = _column(given["id"], "id", id_type, faults) if "id" in given else None
+    given, given_kept, faults, place, has_sound_strings = chunk.parse()
+
+    def column(name: str, kind: pa.DataType) -> pa.Array:
+        cells: Any = given[name]
+        is_ready = has_sound_strings and getattr(cells, "type", None) == kind == _STRING
+        return cells if is_ready else _column(cells, name, kind, faults)
+
+    ids = column("id", id_type) if "id" in given else None
     _mention_missing_ids(ids, chunk.rows, request, faults)
     table = {"id": _with_row_numbers(ids, first_row, chunk.rows, id_type, faults)}
     for name, kind in DOCUMENT_TYPES.items():
         if name in given and name in request.columns and name != "units":
-            table[name] = _column(given[name], name, kind, faults)
+            table[name] = column(name, kind)
     if request.settings.markup != "auto" and "text" in table and not chunk.is_prose:
         table["text"] = prose_of(table["text"], request.settings, place, faults)
     table["text"] = _text(table.get("text"), table.get("sentences"), chunk.rows, faults)
@@ -163,7 +169,7 @@ def _convert_lists(array: pa.Array, name: str, kind: pa.DataType) -> pa.Array:
     if arrow_types.holds_lists(given):
         flat_ratings = types.is_list(item) and not arrow_types.holds_lists(given.value_type)
         if not flat_ratings:
-            offsets, items = _items(array)
+            offsets, items = arrow_types.items_of(array)
             return _nullable(list_array(offsets, _convert(items, name, item)), array)
         array = _convert_lists(array, name, item)
         single = np.diff(lists_of(array)[0]) > 0
@@ -174,12 +180,6 @@ def _convert_lists(array: pa.Array, name: str, kind: pa.DataType) -> pa.Array:
         raise _UnusualTypeError
     items = array if single.all() else array.take(number_array(np.flatnonzero(single)))
     return _nullable(list_array(offsets_of(single), items), array)
-
-
-def _items(array: pa.Array) -> tuple[Any, pa.Array]:
-    if types.is_list(array.type):
-        return lists_of(array)
-    return offsets_of(values_of(array.value_lengths().cast(pa.int64()))), array.flatten()
 
 
 def _convert_structs(array: pa.Array, kind: pa.DataType) -> pa.Array:

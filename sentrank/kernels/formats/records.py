@@ -5,7 +5,8 @@ import numpy as np
 from sentrank.kernels.compiler import Bools, Bytes, Ints, inline, kernel
 from sentrank.kernels.simd import BLOCK, ONE, bytes_within, count_bits, lowest_bit
 
-LF, CR, SPACE, QUOTE, COMMA, BACKSLASH = b'\n\r ",\\'
+TAB, LF, CR, SPACE, QUOTE, COMMA, BACKSLASH = b'\t\n\r ",\\'
+END_OF_FILE = 0x1A  # Some Windows programs still write it.
 OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT = b"[]{}"
 UNFINISHED, MISQUOTED = -1, -2
 
@@ -23,6 +24,26 @@ def byte_places(data: Bytes, byte: int) -> Ints:
             places[count], count = at + lowest_bit(found), count + 1
             found &= found - ONE
     return places
+
+
+@kernel()
+def filled_lines(data: Bytes, line_ends: Ints, final: bool) -> tuple[Ints, Ints, int]:
+    """The spans of the whole lines that are not blank, and where the rest begins."""
+    starts, ends = np.empty(len(line_ends) + 1, np.int64), np.empty(len(line_ends) + 1, np.int64)
+    count = start = 0
+    for line in range(len(line_ends) + final):
+        end, at = line_ends[line] + 1 if line < len(line_ends) else len(data), start
+        while at < end and _is_blank(data[at]):
+            at += 1
+        starts[count], ends[count] = start, end
+        count += at < end and (end > start + 1 or data[at] > SPACE)  # A file may end with a NUL.
+        start = end
+    return starts[:count], ends[:count], start
+
+
+@inline
+def _is_blank(byte: int) -> bool:
+    return (byte == SPACE) | (byte == TAB) | (byte == LF) | (byte == CR) | (byte == END_OF_FILE)
 
 
 @kernel()

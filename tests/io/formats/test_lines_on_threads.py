@@ -3,10 +3,13 @@
 import gzip
 import json
 import threading
+import weakref
 
+import numpy as np
 import pytest
 
 import sentrank
+from sentrank.io import corpus
 from sentrank.io.formats import text_tables
 from tests.io.loading import corpus_of, load, saved
 
@@ -20,6 +23,8 @@ def read_apart(monkeypatch):
     """Makes a small file count as large, and lists the ranges of bytes that threads read."""
     for name, limit in {"CHUNK_BYTES": 1000, "_SHARED_FROM_BYTES": 1, "_WINDOW_BYTES": 50}.items():
         monkeypatch.setattr(text_tables, name, limit)
+    monkeypatch.setattr(text_tables.RecordReader, "part_bytes", 1000)
+    monkeypatch.setattr(corpus, "_MOST_PART_BYTES", 2500)
     ranges, framed = [], text_tables.RecordReader._framed
 
     def listed(self, place):
@@ -68,14 +73,14 @@ def test_files_that_cannot_be_cut_at_any_line_end(tmp_path, name, content, read_
 
 def test_progress_counts_every_byte_once(tmp_path):
     path = saved(tmp_path / "a.jsonl", "\n".join(LINES))
-    with corpus_of(path, threads=2, batch_size=3) as corpus:
-        assert sum(chunk.size for chunk in corpus.chunks()) == path.stat().st_size
+    with corpus_of(path, threads=2, batch_size=3) as opened:
+        assert sum(chunk.size for chunk in opened.chunks()) == path.stat().st_size
 
 
 def test_a_reader_that_is_left_early_has_read_little_and_leaves_no_thread(tmp_path, read_apart):
     before = set(threading.enumerate())
-    with corpus_of(saved(tmp_path / "a.jsonl", "\n".join(LINES)), threads=2) as corpus:
-        next(corpus.chunks())
+    with corpus_of(saved(tmp_path / "a.jsonl", "\n".join(LINES)), threads=2) as opened:
+        next(opened.chunks())
     assert 0 < len(read_apart) < 5 and set(threading.enumerate()) <= before
 
 
@@ -84,3 +89,39 @@ def test_a_whole_run_numbers_its_rows_in_order(tmp_path, read_apart):
     path = saved(tmp_path / "a.jsonl", "".join(json.dumps({"text": text}) + "\n" for text in texts))
     assert sentrank.summarize(path, threads=4).equals(sentrank.summarize(texts))
     assert read_apart
+
+
+@pytest.mark.parametrize("end", ["\0", "\x1a", " \t\r\n\x1a\r\n"])
+def test_marks_of_a_file_s_end_are_no_rows(tmp_path, end):
+    path = saved(tmp_path / "a.jsonl", "\n".join([*LINES, end]))
+    assert load(path, threads=2) == load(path, threads=1) == (DOCUMENTS, [])
+
+
+@pytest.mark.parametrize(
+    ("function", "options", "size"),
+    [
+        (sentrank.summarize, {}, 2500),
+        (sentrank.summarize, {"method": "textrank"}, 1000),
+        (sentrank.summarize, {"diversity": 0.5}, 1000),
+        (sentrank.rank, {}, 1000),
+    ],
+)
+def test_only_lean_work_gets_larger_chunks(tmp_path, function, options, size, read_apart):
+    found = function(saved(tmp_path / "a.jsonl", "\n".join(LINES)), threads=2, **options)
+    assert found.equals(function(DOCUMENTS, **options))
+    assert size < min(map(len, read_apart)) <= max(map(len, read_apart)) < size + 250
+
+
+def test_a_chunk_lets_go_of_its_bytes_once_it_is_parsed(tmp_path, monkeypatch):
+    buffers = []
+
+    def watched(*arguments):
+        buffers.append(weakref.ref(buffer := np.empty(*arguments)))
+        return buffer
+
+    monkeypatch.setattr(text_tables, "scratch", watched)
+    with corpus_of(saved(tmp_path / "a.jsonl", "\n".join(LINES)), threads=2) as opened:
+        chunks = opened.chunks()
+        rows = (chunk := next(chunks)).parse()
+        assert sum(buffer() is None for buffer in buffers) == 1
+        assert rows.place(chunk.rows - 1).endswith(f"line {chunk.rows}")

@@ -12,6 +12,7 @@ import pytest
 import sentrank
 from sentrank import InputError
 from sentrank.io.formats import parquet, parquet_pages
+from sentrank.io.reader import CHUNK_BYTES
 from tests.io.formats.test_fuzz import ROUNDS, damaged
 from tests.io.loading import clean, corpus_of, load, rows_of, saved
 
@@ -25,7 +26,7 @@ SMALL_PAGES = {"data_page_size": 2000, "write_batch_size": 10, "dictionary_pages
 def decoded_apart(monkeypatch):
     """Makes a small file count as large, and lists the rows of each run that is decoded."""
     monkeypatch.setattr(parquet, "_LARGE_GROUP_BYTES", 20_000)
-    limits = {"RUN_BYTES": 5000, "_LARGEST_PAGE": 10_000, "_SMALLEST_MEAN_PAGE": 100}
+    limits = {"RUN_SHARE": 5000 / CHUNK_BYTES, "_LARGEST_PAGE": 10_000, "_SMALLEST_MEAN_PAGE": 100}
     for name, limit in (limits | {"_DATA_BYTES_A_FOOTER_BYTE": 1}).items():
         monkeypatch.setattr(parquet_pages, name, limit)
     runs, values = {}, parquet_pages.StoredText.values
