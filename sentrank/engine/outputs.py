@@ -149,7 +149,8 @@ class SummaryTable:
 
     @property
     def is_lean(self) -> bool:
-        return self.call.method.lean and not (self.budget.diversity or self.budget.tokens)
+        budget = self.budget
+        return self.call.method.lean and not (budget.diversity or budget.tokens or budget.ratio)
 
     def fields(self, id_type: pa.DataType, group: pa.Field | None, kept: Collection[str]) -> Fields:
         own = [pa.field("id", id_type if group is None else group.type), *SUMMARY_FIELDS]

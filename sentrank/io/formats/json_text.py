@@ -4,7 +4,7 @@ import base64
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ from sentrank.kernels.formats.quoting import LONGEST_ESCAPE, SPARE_BYTES, quote_
 _FORMULA = r"^([\t\r]|\s*[=+\-@])"
 _FORMULA_STARTS = np.isin(np.arange(256), list(b"\t\n\v\f\r =+-@"))
 _TEXT_IDS = {kind.id for kind in (pa.string(), pa.large_string(), pa.string_view())}
-_INDICES, _SPELT_INDICES = pa.list_(pa.int64()), pa.list_(pa.string())
+_INDICES, _SPELLING = pa.list_(pa.int64()), pc.CastOptions(pa.list_(pa.string()))
 _USUAL_GROWTH = 1.125
 
 
@@ -138,15 +138,19 @@ def _floats(array: pa.Array) -> pa.Array:
 def _objects(names: list[str], texts: list[list[Any]], count: int, end: str) -> pa.Array:
     parts: list[Any] = []
     for name, text in zip(names, texts, strict=True):
-        key = json.dumps(name, ensure_ascii=not name.isprintable())
-        parts += [f"{',' if parts else '{'}{key}:", *text]
+        parts += [_opening(name, not parts), *text]
     return _joined(*parts, end) if parts else string_array(encode(["{" + end] * count))
+
+
+@lru_cache(256)
+def _opening(name: str, is_first: bool) -> str:
+    return f"{'{' if is_first else ','}{json.dumps(name, ensure_ascii=not name.isprintable())}:"
 
 
 def _member(array: pa.Array) -> list[Any]:
     """The parts of each value's text. A summary's list of indices has a short way."""
     if array.type == _INDICES:
-        listed = pc.binary_join(array.cast(_SPELT_INDICES), _literal(","))
+        listed = pc.binary_join(pc.call_function("cast", [array], _SPELLING), _literal(","))
         if not listed.null_count:
             return ["[", listed, "]"]
     return [_or_null(array)]

@@ -4,7 +4,6 @@ import codecs
 import struct
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
@@ -59,8 +58,8 @@ class Records:
 
     def __getitem__(self, rows: Any) -> "Records":
         notes = None if self.notes is None else self.notes[rows]
-        some = copy(self)  # With the line ends, if they are known.
-        some.starts, some.ends, some.notes = self.starts[rows], self.ends[rows], notes
+        some = object.__new__(Records)  # `replace` is slower, and would forget the line ends.
+        vars(some).update(vars(self), starts=self.starts[rows], ends=self.ends[rows], notes=notes)
         return some
 
     def line(self, row: int) -> int:
