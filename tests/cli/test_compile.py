@@ -1,9 +1,24 @@
+import subprocess
+import sys
+
 import pytest
 
 from sentrank import InputError
 from sentrank.kernels import cache
 from sentrank.kernels.precompile import all_kernels
 from tests.support import command
+
+COMPILED_ALONE = """import atexit, sys
+from sentrank.cli import main
+from sentrank.kernels.compiler import kernels
+atexit.register(lambda: print([k.__name__ for k in kernels if k._entry_point and not k.usual]))
+main(sys.argv[1:])"""
+
+
+def test_a_first_summary_needs_only_the_kernels_that_are_compiled_together(tmp_path):
+    (path := tmp_path / "one.txt").write_text("Cats nap. Dogs bark at cats.\n\nOwls hunt. Go on.")
+    printed = subprocess.check_output([sys.executable, "-c", COMPILED_ALONE, "summarize", path])
+    assert b"Dogs bark" in printed and printed.splitlines()[-1] == b"[]"
 
 
 def test_compile_leaves_nothing_for_a_later_run(capsys):

@@ -20,7 +20,7 @@ _ESCAPED_BYTES = ((0, 0x1F), *((byte, byte) for byte in (QUOTE, BACKSLASH, 0x7F,
 _ESCAPES[list(b'"\\\b\f\n\r\t')] = list(b'"\\bfnrt')
 
 
-@kernel(writes="target")
+@kernel(writes="target", usual=0.4)
 def quote_json(strings: Strings, target: Bytes) -> Ints:
     """Write the strings to `target` and return their offsets, or none if it may be too short."""
     data, bounds = strings.data, strings.offsets
