@@ -104,10 +104,34 @@ def test_file_to_file(ending, target, corpus_once, other, tmp_path, check, repor
     assert now[1] <= before[1]
 
 
+@pytest.mark.parametrize("ending", ["parquet", "jsonl"])
+@pytest.mark.parametrize(("characters", "words"), [(300, 100), (2500, 150), (2500, 1000)])
+def test_memory_where_summaries_are_much_of_the_text(
+    ending, characters, words, corpus_once, other, tmp_path, report
+):
+    source, output = tmp_path / f"in.{ending}", tmp_path / f"out.{ending}"
+    corpora.save_repeated(cut_up(corpus_once, characters), FILE_BYTES, source)
+
+    def measure(python):
+        output.unlink(missing_ok=True)
+        options = "-o", output, "--words", words, "--threads", 2
+        return figures(python, TIMER, "summarize", source, *options)
+
+    before, now, _ = in_turn(measure, other, 3)
+    source.unlink()
+    report(f"{before[1]:.0f} to {now[1]:.0f} MB of memory")
+    assert now[1] <= before[1]
+
+
+def cut_up(table, characters):
+    whole = "\n\n".join(table["text"].to_pylist())
+    return corpora.table_of(
+        [whole[at : at + characters] for at in range(0, len(whole), characters)]
+    )
+
+
 def test_one_call(corpus_once, other, tmp_path, check):
-    whole = "\n\n".join(corpus_once["text"].to_pylist())
-    articles = [whole[at : at + 4000] for at in range(0, len(whole), 4000)]
-    pq.write_table(corpora.table_of(articles), path := tmp_path / "in.parquet")
+    pq.write_table(cut_up(corpus_once, 4000), path := tmp_path / "in.parquet")
     check(in_turn(lambda python: figures(python, ONE_CALL, path), other, 5), 3)
 
 
@@ -118,4 +142,4 @@ def test_first_run(corpus_once, other, tmp_path, check):
         empty = tempfile.mkdtemp(dir=tmp_path)
         return figures(python, TIMER, "summarize", path, NUMBA_CACHE_DIR=empty)
 
-    check(in_turn(measure, other, 3), 1.6)
+    check(in_turn(measure, other, 5), 1.6)

@@ -29,6 +29,7 @@ from sentrank.schema import SELECTED_FIELDS, SENTENCE_FIELDS, SUMMARY_FIELDS
 from sentrank.settings import Budget
 
 Fields = list[pa.Field]
+_SHORT = {"sentences": 5, "words": 150, "chars": 1000}  # Longer summaries fill memory themselves.
 
 
 class OutputTable(Protocol):
@@ -149,8 +150,8 @@ class SummaryTable:
 
     @property
     def is_lean(self) -> bool:
-        budget = self.budget
-        return self.call.method.lean and not (budget.diversity or budget.tokens or budget.ratio)
+        is_short = any(0 < (vars(self.budget)[name] or 0) <= most for name, most in _SHORT.items())
+        return self.call.method.lean and is_short and not self.budget.diversity
 
     def fields(self, id_type: pa.DataType, group: pa.Field | None, kept: Collection[str]) -> Fields:
         own = [pa.field("id", id_type if group is None else group.type), *SUMMARY_FIELDS]

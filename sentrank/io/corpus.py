@@ -32,8 +32,6 @@ from sentrank.io.validation.from_python import common_type
 from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES, LENIENT
 from sentrank.settings import Settings
 
-_MOST_PART_BYTES = 10 << 20  # With more, a lean summary would take more memory than in 0.1.
-
 
 class Locations(tuple[str, ...]):
     """Paths, folders, globs, URLs and "-", as typed on a command line."""
@@ -95,7 +93,7 @@ class Corpus:
     def enlarge_chunks(self, threads: int) -> None:
         """For work that takes so little memory that each thread can hold more text."""
         for reader in self._readers if threads > 1 else ():
-            reader.part_bytes = large_chunk_bytes(self.size or 0, threads, _MOST_PART_BYTES)
+            reader.part_bytes = large_chunk_bytes(self.size or 0, threads, reader.most_part_bytes)
 
     def chunks(self) -> Iterator[Chunk]:
         """One pass over the input."""

@@ -109,6 +109,7 @@ class Reader(ABC):
     id_type: pa.DataType | None = None  # None if there are no ids.
     is_indexed = False  # Whether it knows its spans without reading them.
     part_bytes = CHUNK_BYTES  # Of a chunk that a thread reads by itself, if the format allows it.
+    most_part_bytes = CHUNK_BYTES  # With more, a lean summary would take more memory than in 0.1.
     names: list[str]  # All columns, for messages.
     kept_types: dict[str, pa.DataType]  # The columns to keep that it has.
 

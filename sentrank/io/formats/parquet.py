@@ -27,6 +27,7 @@ _WHAT = "Parquet file, which may be cut short or corrupt"
 
 class ParquetReader(BatchReader):
     is_indexed = True
+    most_part_bytes = 6 << 20  # Decoding holds the stored pages, and an array that doubles.
 
     def __init__(self, source: Source, request: Request) -> None:
         self.source, self.size = source, source.size

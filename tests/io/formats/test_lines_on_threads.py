@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import sentrank
-from sentrank.io import corpus
 from sentrank.io.formats import text_tables
 from tests.io.loading import corpus_of, load, saved
 
@@ -24,7 +23,7 @@ def read_apart(monkeypatch):
     for name, limit in {"CHUNK_BYTES": 1000, "_SHARED_FROM_BYTES": 1, "_WINDOW_BYTES": 50}.items():
         monkeypatch.setattr(text_tables, name, limit)
     monkeypatch.setattr(text_tables.RecordReader, "part_bytes", 1000)
-    monkeypatch.setattr(corpus, "_MOST_PART_BYTES", 2500)
+    monkeypatch.setattr(text_tables, "_MOST_PART_BYTES", 2500)
     ranges, framed = [], text_tables.RecordReader._framed
 
     def listed(self, place):
@@ -101,6 +100,10 @@ def test_marks_of_a_file_s_end_are_no_rows(tmp_path, end):
     ("function", "options", "size"),
     [
         (sentrank.summarize, {}, 2500),
+        (sentrank.summarize, {"words": 100}, 2500),
+        (sentrank.summarize, {"words": 1000}, 1000),
+        (sentrank.summarize, {"sentences": 20}, 1000),
+        (sentrank.summarize, {"ratio": 0.5}, 1000),
         (sentrank.summarize, {"method": "textrank"}, 1000),
         (sentrank.summarize, {"diversity": 0.5}, 1000),
         (sentrank.rank, {}, 1000),
@@ -110,6 +113,14 @@ def test_only_lean_work_gets_larger_chunks(tmp_path, function, options, size, re
     found = function(saved(tmp_path / "a.jsonl", "\n".join(LINES)), threads=2, **options)
     assert found.equals(function(DOCUMENTS, **options))
     assert size < min(map(len, read_apart)) <= max(map(len, read_apart)) < size + 250
+
+
+def test_short_lines_get_smaller_chunks(tmp_path, read_apart, monkeypatch):
+    monkeypatch.setattr(text_tables, "_MOST_PART_LINES", 12)
+    text = "\n".join(LINES)
+    assert sentrank.summarize(saved(tmp_path / "a.jsonl", text), threads=2).num_rows == ROWS
+    lines = ROWS * np.mean(list(map(len, read_apart))) / len(text.encode())
+    assert 12 < lines < 13.5
 
 
 def test_a_chunk_lets_go_of_its_bytes_once_it_is_parsed(tmp_path, monkeypatch):
