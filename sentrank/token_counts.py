@@ -81,7 +81,7 @@ def _counting(tokenizer: Any) -> partial[list[int]]:
     if hasattr(tokenizer, "encode_ordinary"):
         return partial(_by_tiktoken, tokenizer)
     if hasattr(tokenizer, "compile") and hasattr(tokenizer, "pre_tokenizer"):  # tokenizers 1.
-        tokenizer = tokenizer.compile()
+        tokenizer = _compiled(tokenizer, tokenizer.to_str())
     if type(tokenizer).__name__ == "CompiledTokenizer":  # Either option would falsify the counts.
         return partial(_by_tokenizers, tokenizer, padding=None, truncation=None)
     if hasattr(tokenizer, "no_truncation"):
@@ -95,6 +95,12 @@ def _counting(tokenizer: Any) -> partial[list[int]]:
     if callable(tokenizer):
         return partial(_by_function, tokenizer)
     raise InputError(f"tokenizer must be {_KINDS}, not {type(tokenizer).__name__}")
+
+
+@lru_cache(4)
+def _compiled(tokenizer: Any, state: str) -> Any:
+    """A caller may edit it between calls. Spelling its `state` takes a tenth of compiling it."""
+    return tokenizer.compile()
 
 
 def _by_tiktoken(encoding: Any, texts: list[str]) -> list[int]:

@@ -61,6 +61,15 @@ def test_every_kind_of_tokenizer_gives_the_same(path):
         assert summaries(ROWS, tokens=40, tokenizer=other) == expected
 
 
+def test_a_tokenizer_that_is_edited_between_calls_counts_anew(path):
+    tokenizer, long = tokenizers.Tokenizer.from_file(path), "Zyx" + "qvw" * 30
+    options = {"tokens": 12, "tokenizer": tokenizer, "truncate": True}
+    text = f"Go {long}"
+    assert summaries([text], **options) != [text]
+    tokenizer.add_tokens([long])
+    assert summaries([text], **options) == [text]
+
+
 def test_a_tokenizer_of_transformers_gives_the_same(path):
     tokenizer = pytest.importorskip("transformers").PreTrainedTokenizerFast(tokenizer_file=path)
     expected = summaries(ROWS, tokens=40, tokenizer=path)
