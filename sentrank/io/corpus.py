@@ -18,6 +18,7 @@ from sentrank.io.files.sources import Source
 from sentrank.io.formats.arrow import StreamReader
 from sentrank.io.formats.objects import object_reader
 from sentrank.io.reader import (
+    CHUNK_BYTES,
     GROUP,
     TITLE,
     Chunk,
@@ -90,10 +91,11 @@ class Corpus:
             if isinstance(reader, StreamReader):
                 reader.make_replayable()
 
-    def enlarge_chunks(self, threads: int) -> None:
-        """For work that takes so little memory that each thread can hold more text."""
+    def enlarge_chunks(self, threads: int) -> bool:
+        """Let each thread hold more text, and say whether the input is of a kind and size to."""
         for reader in self._readers if threads > 1 else ():
             reader.part_bytes = large_chunk_bytes(self.size or 0, threads, reader.most_part_bytes)
+        return any(reader.part_bytes > CHUNK_BYTES for reader in self._readers)
 
     def chunks(self) -> Iterator[Chunk]:
         """One pass over the input."""

@@ -14,6 +14,7 @@ from sentrank.settings import ALL_COLUMNS, Settings
 
 CHUNK_BYTES = 4 << 20
 CHUNK_ROWS = 1 << 15
+_MOST_PART_ROWS = 1 << 14
 _CHUNKS_A_THREAD = 6
 # Markup, escapes and other columns make a file or a line larger than its text.
 MAX_RECORD_BYTES = 3 * MAX_DOCUMENT_BYTES
@@ -125,6 +126,11 @@ class Reader(ABC):
 def large_chunk_bytes(size: int, threads: int, most: int) -> int:
     """Fewer chunks leave threads less Python to take turns at, but each should have several."""
     return min(max(size // (_CHUNKS_A_THREAD * threads), CHUNK_BYTES), most)
+
+
+def part_limit(row_bytes: int, most: int) -> int:
+    """Short texts are nearly their own summaries, so less of them fits in the same memory."""
+    return min(max(_MOST_PART_ROWS * row_bytes, CHUNK_BYTES), most)
 
 
 def numbered(chunks: Iterable[Chunk], first_row: int = 0) -> Iterator[Chunk]:

@@ -1,7 +1,7 @@
 """The one way through: open a run, on threads or on Dask, and get its rows or write its parts."""
 
 import struct
-from collections.abc import Collection, Generator, Iterable, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from functools import lru_cache, partial
 from typing import Any
@@ -17,6 +17,7 @@ from sentrank.engine.signals.foreign_text import note_foreign_text
 from sentrank.errors import BadDocumentsError, InputError
 from sentrank.io.corpus import open_corpus
 from sentrank.kernels.arrays import Strings
+from sentrank.run.large_chunks import with_large_chunks
 from sentrank.run.manifest import metadata_of
 from sentrank.run.pipeline import QUICK_BYTES, STRUCTURE_COLUMNS, Progress, Run, context_for
 from sentrank.run.unused import unused_settings, warn_of_unused
@@ -75,7 +76,7 @@ def table_rows(
     With a folder for `parts`, all rows are written there at once, and read back as they are used.
     """
     schema = schema_of(run, table)
-    work = partial(_batch_rows, table, schema)
+    work: Callable[[Batch], pa.RecordBatch] = partial(_batch_rows, table, schema)
     if parts is not None:
         from sentrank.run.parts import write_parts
 
@@ -83,7 +84,7 @@ def table_rows(
             return schema, write_parts(run, schema, work, parts, resume).batches()
 
     if table.is_lean and run.settings.group_by is None and not run.settings.query:
-        run.corpus.enlarge_chunks(run.threads)
+        work = with_large_chunks(run, work)
 
     def rows() -> Generator[pa.RecordBatch, None, None]:
         with run:

@@ -18,16 +18,16 @@ from sentrank.io.files.sources import Source, blaming
 from sentrank.io.formats.arrow import BatchReader, Sized
 from sentrank.io.formats.parquet_pages import StoredText, TextColumn
 from sentrank.io.formats.parquet_seams import refuse_joined_files
-from sentrank.io.reader import CHUNK_BYTES, Chunk, Request, Rows, Span, cuts
+from sentrank.io.reader import CHUNK_BYTES, Chunk, Request, Rows, Span, cuts, part_limit
 
 _FIRST_ROWS, _MOST_ROWS = 8, 4096
 _LARGE_GROUP_BYTES = 4 * CHUNK_BYTES
+_MOST_PART_BYTES = 8 << 20  # Decoding holds the stored pages too, and an array that doubles.
 _WHAT = "Parquet file, which may be cut short or corrupt"
 
 
 class ParquetReader(BatchReader):
     is_indexed = True
-    most_part_bytes = 6 << 20  # Decoding holds the stored pages, and an array that doubles.
 
     def __init__(self, source: Source, request: Request) -> None:
         self.source, self.size = source, source.size
@@ -44,7 +44,9 @@ class ParquetReader(BatchReader):
         self._can_defer = holds_bytes(kind) and is_only_text
         self._holds_strings = kind in (pa.string(), pa.large_string(), pa.string_view())
         self._text: TextColumn | None = None
-        self._stored_share = (self.size or 0) / max(sum(size for _, size in self._groups), 1)
+        rows, size = (max(sum(group[side] for group in self._groups), 1) for side in (0, 1))
+        self._stored_share = (self.size or 0) / size
+        self.most_part_bytes = part_limit(size // rows, _MOST_PART_BYTES)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_footer": None, "_text": None}

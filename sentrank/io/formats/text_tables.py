@@ -25,6 +25,7 @@ from sentrank.io.reader import (
     Request,
     Rows,
     Span,
+    part_limit,
 )
 from sentrank.kernels.compiler import Ints
 from sentrank.kernels.formats.records import byte_places
@@ -33,7 +34,6 @@ from sentrank.threads import available_cores, lazy, read_ahead
 
 HEAD_BYTES = 1 << 18
 _MOST_PART_BYTES = 10 << 20
-_MOST_PART_LINES = 1 << 14  # Short texts are nearly their own summaries, which take memory too.
 _ENDLESS = 1 << 62
 _SHARED_FROM_BYTES = 4 * CHUNK_BYTES
 _WINDOW_BYTES = 1 << 13
@@ -113,9 +113,7 @@ class RecordReader(Reader):
         self.start = len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)
         self.newline = ord("\r" if b"\n" not in head and b"\r" in head[:-1] else "\n")
         line_bytes = len(head) // (head.count(self.newline) + 1)
-        self.most_part_bytes = min(
-            max(_MOST_PART_LINES * line_bytes, CHUNK_BYTES), _MOST_PART_BYTES
-        )
+        self.most_part_bytes = part_limit(line_bytes, _MOST_PART_BYTES)
 
     @abstractmethod
     def framer(self) -> Callable[[Any, bool], Records]:
@@ -187,19 +185,16 @@ class RecordReader(Reader):
                     warn(records.notice)
                 position, rest = position + used, data[used:]
 
-    @property
-    def _threads(self) -> int:
-        return self.request.settings.threads or available_cores()
-
     def _read_on_threads(self) -> Iterator[tuple[Records, tuple[int, int], int]]:
         """Like `read`. Where lines are records, only finding the cuts and counting go in turn."""
-        is_worth_it = self._threads > 1 and (self.size or 0) >= _SHARED_FROM_BYTES
+        threads = self.request.settings.threads or available_cores()
+        is_worth_it = threads > 1 and (self.size or 0) >= _SHARED_FROM_BYTES
         is_local = self._seekable and self.source.filesystem is None
         if not (self.has_line_records and is_worth_it and is_local):
             yield from self.read()
             return
         position, line, told = self.start, self.first_line, 0
-        ahead = 1 + self._threads // _WORKERS_A_READER
+        ahead = 1 + threads // _WORKERS_A_READER
         for records, stop in read_ahead(self._framed, self._line_ranges(), ahead):
             records.first_line = line
             if len(records):
@@ -224,10 +219,6 @@ class RecordReader(Reader):
                 yield range(start, start := stop + found + 1)
 
     def _framed(self, place: range) -> tuple[Records, int]:
-        opens_round = place.start // self.part_bytes % self._threads == 0
-        if opens_round and self.part_bytes > CHUNK_BYTES:
-            # Large blocks leave gaps in the pool, which would keep their pages for a second.
-            pa.default_memory_pool().release_unused()
         with self.source.open() as stream:
             stream.seek(place.start)
             data = scratch(len(place), np.uint8).data  # Scoring reuses it, once it is parsed.

@@ -4,11 +4,14 @@ import gzip
 import json
 import threading
 import weakref
+from unittest.mock import Mock
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import sentrank
+from sentrank.io import corpus, reader
 from sentrank.io.formats import text_tables
 from tests.io.loading import corpus_of, load, saved
 
@@ -115,8 +118,20 @@ def test_only_lean_work_gets_larger_chunks(tmp_path, function, options, size, re
     assert size < min(map(len, read_apart)) <= max(map(len, read_apart)) < size + 250
 
 
+def test_only_large_chunks_make_the_pool_give_back_its_pages(tmp_path, monkeypatch, read_apart):
+    pool = Mock()
+    monkeypatch.setattr(corpus, "CHUNK_BYTES", 1000)
+    monkeypatch.setattr(pa, "default_memory_pool", lambda: pool)
+    sentrank.rank(path := saved(tmp_path / "a.jsonl", "\n".join(LINES)), threads=2)
+    pool.release_unused.assert_not_called()
+    read_apart.clear()
+    sentrank.summarize(path, threads=2)
+    assert pool.release_unused.call_count == pytest.approx(len(read_apart) / 4, abs=1)
+
+
 def test_short_lines_get_smaller_chunks(tmp_path, read_apart, monkeypatch):
-    monkeypatch.setattr(text_tables, "_MOST_PART_LINES", 12)
+    monkeypatch.setattr(reader, "_MOST_PART_ROWS", 12)
+    monkeypatch.setattr(reader, "CHUNK_BYTES", 1000)
     text = "\n".join(LINES)
     assert sentrank.summarize(saved(tmp_path / "a.jsonl", text), threads=2).num_rows == ROWS
     lines = ROWS * np.mean(list(map(len, read_apart))) / len(text.encode())
