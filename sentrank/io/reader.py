@@ -14,7 +14,7 @@ from sentrank.settings import ALL_COLUMNS, Settings
 
 CHUNK_BYTES = 4 << 20
 CHUNK_ROWS = 1 << 15
-_MOST_PART_ROWS = 1 << 14
+_MOST_PART_BYTES, _MOST_PART_ROWS = 10 << 20, 1 << 14
 _CHUNKS_A_THREAD = 6
 # Markup, escapes and other columns make a file or a line larger than its text.
 MAX_RECORD_BYTES = 3 * MAX_DOCUMENT_BYTES
@@ -128,9 +128,9 @@ def large_chunk_bytes(size: int, threads: int, most: int) -> int:
     return min(max(size // (_CHUNKS_A_THREAD * threads), CHUNK_BYTES), most)
 
 
-def part_limit(row_bytes: int, most: int) -> int:
+def part_limit(row_bytes: int) -> int:
     """Short texts are nearly their own summaries, so less of them fits in the same memory."""
-    return min(max(_MOST_PART_ROWS * row_bytes, CHUNK_BYTES), most)
+    return min(max(_MOST_PART_ROWS * row_bytes, CHUNK_BYTES), _MOST_PART_BYTES)
 
 
 def numbered(chunks: Iterable[Chunk], first_row: int = 0) -> Iterator[Chunk]:

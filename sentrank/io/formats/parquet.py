@@ -22,7 +22,6 @@ from sentrank.io.reader import CHUNK_BYTES, Chunk, Request, Rows, Span, cuts, pa
 
 _FIRST_ROWS, _MOST_ROWS = 8, 4096
 _LARGE_GROUP_BYTES = 4 * CHUNK_BYTES
-_MOST_PART_BYTES = 8 << 20  # Decoding holds the stored pages too, and an array that doubles.
 _WHAT = "Parquet file, which may be cut short or corrupt"
 
 
@@ -46,7 +45,7 @@ class ParquetReader(BatchReader):
         self._text: TextColumn | None = None
         rows, size = (max(sum(group[side] for group in self._groups), 1) for side in (0, 1))
         self._stored_share = (self.size or 0) / size
-        self.most_part_bytes = part_limit(size // rows, _MOST_PART_BYTES)
+        self.most_part_bytes = part_limit(size // rows)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_footer": None, "_text": None}

@@ -33,7 +33,6 @@ from sentrank.schema import MAX_DOCUMENT_BYTES
 from sentrank.threads import available_cores, lazy, read_ahead
 
 HEAD_BYTES = 1 << 18
-_MOST_PART_BYTES = 10 << 20
 _ENDLESS = 1 << 62
 _SHARED_FROM_BYTES = 4 * CHUNK_BYTES
 _WINDOW_BYTES = 1 << 13
@@ -113,7 +112,7 @@ class RecordReader(Reader):
         self.start = len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)
         self.newline = ord("\r" if b"\n" not in head and b"\r" in head[:-1] else "\n")
         line_bytes = len(head) // (head.count(self.newline) + 1)
-        self.most_part_bytes = part_limit(line_bytes, _MOST_PART_BYTES)
+        self.most_part_bytes = part_limit(line_bytes)
 
     @abstractmethod
     def framer(self) -> Callable[[Any, bool], Records]:

@@ -26,7 +26,7 @@ def read_apart(monkeypatch):
     for name, limit in {"CHUNK_BYTES": 1000, "_SHARED_FROM_BYTES": 1, "_WINDOW_BYTES": 50}.items():
         monkeypatch.setattr(text_tables, name, limit)
     monkeypatch.setattr(text_tables.RecordReader, "part_bytes", 1000)
-    monkeypatch.setattr(text_tables, "_MOST_PART_BYTES", 2500)
+    monkeypatch.setattr(reader, "_MOST_PART_BYTES", 2500)
     ranges, framed = [], text_tables.RecordReader._framed
 
     def listed(self, place):
