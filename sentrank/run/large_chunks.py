@@ -6,6 +6,7 @@ from itertools import count
 import pyarrow as pa
 
 from sentrank.engine.batch import Batch
+from sentrank.io.reader import CHUNK_BYTES
 from sentrank.run.pipeline import Result, Run
 
 _ROUNDS_BETWEEN_RELEASES = 2  # With fewer, the threads spend too long on page faults.
@@ -21,7 +22,8 @@ def with_large_chunks(run: Run, work: Callable[[Batch], Result]) -> Callable[[Ba
     begun, period = count(1), _ROUNDS_BETWEEN_RELEASES * run.threads
 
     def releasing(batch: Batch) -> Result:
-        if next(begun) % period == 0:
+        # CSV, compressed text and small row groups keep their small chunks.
+        if len(batch.text.data) > CHUNK_BYTES and next(begun) % period == 0:
             pa.default_memory_pool().release_unused()
         return work(batch)
 

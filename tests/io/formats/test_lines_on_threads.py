@@ -13,6 +13,7 @@ import pytest
 import sentrank
 from sentrank.io import corpus, reader
 from sentrank.io.formats import text_tables
+from sentrank.run import large_chunks
 from tests.io.loading import corpus_of, load, saved
 
 ROWS = 400
@@ -120,9 +121,11 @@ def test_only_lean_work_gets_larger_chunks(tmp_path, function, options, size, re
 
 def test_only_large_chunks_make_the_pool_give_back_its_pages(tmp_path, monkeypatch, read_apart):
     pool = Mock()
-    monkeypatch.setattr(corpus, "CHUNK_BYTES", 1000)
+    for module in (corpus, large_chunks):
+        monkeypatch.setattr(module, "CHUNK_BYTES", 1000)
     monkeypatch.setattr(pa, "default_memory_pool", lambda: pool)
     sentrank.rank(path := saved(tmp_path / "a.jsonl", "\n".join(LINES)), threads=2)
+    sentrank.summarize(path, threads=2, batch_size=3)
     pool.release_unused.assert_not_called()
     read_apart.clear()
     sentrank.summarize(path, threads=2)
