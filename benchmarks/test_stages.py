@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 from sentrank.buffers import strings_of
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import parse_calls
-from sentrank.engine.outputs import SentenceTable
-from sentrank.io.formats.writers import write_batches
+from sentrank.engine.outputs.tables import SentenceTable
 from sentrank.io.validation.from_arrow import load
+from sentrank.io.writers.batches import write_batches
 from sentrank.kernels.scoring.ranking import rank_scores
 from sentrank.run.job import open_run, schema_of
 from sentrank.settings import Settings
@@ -44,7 +44,7 @@ def staged_run(source, target, monkeypatch):
                 with watch.stage("scan for words"):
                     assert batch.words
                 with watch.stage("score"):
-                    batch.scores(call)
+                    call.scores(batch)
                 with watch.stage("build output"):
                     rows.append(pa.record_batch(table.columns(batch), schema=schema))
         with watch.stage("write"):

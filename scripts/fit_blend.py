@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sentrank.engine.signals.blend_weights import (
+from sentrank.engine.models.document import (
     BUILT_IN,
     VERSION,
     Weights,
@@ -23,7 +23,7 @@ from sentrank.engine.signals.blend_weights import (
 )
 from sentrank.fitting.examples import FOLDS, Examples, Word, read_examples
 from sentrank.fitting.ridge import Penalties, Regression, document_counts
-from sentrank.kernels.compiler import Floats
+from sentrank.jit.compiler import Floats
 from sentrank.kernels.scoring.features import INTEREST, LEAD, WIDTH
 from sentrank.settings import Budget, Settings
 

@@ -17,8 +17,8 @@ import pyarrow as pa
 from scipy.stats.qmc import Sobol
 
 import sentrank
-from sentrank.engine.signals import blend_mixture
-from sentrank.engine.signals.coverage_model import BUILT_IN, Parameters
+from sentrank.engine.models import mixture as blend_mixture
+from sentrank.engine.models.group import BUILT_IN, Parameters
 
 WORDS = {"opinosis": 20, "multinews": 250, "fewsum": 55}
 SHORT_NEWS, SHORT_WORDS = "short multinews", 50  # The openings of its references are the aim.

@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 import sentrank
-from sentrank.engine.batch import Batch, Context
+from sentrank.engine.batch import Batch
+from sentrank.engine.context import Context
 from sentrank.engine.discourse import induction
 from sentrank.kernels.discourse.induction import CUES
 from sentrank.settings import Settings

@@ -23,8 +23,9 @@ from scipy.special import expit
 import sentrank
 from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
-from sentrank.engine.phrases import candidates, model
-from sentrank.engine.phrases.table import spans_at
+from sentrank.engine.models import phrase as model
+from sentrank.engine.outputs.phrases import spans_at
+from sentrank.engine.phrases import candidates
 from sentrank.evaluation.keyphrases import KeyPhrases
 from sentrank.kernels.phrases.edges import ENDING, LONGEST_SPELLING
 from sentrank.kernels.phrases.features import HALF_LONG, NAMES, WIDTH

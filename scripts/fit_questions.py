@@ -19,7 +19,7 @@ from scipy.optimize import minimize
 import sentrank
 from sentrank.buffers import decoded, gather, owners
 from sentrank.engine.batch import Batch
-from sentrank.engine.signals import question_model
+from sentrank.engine.models import question as question_model
 from sentrank.run.job import open_run
 from sentrank.settings import Settings
 

@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from sentrank.jit.compiler import Bools, Bytes, Ints
 from sentrank.kernels.arrays import Strings
-from sentrank.kernels.compiler import Bools, Bytes, Ints
 from sentrank.kernels.offsets import copy_spans
 
 _POOLED_ITEMS = 1 << 14

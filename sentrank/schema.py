@@ -1,6 +1,7 @@
 """The Arrow types of sentrank's tables. Readers bring every input to `DOCUMENT_TYPES`."""
 
 from functools import cache
+from typing import Literal
 
 import pyarrow as pa
 
@@ -44,9 +45,27 @@ EDGE = pa.struct(
     ]
 )
 
+BlockKind = Literal[
+    "paragraph", "title", "heading", "item", "turn", "row", "code", "caption", "note", "aside"
+]
+
+# Code points in the document's text. `level` counts from 1: a heading's rank, or an item's depth.
+# The row that is its table's header has the level 1, and other rows have none.
+TEXT_BLOCK = pa.struct(
+    [
+        ("start", pa.int64()),
+        ("end", pa.int64()),
+        ("kind", pa.string()),
+        ("level", pa.int64()),
+        ("page", pa.int64()),
+        ("speaker", pa.string()),
+    ]
+)
+
 # `id` is not listed: it keeps its integer or string type.
 DOCUMENT_TYPES: dict[str, pa.DataType] = {
     "text": pa.string(),
+    "text_blocks": pa.list_(TEXT_BLOCK),
     "sentences": pa.list_(pa.string()),
     "language": pa.string(),
     "highlights": pa.list_(HIGHLIGHT),
@@ -58,7 +77,6 @@ DOCUMENT_TYPES: dict[str, pa.DataType] = {
     "edges": pa.list_(EDGE),
 }
 
-# Tables had columns of these names before they meant anything, so no value in them is refused.
 LENIENT = ("answers", "keyphrases")
 
 # These are read only when asked for, and `read` leaves them as they came.

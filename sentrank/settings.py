@@ -48,6 +48,7 @@ class TextOptions(TypedDict, total=False):
 class InputOptions(TextOptions, total=False):
     text_column: Annotated[str | None, _input("The column with the text.", metavar="NAME")]
     id_column: Annotated[str | None, _input("The column with the id.", metavar="NAME")]
+    language_column: Annotated[str | None, _input("The column with the language.", metavar="NAME")]
     ignore: Annotated[
         Names,
         _input("Optional columns to treat as absent, such as highlights or id.", metavar="NAMES"),
@@ -91,6 +92,9 @@ class MatrixOptions(StructureOptions, total=False):
 
 class KeepOptions(TypedDict, total=False):
     keep: Annotated[Names, _output("Other columns to carry through; * is all.", metavar="NAMES")]
+    source_column: Annotated[
+        str | None, _output("Add a column of this name with the row's file.", metavar="NAME")
+    ]
 
 
 class ReadOptions(KeepOptions, StructureOptions):

@@ -7,15 +7,16 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 BASE = {"kernels", "schema", "options", "settings", "errors", "buffers", "threads", "__version__"}
-BASE |= {"token_counts"}
+BASE |= {"token_counts", "jit"}
 MAY_IMPORT = {
-    "kernels": {"errors", "threads"},
+    "jit": {"errors", "threads"},
+    "kernels": {"jit"},
     "errors": set(),
     "threads": set(),
     "io": BASE,
     "engine": BASE,
     "evaluation": {*BASE, "engine", "io"},
-    **dict.fromkeys(BASE - {"kernels", "errors", "threads", "__version__"}, BASE),
+    **dict.fromkeys(BASE - {"jit", "kernels", "errors", "threads", "__version__"}, BASE),
 }
 FRONT_ENDS = {"api", "cli", "server", "report", "integrations"}
 

@@ -8,17 +8,18 @@ from typing import Any, Unpack
 import pyarrow as pa
 
 from sentrank.api.signatures import takes_options
+from sentrank.engine.annotate.language import with_detected
 from sentrank.engine.batch import Batch
 from sentrank.engine.discourse.induction import structure_columns
 from sentrank.errors import InputError
 from sentrank.io.corpus import Locations
 from sentrank.io.files.sources import blaming
-from sentrank.io.formats.writers import write_batches
 from sentrank.io.result_files import read_results
+from sentrank.io.writers.batches import write_batches
 from sentrank.run.job import open_run
 from sentrank.run.manifest import metadata_of
 from sentrank.schema import DOCUMENT_TYPES
-from sentrank.settings import ALL_COLUMNS, AnyPath, ReadOptions, Settings
+from sentrank.settings import ALL_COLUMNS, AUTO, AnyPath, ReadOptions, Settings
 from sentrank.threads import available_cores
 
 
@@ -77,6 +78,8 @@ def write(table: Any, path: AnyPath, *, escape_formulas: bool = True) -> None:
 
 def _document_table(kept: list[pa.Field], batch: Batch) -> pa.Table:
     columns = dict(zip(batch.documents.schema.names, batch.documents.columns, strict=True))
+    if batch.settings.language == AUTO:
+        columns["language"] = with_detected(columns["text"], columns.get("language"))
     if batch.settings.induce:
         columns |= structure_columns(batch)
     return pa.table(columns | {field.name: batch.kept[field.name] for field in kept})

@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING, Any, Unpack
 
 from sentrank.api.signatures import takes_options
-from sentrank.engine.signals.blend_weights import weights_json
+from sentrank.engine.models.document import weights_json
 from sentrank.errors import InputError
 from sentrank.fitting.examples import read_examples
 from sentrank.fitting.outcome import fit_weights

@@ -11,12 +11,12 @@ from scipy import sparse
 from sentrank.api.signatures import takes_options
 from sentrank.buffers import decoded, offsets_of
 from sentrank.engine.batch import Batch
-from sentrank.engine.matrices import GRAPHS, adjacency_of, terms_of, usual_graph
 from sentrank.engine.method import parse_one_call
 from sentrank.engine.text.string_table import StringTable
+from sentrank.engine.weighting.matrices import GRAPHS, adjacency_of, terms_of, usual_graph
 from sentrank.errors import InputError
+from sentrank.jit.compiler import Ints
 from sentrank.kernels.arrays import Strings
-from sentrank.kernels.compiler import Ints
 from sentrank.run.job import open_run
 from sentrank.run.pipeline import STRUCTURE_COLUMNS
 from sentrank.settings import MatrixOptions, Settings

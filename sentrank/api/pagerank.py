@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sentrank.engine.signals.random_walk import EVEN, TOLERANCE, converged_pagerank
-from sentrank.engine.signals.shares import share_of_best, sums_within
+from sentrank.engine.reductions import share_of_best, sums_within
+from sentrank.engine.weighting.random_walk import EVEN, TOLERANCE, converged_pagerank
 from sentrank.errors import BadDocumentsError, InputError
+from sentrank.jit.compiler import Floats, Ints
 from sentrank.kernels.arrays import Graph
-from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.scoring.ranking import rank_scores
 from sentrank.settings import Settings
 from sentrank.threads import available_cores, ordered_map

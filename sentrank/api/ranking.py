@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from sentrank.api.signatures import takes_options
 from sentrank.engine.method import parse_calls
-from sentrank.engine.outputs import OutputTable, SentenceTable, SummaryTable
+from sentrank.engine.outputs.tables import OutputTable, SentenceTable, SummaryTable
 from sentrank.errors import InputError
 from sentrank.run.job import open_run, table_rows, whole_table
 from sentrank.run.summaries import summary_table
@@ -119,7 +119,7 @@ def keyphrases(
     >>> keyphrases(text, top=1).select(["phrase", "count"]).to_pylist()
     [{'phrase': 'Winter storms', 'count': 2}]
     """
-    from sentrank.engine.phrases.table import PhraseTable
+    from sentrank.engine.outputs.phrases import PhraseTable
 
     table = PhraseTable.of(method, options)
     return _whole(documents, table, Settings.of(options), client, parts, resume)

@@ -7,10 +7,10 @@ from typing import Any
 
 from sentrank.cli.messages import reporting
 from sentrank.cli.options import documents_of
-from sentrank.engine.outputs import OutputTable
+from sentrank.engine.outputs.tables import OutputTable
 from sentrank.errors import InputError
 from sentrank.io.files.folder import names_folder
-from sentrank.io.formats.writers import write_batches
+from sentrank.io.writers.batches import write_batches
 from sentrank.run.job import open_run, table_rows
 from sentrank.settings import Settings
 from sentrank.threads import available_cores

@@ -61,7 +61,7 @@ class ProgressBar:
 @contextmanager
 def reporting(show_progress: bool = True) -> Iterator[ProgressBar | None]:
     """Say so if kernels have to be compiled, and give a progress bar if there is a terminal."""
-    from sentrank.kernels.compiler import listeners
+    from sentrank.jit.compiler import listeners
 
     @cache
     def announce() -> None:

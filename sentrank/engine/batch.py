@@ -1,59 +1,29 @@
 """A batch of documents as flat arrays. Each is computed when first needed, and only once."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
-from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from sentrank.buffers import lengths_of, listed_texts, scratch, strings_of
+from sentrank.engine.annotate.language import with_detected
+from sentrank.engine.context import Context
 from sentrank.engine.discourse.units import given_units, unit_spans
-from sentrank.engine.method import Call, Method
-from sentrank.engine.refusals import refuse_long_documents
-from sentrank.engine.signals.blend_weights import WeightsFile
-from sentrank.engine.text.frequencies import Frequencies
-from sentrank.engine.text.languages import Languages, default_code, language_code, languages_of
-from sentrank.engine.text.lexicon import Lexicon, Scan, shared_lexicon
+from sentrank.engine.text.languages import Languages, languages_of
+from sentrank.engine.text.lexicon import Lexicon, Scan
 from sentrank.engine.text.segmentation import sentences_of
 from sentrank.engine.text.string_table import StringTable
-from sentrank.engine.text.unicode import fold
+from sentrank.jit.compiler import Ints
+from sentrank.jit.simd import BLOCK
 from sentrank.kernels.arrays import Sentences, Spans, Strings, Words
-from sentrank.kernels.compiler import Floats, Ints
 from sentrank.kernels.offsets import code_point_spans
 from sentrank.kernels.scoring.frequency import drop_stop_words
-from sentrank.kernels.scoring.ranking import rank_scores
-from sentrank.kernels.simd import BLOCK
 from sentrank.schema import COLUMN_TYPES
-from sentrank.settings import AUTO, Settings
+from sentrank.settings import AUTO
 from sentrank.threads import lazy
 
 Shared = TypeVar("Shared")
-
-
-@dataclass
-class Context:
-    """What the batches of one run have in common."""
-
-    settings: Settings
-    lexicon: Lexicon
-    frequencies: Frequencies | None = None
-    weights: WeightsFile | None = None  # From `sentrank fit`.
-    lists_terms: bool = True  # Whether a batch's vocabulary must be its own terms only, in order.
-
-    @classmethod
-    def of(cls, settings: Settings) -> "Context":
-        default_code(settings.language)  # Refuses an unknown one before any work.
-        return cls(settings, shared_lexicon(settings.stopwords, settings.stem))
-
-    @property
-    def term_settings(self) -> dict[str, Any]:
-        """The settings that decide what a term is. Frequencies fit only runs that share them."""
-        name, words = self.settings.language, self.settings.stopwords
-        language = AUTO if name == AUTO else language_code(name)
-        stopwords = None if words is None else sorted({fold(word.strip()) for word in words})
-        return {"language": language, "stem": self.settings.stem, "stopwords": stopwords}
 
 
 class Batch:
@@ -126,7 +96,10 @@ class Batch:
 
     @lazy
     def languages(self) -> Languages:
-        return languages_of(self.given("language"), self.size, self.settings.language, self.note)
+        column = self.given("language")
+        if self.settings.language == AUTO:
+            column = with_detected(self.documents.column("text"), column)
+        return languages_of(column, self.size, self.settings.language, self.note)
 
     @lazy
     def sentences(self) -> Sentences:
@@ -187,17 +160,6 @@ class Batch:
         numbers = self.shared(_term_numbers).find(scan.vocabulary)
         return Words(scan.words.offsets, numbers[scan.words.terms], self.words.vocabulary_size)
 
-    def scores(self, call: Call) -> Floats:
-        """A method's score for each sentence. Scores that tie are equal."""
-        return self.ranking(call.method, call.options)[0]
-
-    def ranks(self, call: Call) -> Ints:
-        """Each sentence's rank in its document, from 1. A tie goes to the earlier sentence."""
-        return self.ranking(call.method, call.options)[1]
-
-    def ranking(self, method: Method, options: tuple[tuple[str, Any], ...]) -> tuple[Floats, Ints]:
-        return self.shared(_ranking, method, options)
-
 
 def without_stop_words(words: Words) -> Words:
     terms = scratch(len(words.terms) + BLOCK, np.uint32)
@@ -209,20 +171,3 @@ def _term_numbers(batch: Batch) -> StringTable:
     table = StringTable(batch.words.vocabulary_size)
     table.add(batch.vocabulary)
     return table
-
-
-def _ranking(
-    batch: Batch, method: Method, options: tuple[tuple[str, Any], ...]
-) -> tuple[Floats, Ints]:
-    offsets = batch.sentences.offsets
-    if method.pairwise:
-        refuse_long_documents(offsets, method.name)
-    function = partial(method.function, **dict(options))
-    scores = np.array(batch.by_member(function) if method.alone else function(batch), np.float64)
-    if scores.shape != (offsets[-1],) or np.count_nonzero(np.isfinite(scores)) < len(scores):
-        raise RuntimeError(f"{method.name} did not give one finite score to each sentence")
-    if method.follows_input and (order := batch.input_order) is not None:
-        ranks = np.empty_like(order)
-        ranks[order] = rank_scores(offsets, scores[order], 0.0)
-        return scores, ranks
-    return scores, rank_scores(offsets, scores, method.tolerance)

@@ -17,15 +17,15 @@ from sentrank.buffers import (
     string_array,
     values_of,
 )
-from sentrank.engine.batch import Batch, Context, Shared
+from sentrank.engine.batch import Batch, Shared
+from sentrank.engine.context import Context
 from sentrank.engine.text.lexicon import Scan
 from sentrank.errors import BadDocumentsError
+from sentrank.jit.compiler import Bools, Ints
 from sentrank.kernels.arrays import Sentences, Strings
-from sentrank.kernels.compiler import Bools, Ints
-from sentrank.schema import LENIENT
 from sentrank.threads import lazy
 
-_OF_THE_GROUP = ("query", "references", *LENIENT)
+_OF_THE_GROUP = ("query", "references", "answers", "keyphrases")
 
 
 class BadMembersError(BadDocumentsError):

@@ -4,13 +4,18 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from sentrank.engine import methods
+from sentrank.engine.batch import Batch
+from sentrank.engine.refusals import refuse_long_documents
 from sentrank.errors import InputError, excerpt, unknown
-from sentrank.kernels.compiler import Floats
+from sentrank.jit.compiler import Floats, Ints
+from sentrank.kernels.scoring.ranking import rank_scores
 from sentrank.options import Option, options_of
 from sentrank.settings import Methods
 
@@ -25,7 +30,6 @@ class Method:
     tolerance: float = 0.0  # Closer scores tie.
     needs_frequencies: bool = False  # Whether document frequencies have to be counted first.
     pairwise: bool = False  # Whether its work grows with the square of a document's sentences.
-    lean: bool = False  # Whether it holds no more than the words, so that batches may be larger.
     alone: bool = False  # Whether it scores each document of a group by itself.
     follows_input: bool = False  # Whether a tie in a group goes to the earlier document.
     lists_terms: bool = False  # Whether it needs the vocabulary to be the batch's own, in order.
@@ -65,6 +69,31 @@ class Call(NamedTuple):
     label: str  # As it was typed: the name of its column.
     method: Method
     options: tuple[tuple[str, Any], ...]
+
+    def scores(self, batch: Batch) -> Floats:
+        """The score of each sentence. Scores that tie are equal."""
+        return batch.shared(ranking, self.method, self.options)[0]
+
+    def ranks(self, batch: Batch) -> Ints:
+        """Each sentence's rank in its document, from 1. A tie goes to the earlier sentence."""
+        return batch.shared(ranking, self.method, self.options)[1]
+
+
+def ranking(
+    batch: Batch, method: Method, options: tuple[tuple[str, Any], ...]
+) -> tuple[Floats, Ints]:
+    offsets = batch.sentences.offsets
+    if method.pairwise:
+        refuse_long_documents(offsets, method.name)
+    function = partial(method.function, **dict(options))
+    scores = np.array(batch.by_member(function) if method.alone else function(batch), np.float64)
+    if scores.shape != (offsets[-1],) or np.count_nonzero(np.isfinite(scores)) < len(scores):
+        raise RuntimeError(f"{method.name} did not give one finite score to each sentence")
+    if method.follows_input and (order := batch.input_order) is not None:
+        ranks = np.empty_like(order)
+        ranks[order] = rank_scores(offsets, scores[order], 0.0)
+        return scores, ranks
+    return scores, rank_scores(offsets, scores, method.tolerance)
 
 
 @cache

@@ -12,7 +12,7 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call, Method
 from sentrank.engine.refusals import refuse_items
 from sentrank.errors import BadDocumentsError, InputError, counted, excerpt
-from sentrank.kernels.compiler import Floats, Ints
+from sentrank.jit.compiler import Floats, Ints
 from sentrank.threads import lazy
 
 if TYPE_CHECKING:
@@ -46,13 +46,13 @@ class Sentences:
 
     @lazy
     def terms(self) -> "sparse.csr_array":
-        from sentrank.engine.matrices import terms_of
+        from sentrank.engine.weighting.matrices import terms_of
 
         return terms_of(self._batch)[:, 1:].sorted_indices()
 
     @lazy
     def adjacency(self) -> "sparse.csr_array":
-        from sentrank.engine.matrices import adjacency_of, usual_graph
+        from sentrank.engine.weighting.matrices import adjacency_of, usual_graph
 
         return adjacency_of(self._batch, usual_graph(self._batch)).copy()
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from sentrank.errors import BadDocumentsError
-from sentrank.kernels.compiler import Bools, Ints
+from sentrank.jit.compiler import Bools, Ints
 
 MOST_SENTENCES = 50_000  # For work that grows with the number of pairs.
 

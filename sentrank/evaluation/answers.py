@@ -4,10 +4,10 @@ import numpy as np
 
 from sentrank.buffers import decoded, lists_of, owners, strings_of
 from sentrank.engine.batch import Batch
-from sentrank.engine.selection import Selection
+from sentrank.engine.select.selection import Selection
 from sentrank.engine.text.unicode import fold
+from sentrank.jit.compiler import Bools, Floats
 from sentrank.kernels.arrays import Strings
-from sentrank.kernels.compiler import Bools, Floats
 from sentrank.kernels.scoring.selection import join_chosen
 
 

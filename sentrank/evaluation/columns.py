@@ -21,14 +21,14 @@ from sentrank.buffers import (
     values_of,
 )
 from sentrank.engine.batch import Batch
-from sentrank.engine.signals.shares import any_within
+from sentrank.engine.reductions import any_within
 from sentrank.errors import BadDocumentsError, InputError, counted, excerpt
 from sentrank.io import arrow_types
-from sentrank.io.formats.list_cells import FIRST_BYTES, read_list
+from sentrank.io.tables.list_cells import FIRST_BYTES, read_list
 from sentrank.io.validation.from_arrow import python_values
 from sentrank.io.validation.from_python import WrongValueError, column_of
+from sentrank.jit.compiler import Bools, Floats, Ints
 from sentrank.kernels.arrays import Strings
-from sentrank.kernels.compiler import Bools, Floats, Ints
 from sentrank.schema import DOCUMENT_TYPES
 
 LARGEST_RATING = 1e290  # Sums of such numbers stay finite.

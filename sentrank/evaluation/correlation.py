@@ -3,7 +3,7 @@
 import numpy as np
 
 from sentrank.buffers import offsets_of, owners
-from sentrank.kernels.compiler import Floats, Ints
+from sentrank.jit.compiler import Floats, Ints
 from sentrank.kernels.evaluation.correlation import average_ranks, kendall_tau, pearson
 from sentrank.threads import lazy
 

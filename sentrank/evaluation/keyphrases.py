@@ -7,14 +7,14 @@ import numpy as np
 from sentrank.buffers import lists_of, owners, strings_of
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call
+from sentrank.engine.outputs.phrases import first_spans
 from sentrank.engine.phrases.methods import METHODS, key_phrases, parse_phrase_call
-from sentrank.engine.phrases.table import first_spans
 from sentrank.engine.text.lexicon import shared_lexicon
 from sentrank.engine.text.string_table import StringTable
 from sentrank.evaluation.plan import PHRASE_MEASURES
 from sentrank.evaluation.rouge import Overlap
+from sentrank.jit.compiler import Bytes, Floats, Ints
 from sentrank.kernels.arrays import Strings
-from sentrank.kernels.compiler import Bytes, Floats, Ints
 
 
 class KeyPhrases:

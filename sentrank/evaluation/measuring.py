@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.selection import Selection, select, select_by
+from sentrank.engine.select.selection import Selection, select, select_by
 from sentrank.evaluation.answers import Answers
 from sentrank.evaluation.columns import read_references, read_scores, read_summaries
 from sentrank.evaluation.plan import ANSWER_RECALL, Plan, Series
 from sentrank.evaluation.ratings import Ratings
 from sentrank.evaluation.references import References
-from sentrank.kernels.compiler import Bools, Floats
+from sentrank.jit.compiler import Bools, Floats
 from sentrank.kernels.evaluation.correlation import average_ranks
 from sentrank.kernels.scoring.ranking import rank_scores
 
@@ -56,7 +56,7 @@ def measure(plan: Plan, keep: tuple[str, ...], batch: Batch) -> Measured:
         if ratings or not (
             references or answers or has_phrases
         ):  # A greedy method's scores cost more.
-            values.update(ratings.measure(call.label, batch.scores(call)))
+            values.update(ratings.measure(call.label, call.scores(batch)))
         if references or answers:
             add_extracts(call.label, select(batch, call, plan.budget), np.ones(batch.size, bool))
     for name in plan.scores:

@@ -9,7 +9,7 @@ from sentrank.engine.batch import Batch
 from sentrank.evaluation.columns import Raters, read_ratings
 from sentrank.evaluation.correlation import Correlation
 from sentrank.evaluation.plan import Plan, Series
-from sentrank.kernels.compiler import Floats, Ints
+from sentrank.jit.compiler import Floats, Ints
 
 SIGNIFICANCE = 0.05
 SIGNIFICANT = "significant"  # Stands for a measure: 1 where `point_biserial` is, else 0.

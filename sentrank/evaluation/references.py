@@ -8,7 +8,7 @@ import numpy as np
 from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.refusals import refuse_items
-from sentrank.engine.selection import Selection
+from sentrank.engine.select.selection import Selection
 from sentrank.engine.text.lexicon import expected_words
 from sentrank.engine.text.rouge_tokens import Passages, Tokenizer, lines_of
 from sentrank.engine.text.segmentation import split_sentences
@@ -24,8 +24,8 @@ from sentrank.evaluation.plan import (
 )
 from sentrank.evaluation.ratings import group_means
 from sentrank.evaluation.rouge import Overlap, pair_lengths, rouge
+from sentrank.jit.compiler import Bools, Floats, Ids, Ints
 from sentrank.kernels.arrays import Sentences, Strings
-from sentrank.kernels.compiler import Bools, Floats, Ids, Ints
 from sentrank.kernels.evaluation.overlap import matched_shares, split_extracts, term_overlaps
 from sentrank.kernels.evaluation.rouge import Pairs, Texts
 from sentrank.threads import lazy

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.compiler import Floats, Ints
+from sentrank.jit.compiler import Floats, Ints
 from sentrank.kernels.evaluation import rouge as kernels
 from sentrank.kernels.evaluation.rouge import STRIP, Pairs, Strips
 

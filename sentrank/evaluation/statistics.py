@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.evaluation.plan import Series
-from sentrank.kernels.compiler import Floats
+from sentrank.jit.compiler import Floats
 from sentrank.kernels.evaluation.resampling import random_groups, resampled_sums
 from sentrank.threads import drain
 

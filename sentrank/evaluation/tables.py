@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from sentrank.buffers import encode, number_array, offsets_of, repeated, string_array
 from sentrank.evaluation.results import Results, Row
+from sentrank.jit.compiler import Bools
 from sentrank.kernels.arrays import Strings
-from sentrank.kernels.compiler import Bools
 
 _NAMES = [("method", pa.string()), ("measure", pa.string())]
 _INTERVAL = [("low", pa.float64()), ("high", pa.float64()), ("documents", pa.int64())]

@@ -9,11 +9,11 @@ from scipy import sparse
 
 from sentrank.buffers import decoded, lengths_of, owners
 from sentrank.engine.batch import Batch
-from sentrank.engine.selection import select_by
-from sentrank.engine.signals.blend_features import COLUMNS, features, interest_sums, weighted_sums
-from sentrank.engine.signals.blend_weights import TOLERANCE, Weights
-from sentrank.engine.signals.readability import readable_choice
-from sentrank.engine.signals.shares import any_within
+from sentrank.engine.models.document import TOLERANCE, Weights
+from sentrank.engine.models.document_features import COLUMNS, features, interest_sums, weighted_sums
+from sentrank.engine.reductions import any_within
+from sentrank.engine.select.admission import readable_choice
+from sentrank.engine.select.selection import select_by
 from sentrank.errors import InputError, warn
 from sentrank.evaluation.columns import read_ratings
 from sentrank.evaluation.correlation import Correlation
@@ -21,7 +21,7 @@ from sentrank.evaluation.plan import Plan
 from sentrank.evaluation.ratings import group_means
 from sentrank.evaluation.references import References
 from sentrank.fitting import targets
-from sentrank.kernels.compiler import Floats
+from sentrank.jit.compiler import Floats
 from sentrank.kernels.scoring.features import ADDED_WORDS
 from sentrank.kernels.scoring.ranking import rank_scores
 from sentrank.kernels.scoring.selection import choose_best

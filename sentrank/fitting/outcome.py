@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sentrank.engine.signals.blend_weights import Weights, built_in_weights
+from sentrank.engine.models.document import Weights, built_in_weights
 from sentrank.errors import counted, warn
 from sentrank.evaluation.statistics import Totals, intervals
 from sentrank.fitting.examples import FOLDS, Examples
 from sentrank.fitting.ridge import Penalties, Regression, document_counts
-from sentrank.kernels.compiler import Floats
+from sentrank.jit.compiler import Floats
 
 # For one document. With more, the built-in weights count for less: those of the features as much
 # as 10 documents.

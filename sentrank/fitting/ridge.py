@@ -9,9 +9,9 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from sentrank.buffers import offsets_of, owners
-from sentrank.engine.signals.blend_weights import Weights
+from sentrank.engine.models.document import Weights
 from sentrank.fitting.examples import FOLDS, Examples, Word
-from sentrank.kernels.compiler import Floats, Ints
+from sentrank.jit.compiler import Floats, Ints
 from sentrank.kernels.scoring.features import WIDTH
 
 LEAST_WORD_WEIGHT = 0.02  # A smaller one is left out of the model.

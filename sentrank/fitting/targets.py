@@ -5,13 +5,13 @@ from scipy import sparse
 
 from sentrank.buffers import lengths_of, offsets_of, owners, places
 from sentrank.engine.batch import Batch
-from sentrank.engine.signals.blend_features import Features
-from sentrank.engine.signals.blend_weights import built_in_weights
-from sentrank.engine.signals.shares import sums_within
+from sentrank.engine.models.document import built_in_weights
+from sentrank.engine.models.document_features import Features
+from sentrank.engine.reductions import sums_within
 from sentrank.engine.text.rouge_tokens import Passages, Tokenizer, lines_of
 from sentrank.evaluation.columns import read_references
 from sentrank.evaluation.ratings import group_means
-from sentrank.kernels.compiler import Floats, Ids, Ints
+from sentrank.jit.compiler import Floats, Ids, Ints
 from sentrank.kernels.evaluation.correlation import average_ranks
 from sentrank.kernels.scoring.features import FRAGMENT, HEADING
 from sentrank.kernels.scoring.ranking import rank_scores

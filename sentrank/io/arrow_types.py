@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyarrow import types
 
 from sentrank.buffers import lists_of, offsets_of, present, values_of
-from sentrank.kernels.compiler import Ints
+from sentrank.jit.compiler import Ints
 from sentrank.kernels.formats.utf8 import are_utf8
 
 _BINARY_TWINS = {

@@ -15,8 +15,6 @@ from sentrank.io.arrow_types import value_type
 from sentrank.io.files.encodings import codec_name
 from sentrank.io.files.identity import changed, refuse_overwriting
 from sentrank.io.files.sources import Source
-from sentrank.io.formats.arrow import StreamReader
-from sentrank.io.formats.objects import object_reader
 from sentrank.io.reader import (
     CHUNK_BYTES,
     GROUP,
@@ -28,6 +26,8 @@ from sentrank.io.reader import (
     large_chunk_bytes,
     numbered,
 )
+from sentrank.io.tables.arrow import StreamReader
+from sentrank.io.tables.objects import object_reader
 from sentrank.io.validation.column_names import listing, plain_name
 from sentrank.io.validation.from_python import common_type
 from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES, LENIENT
@@ -137,18 +137,20 @@ def open_corpus(
     """
     if settings.ignore:
         settings = settings.replace(ignore=_ignored(settings))
-    wanted = {"text", "sentences", "language", *columns}.difference(settings.ignore or ())
+    wanted = {"text", "text_blocks", "sentences", "language", *columns}.difference(
+        settings.ignore or ()
+    )
     request = Request(settings, tuple(name for name in COLUMN_TYPES if name in wanted), keep_rest)
     if settings.encoding is not None:
         codec_name(settings.encoding)
     if settings.markup != "auto":
-        from sentrank.io.formats.conversion import require
+        from sentrank.io.documents.conversion import require
 
         require(settings.markup)
     locations = locations_of(documents)
     if locations is None:
         return Corpus([object_reader(documents, request)], [], request)
-    from sentrank.io.formats.detection import open_files
+    from sentrank.io.detection import open_files
 
     readers, sources = open_files(locations, request)
     with ExitStack() as on_failure:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from sentrank.kernels.compiler import Ints
+from sentrank.jit.compiler import Ints
 from sentrank.schema import MAX_DOCUMENT_BYTES
 from sentrank.settings import ALL_COLUMNS, Settings
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from sentrank.errors import InputError
+from sentrank.io.detection import FORMATS
 from sentrank.io.files.bookkeeping import is_underscored
 from sentrank.io.files.listing import is_pipe, list_location
 from sentrank.io.files.sources import Source, display_name
-from sentrank.io.formats.arrow import check_version
-from sentrank.io.formats.bystanders import holds_results, is_note, is_own_part, open_table, warn_of
-from sentrank.io.formats.detection import FORMATS
+from sentrank.io.passed_over import holds_results, is_note, is_own_part, open_table, warn_of
+from sentrank.io.tables.arrow import check_version
 
 
 def read_results(locations: Sequence[str]) -> pa.Table | None:

@@ -6,7 +6,7 @@ the items from `offsets[g]` up to `offsets[g + 1]`. Sentences are numbered throu
 
 from typing import NamedTuple
 
-from sentrank.kernels.compiler import Bytes, Floats, Ids, Ints
+from sentrank.jit.compiler import Bytes, Floats, Ids, Ints
 
 STOP = 0  # The term number of every stop word.
 

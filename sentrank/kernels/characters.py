@@ -3,7 +3,7 @@
 `kinds` is always the table with one kind for each code point; `engine/text/unicode.py` loads it.
 """
 
-from sentrank.kernels.compiler import Bytes, inline
+from sentrank.jit.compiler import Bytes, inline
 
 # Kinds are tested by range, so their order matters.
 LOWER, UPPER, CASELESS, DIGIT, MARK = range(5)  # These make up words.

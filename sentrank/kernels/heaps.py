@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sentrank.kernels.compiler import Floats, Ints, inline, step
+from sentrank.jit.compiler import Floats, Ints, inline, step
 
 
 class Heap(NamedTuple):

@@ -2,18 +2,10 @@
 
 import numpy as np
 
+from sentrank.jit.compiler import Bytes, Ints, inline, kernel
+from sentrank.jit.simd import AHEAD, BLOCK, bytes_within, copy_bytes, count_bits, low_bits, prefetch
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.characters import CONTINUATION_BYTES
-from sentrank.kernels.compiler import Bytes, Ints, inline, kernel
-from sentrank.kernels.simd import (
-    AHEAD,
-    BLOCK,
-    bytes_within,
-    copy_bytes,
-    count_bits,
-    low_bits,
-    prefetch,
-)
 
 SHORT_SPAN = 32
 

@@ -13,14 +13,19 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.discourse import structure
 from sentrank.engine.discourse.coherence import coherence_graph
 from sentrank.engine.groups import GroupBatch
+from sentrank.engine.interests.highlights import (
+    MISSING,
+    common_highlights,
+    highlights,
+    passage_texts,
+)
 from sentrank.engine.method import Call, parse_calls
+from sentrank.engine.outputs.phrases import first_spans, spans_at
 from sentrank.engine.phrases import candidates
 from sentrank.engine.phrases.methods import key_phrases, parse_phrase_call
-from sentrank.engine.phrases.table import first_spans, spans_at
-from sentrank.engine.selection import input_places, select
-from sentrank.engine.signals.highlights import MISSING, common_highlights, highlights, passage_texts
-from sentrank.engine.signals.shares import any_within
-from sentrank.kernels.compiler import Bools, Ints
+from sentrank.engine.reductions import any_within
+from sentrank.engine.select.selection import input_places, select
+from sentrank.jit.compiler import Bools, Ints
 from sentrank.kernels.phrases.choice import occurrences
 from sentrank.run.job import open_run
 from sentrank.run.pipeline import STRUCTURE_COLUMNS, Progress
@@ -153,13 +158,13 @@ def _documents(calls: Sequence[Call], budget: Budget, top: int, batch: Batch) ->
 
 
 def _verdicts(batch: Batch, call: Call, budget: Budget) -> list[Verdict]:
-    scores = batch.scores(call)
+    scores = call.scores(batch)
     chosen = np.isin(np.arange(len(scores)), select(batch, call, budget).sentences)
     shades = []
     for own in np.split(scores, batch.sentences.offsets[1:-1]):
         lower = np.searchsorted(np.sort(own), own)
         shades += (lower / lower.max(initial=1)).tolist()
-    return list(map(Verdict, scores.tolist(), batch.ranks(call).tolist(), shades, chosen.tolist()))
+    return list(map(Verdict, scores.tolist(), call.ranks(batch).tolist(), shades, chosen.tolist()))
 
 
 def _marks(batch: Batch) -> tuple[Bools, list[list[str]]]:

@@ -13,7 +13,8 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from sentrank.engine.batch import Batch, Context
+from sentrank.engine.batch import Batch
+from sentrank.engine.context import Context
 from sentrank.engine.method import Call
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import InputError, import_extra, warn

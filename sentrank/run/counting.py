@@ -3,16 +3,16 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sentrank.engine.batch import Context
+from sentrank.engine.context import Context
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import InputError
 from sentrank.io.corpus import Locations, locations_of
+from sentrank.io.detection import FORMATS
 from sentrank.io.files.atomic import replacing
 from sentrank.io.files.bookkeeping import is_underscored
 from sentrank.io.files.listing import is_pipe, list_sources
 from sentrank.io.files.sources import Source, display_name, split_ending
-from sentrank.io.formats.bystanders import is_note
-from sentrank.io.formats.detection import FORMATS
+from sentrank.io.passed_over import is_note
 from sentrank.io.reference_files import frequency_settings, read_frequencies, write_frequencies
 from sentrank.run.job import open_run
 from sentrank.settings import Settings

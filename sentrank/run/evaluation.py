@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from sentrank.engine.batch import Context
+from sentrank.engine.context import Context
 from sentrank.errors import InputError, warn
 from sentrank.evaluation import tables
 from sentrank.evaluation.columns import check_summaries

@@ -7,14 +7,15 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.buffers import gather, strings_of
-from sentrank.engine.batch import Batch, Context
+from sentrank.engine.batch import Batch
+from sentrank.engine.context import Context
 from sentrank.engine.groups import BadMembersError, GroupBatch
 from sentrank.engine.text.string_table import StringTable
 from sentrank.errors import BadDocumentsError
 from sentrank.io.corpus import Corpus
 from sentrank.io.groups.gathering import Gathering, Groups
 from sentrank.io.validation.documents import Documents
-from sentrank.kernels.compiler import Ints
+from sentrank.jit.compiler import Ints
 
 
 def gathering_of(corpus: Corpus, documents: Iterable[Documents], resources: ExitStack) -> Gathering:

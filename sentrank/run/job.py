@@ -10,18 +10,17 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.buffers import number_array
-from sentrank.engine.batch import Batch, Context
+from sentrank.engine.batch import Batch
+from sentrank.engine.context import Context
 from sentrank.engine.method import Call
-from sentrank.engine.outputs import OutputTable
-from sentrank.engine.signals.foreign_text import note_foreign_text
+from sentrank.engine.outputs.tables import OutputTable
 from sentrank.errors import BadDocumentsError, InputError
 from sentrank.io.corpus import open_corpus
 from sentrank.kernels.arrays import Strings
-from sentrank.run.large_chunks import with_large_chunks
 from sentrank.run.manifest import metadata_of
 from sentrank.run.pipeline import QUICK_BYTES, STRUCTURE_COLUMNS, Progress, Run, context_for
 from sentrank.run.unused import unused_settings, warn_of_unused
-from sentrank.settings import AUTO, PATH_OPTIONS, Settings
+from sentrank.settings import PATH_OPTIONS, Settings
 
 _ONE_TEXT = pa.schema([("id", pa.int64()), ("text", pa.string())])
 _FIRST_ID = number_array(np.zeros(1, np.int64))
@@ -83,9 +82,6 @@ def table_rows(
         with run:
             return schema, write_parts(run, schema, work, parts, resume).batches()
 
-    if table.is_lean and run.settings.group_by is None and not run.settings.query:
-        work = with_large_chunks(run, work)
-
     def rows() -> Generator[pa.RecordBatch, None, None]:
         with run:
             yield from run.map(work)
@@ -121,7 +117,7 @@ def _text_schema(settings: Settings, table: OutputTable) -> pa.Schema | None:
     """The output's schema for one text, or None if the call reads files, counts or warns."""
     if unused_settings(settings, table.calls, ()):
         return None
-    if settings.markup != "auto" or settings.language == AUTO:
+    if settings.markup != "auto":
         return None
     if any(vars(settings)[name] is not None for name in (*PATH_OPTIONS, "group_by")):
         return None
@@ -159,6 +155,4 @@ def kept_beside(
 
 
 def _batch_rows(table: OutputTable, schema: pa.Schema, batch: Batch) -> pa.RecordBatch:
-    rows = pa.RecordBatch.from_arrays(table.columns(batch), schema=schema)
-    note_foreign_text(batch)
-    return rows
+    return pa.RecordBatch.from_arrays(table.columns(batch), schema=schema)

@@ -25,7 +25,7 @@ import pyarrow.parquet as pq
 
 from sentrank.errors import InputError
 from sentrank.io.files.folder import Folder
-from sentrank.io.formats.writers import write_batches
+from sentrank.io.writers.batches import write_batches
 from sentrank.run.tally import Tally
 from sentrank.threads import ordered_map
 

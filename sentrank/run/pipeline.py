@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 import pyarrow as pa
 
-from sentrank.engine.batch import Batch, Context
+from sentrank.engine.batch import Batch
+from sentrank.engine.context import Context
 from sentrank.engine.method import Call
-from sentrank.engine.signals.blend_weights import WeightsFile
+from sentrank.engine.models.files import fitted_models
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import BadDocumentsError, InputError, warn
 from sentrank.io.arrow_types import batch_bytes
@@ -99,7 +100,7 @@ def counting_work(calls: Sequence[Call], batch: Batch) -> Counts:
     if batch.settings.on_error == "skip":  # A document that a method will refuse must not count.
         for each in calls:
             if not each.method.needs_frequencies:
-                batch.scores(each)
+                each.scores(batch)
     counts = document_frequencies(batch.sentences.offsets, batch.terms)
     return batch.size, batch.vocabulary, counts
 
@@ -115,7 +116,7 @@ def context_for(settings: Settings) -> Context:
     if settings.idf is not None:
         context.frequencies = frequencies_in(settings.idf, context)
     if settings.weights is not None:
-        context.weights = WeightsFile(read_weights(settings.weights))
+        context.models = fitted_models(read_weights(settings.weights))
     return context
 
 

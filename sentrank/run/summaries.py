@@ -7,10 +7,10 @@ import numpy as np
 
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call, Method, parse_one_call
-from sentrank.engine.outputs import SummaryTable
+from sentrank.engine.outputs.tables import SummaryTable
 from sentrank.engine.refusals import refuse
 from sentrank.errors import InputError, excerpt
-from sentrank.kernels.compiler import Floats
+from sentrank.jit.compiler import Floats
 from sentrank.settings import (
     ALL_COLUMNS,
     DEFAULT_METHOD,

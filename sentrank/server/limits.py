@@ -11,13 +11,13 @@ import numpy as np
 from sentrank.buffers import lists_of
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call
-from sentrank.engine.outputs import OutputTable
+from sentrank.engine.outputs.tables import OutputTable
 from sentrank.errors import InputError
 from sentrank.evaluation.plan import Plan
 from sentrank.evaluation.statistics import GROUPS
 from sentrank.io.arrow_types import row_sizes
 from sentrank.io.validation.column_names import plain_name
-from sentrank.kernels.compiler import Floats, Ints
+from sentrank.jit.compiler import Floats, Ints
 from sentrank.run.pipeline import Run
 from sentrank.settings import ALL_COLUMNS, Budget, Settings
 

@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 import sentrank
-from sentrank.engine.batch import Context
+from sentrank.engine.context import Context
 from sentrank.engine.method import Call, find_method, method_names, parse_calls
-from sentrank.engine.outputs import OutputTable, SentenceTable
+from sentrank.engine.outputs.phrases import PhraseTable
+from sentrank.engine.outputs.tables import OutputTable, SentenceTable
 from sentrank.engine.phrases.methods import METHODS as PHRASE_METHODS
-from sentrank.engine.phrases.table import PhraseTable
 from sentrank.errors import InputError, collecting, counted
 from sentrank.evaluation.plan import Plan
 from sentrank.evaluation.sweep import parse_sweeps
 from sentrank.io.files.sources import display_name
-from sentrank.kernels.precompile import compile_all
+from sentrank.jit.precompile import compile_all
 from sentrank.run.evaluation import Evaluation
 from sentrank.run.job import open_run, table_rows
 from sentrank.run.pipeline import context_for
@@ -146,7 +146,7 @@ class Service:
 
     def _context(self, settings: Settings, calls: Sequence[Call]) -> Context:
         context, reference = Context.of(settings), self._reference
-        context.weights = reference.weights
+        context.models = reference.models
         if reference.frequencies and any(call.method.needs_frequencies for call in calls):
             if changed := [
                 k for k, v in context.term_settings.items() if v != reference.term_settings[k]

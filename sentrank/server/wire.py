@@ -11,13 +11,13 @@ from pyarrow import types
 from sentrank.errors import InputError, excerpt
 from sentrank.io.arrow_types import row_sizes
 from sentrank.io.files.sources import one_line
-from sentrank.io.formats.arrow_ipc import (
+from sentrank.io.tables.arrow_ipc import (
     flatbuffer_field,
     flatbuffer_items,
     flatbuffer_root,
     streams_in,
 )
-from sentrank.io.formats.json_text import json_lines
+from sentrank.io.writers.json_text import json_lines
 from sentrank.server.limits import MOST_DOCUMENTS, at_most
 
 JSON = "application/json"

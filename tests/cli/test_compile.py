@@ -4,13 +4,13 @@ import sys
 import pytest
 
 from sentrank import InputError
-from sentrank.kernels import cache
-from sentrank.kernels.precompile import all_kernels
+from sentrank.jit import cache
+from sentrank.jit.precompile import all_kernels
 from tests.support import command
 
 COMPILED_ALONE = """import atexit, sys
 from sentrank.cli import main
-from sentrank.kernels.compiler import kernels
+from sentrank.jit.compiler import kernels
 atexit.register(lambda: print([k.__name__ for k in kernels if k._entry_point and not k.usual]))
 main(sys.argv[1:])"""
 

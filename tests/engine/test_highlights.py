@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import sentrank
-from sentrank.engine.signals.highlights import MISSING, highlights
+from sentrank.engine.interests.highlights import MISSING, highlights
 from sentrank.engine.text.lexicon import Lexicon
 from sentrank.errors import collecting
 from sentrank.run.job import open_run

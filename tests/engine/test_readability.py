@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sentrank
-from sentrank.engine.signals.blend_weights import BUILT_IN
+from sentrank.engine.models.document import BUILT_IN
 from sentrank.engine.text.languages import NAMES, word_lists
 from sentrank.kernels.text.cues import LONGEST_CUE
 from tests.corpus import quietly

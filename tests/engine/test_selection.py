@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sentrank
-from sentrank.engine.budgets import Choice
 from sentrank.engine.method import Call, Method, find_method
+from sentrank.engine.select.budgets import Choice
 from tests.corpus import PLAIN, corpora, rows_of, terms_of
 from tests.plain import scores as plain
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import zscore
 
 import sentrank
-from sentrank.engine.signals.blend_weights import Weights, built_in_weights
+from sentrank.engine.models.document import Weights, built_in_weights
 from sentrank.errors import InputWarning
 from sentrank.fitting import examples
 from sentrank.fitting.outcome import fit_weights, fitted_by_fold

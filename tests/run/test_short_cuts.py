@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import sentrank
 from sentrank.engine.method import method_names, parse_call
-from sentrank.engine.signals.blend_features import features
-from sentrank.engine.signals.blend_weights import Weights, built_in_weights, weights_json
+from sentrank.engine.models.document import Weights, built_in_weights, weights_json
+from sentrank.engine.models.document_features import features
 from sentrank.engine.text.lexicon import shared_lexicon
 from sentrank.errors import collecting
 from sentrank.kernels.scoring.features import LENGTH, ROWS, WIDTH

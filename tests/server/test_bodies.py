@@ -5,8 +5,8 @@ import pytest
 
 from sentrank.server import wire
 from sentrank.server.limits import TooLargeError
-from tests.io.formats.test_joined_files import ipc
-from tests.io.formats.test_writers import UNWRITABLE
+from tests.io.tables.test_joined_files import ipc
+from tests.io.writers.test_writers import UNWRITABLE
 from tests.support import serving
 
 httpx = pytest.importorskip("httpx")

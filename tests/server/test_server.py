@@ -16,7 +16,7 @@ import sentrank
 from sentrank import InputError, kernels
 from sentrank.engine import batch
 from sentrank.engine.method import method_names
-from sentrank.engine.signals.blend_weights import Weights, built_in_weights, weights_json
+from sentrank.engine.models.document import Weights, built_in_weights, weights_json
 from sentrank.settings import Settings
 from tests.support import command, documents, save, save_tokenizer, serving, wait_until
 

@@ -22,8 +22,8 @@ def compile(cpu: str) -> None:
     Run it while building an image. Give --cpu unless the image runs on the CPU that builds it: a
     run uses the best level in the cache that its own CPU has.
     """
-    from sentrank.kernels import cache, cpus
-    from sentrank.kernels.precompile import all_kernels, compile_elsewhere
+    from sentrank.jit import cache, cpus
+    from sentrank.jit.precompile import all_kernels, compile_elsewhere
     from sentrank.threads import available_cores
 
     is_x86 = platform.machine().lower() in ("x86_64", "amd64")

@@ -35,7 +35,7 @@ def evaluate(**flags: Any) -> None:
     """
     from sentrank.cli.messages import reporting
     from sentrank.cli.show_evaluation import show_findings
-    from sentrank.io.formats.writers import write_batches
+    from sentrank.io.writers.batches import write_batches
 
     plan, target = _plan(flags), flags["output"]
     readable = flags["pretty"] or (sys.stdout.isatty() and not (plan.per_document and not target))
@@ -70,7 +70,7 @@ def _check_targets(flags: Mapping[str, Any], output: str | None) -> None:
     """Nothing is written before the end of the run, which is too late to find a typing error."""
     from sentrank.evaluation.chart import chart_format
     from sentrank.io.files.sources import is_url
-    from sentrank.io.formats.writers import output_format
+    from sentrank.io.writers.batches import output_format
 
     given = [
         (output, output_format),

@@ -20,7 +20,7 @@ def fit(**flags: Any) -> None:
     ROUGE-1 of summaries within the budget.
     """
     from sentrank.cli.messages import reporting
-    from sentrank.engine.signals.blend_weights import weights_json
+    from sentrank.engine.models.document import weights_json
     from sentrank.errors import counted
     from sentrank.fitting.examples import read_examples
     from sentrank.fitting.outcome import fit_weights

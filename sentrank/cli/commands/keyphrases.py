@@ -21,7 +21,7 @@ def keyphrases(**flags: Any) -> None:
     """
     from sentrank.cli.delivery import deliver
     from sentrank.cli.show_rows import show_phrases
-    from sentrank.engine.phrases.table import PhraseTable
+    from sentrank.engine.outputs.phrases import PhraseTable
 
     table, show = PhraseTable.of(flags["methods"], flags), partial(show_phrases, flags["group_by"])
     deliver(table, options.settings_of(flags), show, flags)

@@ -22,7 +22,7 @@ def rank(**flags: Any) -> None:
     from sentrank.cli.delivery import deliver
     from sentrank.cli.show_rows import show_sentences
     from sentrank.engine.method import parse_calls
-    from sentrank.engine.outputs import SentenceTable
+    from sentrank.engine.outputs.tables import SentenceTable
 
     calls = parse_calls(flags["methods"])
     deliver(

@@ -7,8 +7,8 @@ import numpy as np
 from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.discourse import induction, structure
+from sentrank.jit.compiler import Bools
 from sentrank.kernels.arrays import Graph
-from sentrank.kernels.compiler import Bools
 from sentrank.kernels.discourse.trees import ROOT, tree_edges
 from sentrank.kernels.discourse.units import NONE, Edges, Placement, sentence_graph
 from sentrank.options import About

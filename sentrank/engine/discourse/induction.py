@@ -15,7 +15,7 @@ from sentrank.buffers import list_array, offsets_of, owners, places
 from sentrank.engine.batch import Batch
 from sentrank.engine.discourse import structure
 from sentrank.engine.text.unicode import DATA, character_kinds
-from sentrank.kernels.compiler import Bools, Floats, Ints
+from sentrank.jit.compiler import Bools, Floats, Ints
 from sentrank.kernels.discourse.induction import (
     KEY_LETTERS,
     Model,

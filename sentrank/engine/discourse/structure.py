@@ -9,8 +9,8 @@ from sentrank.buffers import fields_of, owners, present, values_of
 from sentrank.engine.batch import Batch
 from sentrank.engine.refusals import refuse, refuse_items
 from sentrank.errors import counted
+from sentrank.jit.compiler import Bools, Ids
 from sentrank.kernels.arrays import Spans
-from sentrank.kernels.compiler import Bools, Ids
 from sentrank.kernels.discourse.trees import FAULTS, ROOT, Forest, order_nodes
 from sentrank.kernels.discourse.units import Edges, Placement, place_units
 

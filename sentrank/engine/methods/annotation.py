@@ -5,9 +5,9 @@ from typing import Annotated
 import numpy as np
 
 from sentrank.engine.batch import Batch
+from sentrank.engine.interests.keywords import SETTINGS, interests, no_interests
 from sentrank.engine.method import method
-from sentrank.engine.signals.interests import SETTINGS, interests, no_interests
-from sentrank.kernels.compiler import Floats
+from sentrank.jit.compiler import Floats
 from sentrank.kernels.scoring.keywords import keyword_sums
 from sentrank.options import About
 

@@ -5,13 +5,13 @@ from typing import Annotated, Any
 import numpy as np
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.budgets import Choice
-from sentrank.engine.method import method
-from sentrank.engine.signals.blend_features import COLUMNS, interest_sums, weighted_sums
-from sentrank.engine.signals.blend_weights import TOLERANCE, Weights, built_in_weights
-from sentrank.engine.signals.interests import SETTINGS
-from sentrank.engine.signals.readability import readable_choice
-from sentrank.kernels.compiler import Floats
+from sentrank.engine.interests.keywords import SETTINGS
+from sentrank.engine.method import method, ranking
+from sentrank.engine.models.document import TOLERANCE, Weights, built_in_weights
+from sentrank.engine.models.document_features import COLUMNS, interest_sums, weighted_sums
+from sentrank.engine.select.admission import readable_choice
+from sentrank.engine.select.budgets import Choice
+from sentrank.jit.compiler import Floats
 from sentrank.kernels.scoring.selection import Candidates
 from sentrank.options import About
 
@@ -27,18 +27,18 @@ def _mixture(batch: Batch, model: int) -> Any:
         batch.note(message, np.arange(batch.size))
     if model == 1 or _is_fitted(batch):
         return None
-    from sentrank.engine.signals import blend_mixture
+    from sentrank.engine.models import mixture as blend_mixture
 
     return blend_mixture
 
 
 def _is_fitted(batch: Batch) -> bool:
-    return batch.context.weights is not None or batch.settings.weights is not None
+    return "blend" in batch.context.models or batch.settings.weights is not None
 
 
 def _weights(batch: Batch, model: int) -> Weights:
-    fitted = batch.context.weights
-    return built_in_weights(model) if fitted is None else fitted.weights
+    fitted = batch.context.models.get("blend")
+    return built_in_weights(model) if fitted is None else fitted
 
 
 def _select(batch: Batch, candidates: Candidates, model: int) -> Choice | None:
@@ -47,7 +47,7 @@ def _select(batch: Batch, candidates: Candidates, model: int) -> Choice | None:
         return choice
     if min(model, _weights(batch, model).version) == 1:
         return None
-    scores, ranks = batch.ranking(blend, (("model", model),))
+    scores, ranks = batch.shared(ranking, blend, (("model", model),))
     return Choice(readable_choice(batch, candidates, ranks), ranks, scores)
 
 
@@ -56,7 +56,6 @@ def _barred(batch: Batch, model: int) -> Any:
 
 
 @method(
-    lean=True,
     reads=COLUMNS,
     uses=[*SETTINGS, "structures", "weights", "title_column"],
     tolerance=TOLERANCE,

@@ -5,10 +5,10 @@ from typing import Annotated
 import numpy as np
 
 from sentrank.engine.batch import Batch
+from sentrank.engine.interests import queries
 from sentrank.engine.method import method
-from sentrank.engine.signals import queries
-from sentrank.engine.signals.shares import any_within
-from sentrank.kernels.compiler import Bools, Floats
+from sentrank.engine.reductions import any_within
+from sentrank.jit.compiler import Bools, Floats
 from sentrank.options import About
 
 

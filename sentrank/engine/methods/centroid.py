@@ -1,8 +1,8 @@
 """Gholipour Ghalandari, "Revisiting the Centroid-based Method" (2017)."""
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.signals.similarity import posted_vectors, postings, term_matrix
-from sentrank.engine.signals.turns import Greedy, greedy_method
+from sentrank.engine.select.turns import Greedy, greedy_method
+from sentrank.engine.weighting.similarity import posted_vectors, postings, term_matrix
 from sentrank.kernels.scoring.greedy import centroid_turns
 
 

@@ -6,15 +6,15 @@ import numpy as np
 
 from sentrank.buffers import encode, owners, places
 from sentrank.engine.batch import Batch
+from sentrank.engine.interests import queries
 from sentrank.engine.method import method
-from sentrank.engine.signals import queries
-from sentrank.engine.signals.shares import share_of_best, sums_within
-from sentrank.engine.signals.similarity import term_matrix
+from sentrank.engine.reductions import share_of_best, sums_within
 from sentrank.engine.text.languages import Languages
 from sentrank.engine.text.lexicon import shared_lexicon
 from sentrank.engine.text.string_table import StringTable
+from sentrank.engine.weighting.similarity import term_matrix
 from sentrank.errors import InputError, excerpt
-from sentrank.kernels.compiler import Floats
+from sentrank.jit.compiler import Floats
 from sentrank.options import About
 
 

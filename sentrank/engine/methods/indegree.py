@@ -5,7 +5,7 @@ import numpy as np
 from sentrank.engine.batch import Batch
 from sentrank.engine.discourse.coherence import Secondary, coherence_graph
 from sentrank.engine.method import method
-from sentrank.kernels.compiler import Floats
+from sentrank.jit.compiler import Floats
 
 
 @method(alone=True, reads=["units", "tree", "edges"], uses=["structures", "induce"])

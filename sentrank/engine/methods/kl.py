@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.signals.similarity import posted_counts, postings, term_matrix
-from sentrank.engine.signals.turns import Greedy, greedy_method
+from sentrank.engine.select.turns import Greedy, greedy_method
+from sentrank.engine.weighting.similarity import posted_counts, postings, term_matrix
 from sentrank.kernels.scoring.greedy import kl_turns
 from sentrank.options import About
 

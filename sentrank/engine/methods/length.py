@@ -4,10 +4,10 @@ import numpy as np
 
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
-from sentrank.kernels.compiler import Floats
+from sentrank.jit.compiler import Floats
 
 
-@method(lean=True)
+@method()
 def length(batch: Batch) -> Floats:
     """A baseline: the number of words, stop words included."""
     return np.diff(batch.words.offsets).astype(np.float64)

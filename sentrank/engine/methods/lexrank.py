@@ -4,9 +4,9 @@ from typing import Annotated
 
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
-from sentrank.engine.signals.random_walk import TOLERANCE, Alpha
-from sentrank.engine.signals.similarity import centrality, cosine_graph
-from sentrank.kernels.compiler import Floats
+from sentrank.engine.weighting.random_walk import TOLERANCE, Alpha
+from sentrank.engine.weighting.similarity import centrality, cosine_graph
+from sentrank.jit.compiler import Floats
 from sentrank.options import About
 
 

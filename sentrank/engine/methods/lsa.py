@@ -6,9 +6,9 @@ import numpy as np
 
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
-from sentrank.engine.signals.shares import sums_within
-from sentrank.engine.signals.similarity import posted_counts, postings, term_matrix
-from sentrank.kernels.compiler import Floats
+from sentrank.engine.reductions import sums_within
+from sentrank.engine.weighting.similarity import posted_counts, postings, term_matrix
+from sentrank.jit.compiler import Floats
 from sentrank.kernels.scoring.postings import TermMatrix
 from sentrank.kernels.scoring.topics import EQUAL, topic_squares
 from sentrank.options import About

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
-from sentrank.kernels.compiler import Floats
+from sentrank.jit.compiler import Floats
 from sentrank.kernels.scoring.frequency import luhn_scores
 from sentrank.options import About
 
 
-@method(lean=True)
+@method()
 def luhn(
     batch: Batch,
     *,

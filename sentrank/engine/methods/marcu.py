@@ -9,7 +9,7 @@ from sentrank.engine.discourse import structure
 from sentrank.engine.discourse.coherence import placed_units
 from sentrank.engine.discourse.induction import induced_trees
 from sentrank.engine.method import method
-from sentrank.kernels.compiler import Floats
+from sentrank.jit.compiler import Floats
 from sentrank.kernels.discourse.trees import binary_drops, marcu_scores
 from sentrank.kernels.discourse.units import MAX, MEAN, MIN, reduce_scores
 from sentrank.options import About

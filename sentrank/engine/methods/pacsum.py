@@ -4,8 +4,8 @@ from typing import Annotated
 
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
-from sentrank.engine.signals.similarity import term_matrix, unit_vectors
-from sentrank.kernels.compiler import Floats
+from sentrank.engine.weighting.similarity import term_matrix, unit_vectors
+from sentrank.jit.compiler import Floats
 from sentrank.kernels.scoring.postings import cosine_sums
 from sentrank.options import About
 

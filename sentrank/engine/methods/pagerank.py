@@ -3,8 +3,8 @@
 from sentrank.engine.batch import Batch
 from sentrank.engine.discourse.coherence import Secondary, coherence_graph
 from sentrank.engine.method import method
-from sentrank.engine.signals.random_walk import TOLERANCE, Alpha, converged_pagerank
-from sentrank.kernels.compiler import Floats
+from sentrank.engine.weighting.random_walk import TOLERANCE, Alpha, converged_pagerank
+from sentrank.jit.compiler import Floats
 
 
 @method(

@@ -5,10 +5,10 @@ import numpy as np
 from sentrank.buffers import places
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
-from sentrank.kernels.compiler import Floats
+from sentrank.jit.compiler import Floats
 
 
-@method(lean=True, alone=True)
+@method(alone=True)
 def paragraph(batch: Batch) -> Floats:
     """1 for the first sentence of a paragraph, else 0."""
     sentences = batch.sentences

@@ -9,11 +9,11 @@ import numpy as np
 from sentrank.buffers import owners, places
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
-from sentrank.kernels.compiler import Floats, Keys
+from sentrank.jit.compiler import Floats, Keys
 from sentrank.options import About
 
 
-@method(lean=True)
+@method()
 def random(batch: Batch, *, seed: Annotated[int, About("Another gives others.", 0)] = 0) -> Floats:
     """A baseline of even chances from 0 to 1, which the seed and the document's text fix."""
     (data, bounds), offsets = batch.text, batch.sentences.offsets

@@ -1,8 +1,8 @@
 """Nenkova and Vanderwende, "The Impact of Frequency on Summarization" (2005)."""
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.signals.similarity import postings, term_matrix
-from sentrank.engine.signals.turns import Greedy, greedy_method
+from sentrank.engine.select.turns import Greedy, greedy_method
+from sentrank.engine.weighting.similarity import postings, term_matrix
 from sentrank.kernels.scoring.greedy import sumbasic_turns
 
 

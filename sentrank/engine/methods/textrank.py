@@ -2,9 +2,9 @@
 
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
-from sentrank.engine.signals.random_walk import TOLERANCE, Alpha
-from sentrank.engine.signals.similarity import centrality, overlap_graph
-from sentrank.kernels.compiler import Floats
+from sentrank.engine.weighting.random_walk import TOLERANCE, Alpha
+from sentrank.engine.weighting.similarity import centrality, overlap_graph
+from sentrank.jit.compiler import Floats
 
 
 @method(tolerance=TOLERANCE, pairwise=True)

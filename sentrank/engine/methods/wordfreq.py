@@ -4,11 +4,11 @@ import numpy as np
 
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import method
-from sentrank.kernels.compiler import Floats
+from sentrank.jit.compiler import Floats
 from sentrank.kernels.scoring.frequency import weighted_tf_sums
 
 
-@method(lean=True)
+@method()
 def wordfreq(batch: Batch) -> Floats:
     """The mean tf of the occurrences of terms."""
     terms = batch.terms

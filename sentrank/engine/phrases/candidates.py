@@ -10,7 +10,7 @@ from sentrank.engine.text.languages import Languages, common_words
 from sentrank.engine.text.lexicon import shared_lexicon
 from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import character_kinds
-from sentrank.kernels.compiler import Bools, Ints
+from sentrank.jit.compiler import Bools, Ints
 from sentrank.kernels.phrases.candidates import LONGEST, Phrases, fill_phrases
 from sentrank.kernels.phrases.tokens import Tokens, read_tokens
 

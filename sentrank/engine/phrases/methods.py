@@ -6,14 +6,15 @@ import numpy as np
 
 from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
+from sentrank.engine.interests import queries
 from sentrank.engine.method import Call, Method, call_of
-from sentrank.engine.phrases import candidates, model
-from sentrank.engine.signals import queries
-from sentrank.engine.signals.idf import idf_of
-from sentrank.engine.signals.random_walk import Alpha, converged_pagerank
+from sentrank.engine.models import phrase as model
+from sentrank.engine.phrases import candidates
+from sentrank.engine.weighting.idf import idf_of
+from sentrank.engine.weighting.random_walk import Alpha, converged_pagerank
 from sentrank.errors import InputError, unknown
+from sentrank.jit.compiler import Bools, Floats, Ints
 from sentrank.kernels.arrays import STOP
-from sentrank.kernels.compiler import Bools, Floats, Ints
 from sentrank.kernels.phrases.choice import choose_phrases, word_sums
 from sentrank.kernels.phrases.word_graph import word_graph
 from sentrank.options import About

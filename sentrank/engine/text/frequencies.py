@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from sentrank.engine.text.string_table import StringTable, enlarged
+from sentrank.jit.compiler import Floats, Ints
 from sentrank.kernels.arrays import Counts, Strings
-from sentrank.kernels.compiler import Floats, Ints
 
 
 class Frequencies:

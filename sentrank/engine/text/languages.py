@@ -15,7 +15,7 @@ from sentrank.buffers import encode, values_of
 from sentrank.engine.refusals import refuse
 from sentrank.engine.text.unicode import DATA
 from sentrank.errors import InputError, excerpt, hint
-from sentrank.kernels.compiler import Ints
+from sentrank.jit.compiler import Ints
 from sentrank.kernels.text import cues
 from sentrank.settings import AUTO
 

@@ -14,9 +14,9 @@ from sentrank.engine.text.languages import NAMES, NO_LANGUAGE, Languages
 from sentrank.engine.text.stemming import Glossary
 from sentrank.engine.text.string_table import StringTable, enlarged
 from sentrank.engine.text.unicode import character_kinds
+from sentrank.jit.compiler import Bytes, Ids, Ints
+from sentrank.jit.simd import KEY_LANES
 from sentrank.kernels.arrays import Strings, Words
-from sentrank.kernels.compiler import Bytes, Ids, Ints
-from sentrank.kernels.simd import KEY_LANES
 from sentrank.kernels.text import short_words
 from sentrank.kernels.text.interning import renumber
 from sentrank.kernels.text.spellings import (

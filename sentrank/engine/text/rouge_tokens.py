@@ -9,9 +9,9 @@ from sentrank.buffers import decoded, encode, gather, offsets_of, scratch
 from sentrank.engine.text.porter import porter_stem
 from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import character_kinds, fold
+from sentrank.jit.compiler import Bytes, Ids, Ints
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.characters import APOSTROPHE, LINE_FEED, OTHER
-from sentrank.kernels.compiler import Bytes, Ids, Ints
 from sentrank.kernels.evaluation.rouge import Texts, find_tokens
 from sentrank.kernels.text.interning import renumber
 from sentrank.kernels.text.words import SLACK

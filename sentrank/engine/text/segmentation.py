@@ -8,8 +8,8 @@ from sentrank.engine.refusals import refuse_items
 from sentrank.engine.text.languages import Languages, cues_of
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.errors import excerpt
+from sentrank.jit.compiler import Bools
 from sentrank.kernels.arrays import Sentences, Strings
-from sentrank.kernels.compiler import Bools
 from sentrank.kernels.text.lines import PARAGRAPH_LINES, LineStyles, find_line_styles
 from sentrank.kernels.text.search import UNJUDGED, find_sentences
 from sentrank.kernels.text.sentences import split_documents

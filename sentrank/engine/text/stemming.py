@@ -10,8 +10,8 @@ from sentrank.buffers import encode, gather, taken
 from sentrank.engine.text.languages import new_stemmer, stop_words
 from sentrank.engine.text.string_table import StringTable, enlarged
 from sentrank.engine.text.unicode import fold
+from sentrank.jit.compiler import Bools
 from sentrank.kernels.arrays import Strings
-from sentrank.kernels.compiler import Bools
 from sentrank.threads import lazy
 
 STEMMED_AT_ONCE = 1024

@@ -6,8 +6,8 @@ from itertools import accumulate
 import numpy as np
 
 from sentrank.buffers import gather, scratch
+from sentrank.jit.compiler import Bytes, Ids
 from sentrank.kernels.arrays import Strings
-from sentrank.kernels.compiler import Bytes, Ids
 from sentrank.kernels.text.interning import Table, fill_slots, intern
 
 _SLOTS_PER_STRING = 2

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sentrank.kernels.compiler import Bytes
+from sentrank.jit.compiler import Bytes
 
 DATA = Path(__file__).parents[1] / "data"
 

@@ -17,7 +17,7 @@ from sentrank.io import arrow_types
 from sentrank.io.groups.sorting import NUMBER, sorted_in_memory, sorted_on_disk
 from sentrank.io.reader import CHUNK_BYTES, Request, cuts
 from sentrank.io.validation.documents import Documents, quoted
-from sentrank.kernels.compiler import Ints
+from sentrank.jit.compiler import Ints
 from sentrank.schema import COLUMN_TYPES
 
 MAX_GROUP_BYTES = 256 << 20  # In all the columns that are read.

@@ -10,7 +10,7 @@ import pyarrow as pa
 from sentrank.buffers import number_array, offsets_of, repeated, values_of
 from sentrank.io import arrow_types
 from sentrank.io.reader import CHUNK_BYTES, cuts
-from sentrank.kernels.compiler import Ints
+from sentrank.jit.compiler import Ints
 
 NUMBER = "number"
 MOST_SORTED_BYTES = 48 << 20  # At once in memory, of what lies on disk.

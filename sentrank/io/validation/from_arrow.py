@@ -23,10 +23,8 @@ from sentrank.errors import collecting, excerpt, warn
 from sentrank.io import arrow_types
 from sentrank.io.reader import GROUP, TITLE, TOO_LARGE, Chunk, Column, Request
 from sentrank.io.validation import from_python
-from sentrank.io.validation.derived import prose_of, with_detected
 from sentrank.io.validation.documents import Documents
 from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES, HIGHLIGHT, LENIENT, MAX_DOCUMENT_BYTES
-from sentrank.settings import AUTO
 
 FILLED_IDS = (
     "some documents have no id, and got their row numbers; filled-in ids can repeat given ones, "
@@ -66,10 +64,10 @@ def _documents_of(chunk: Chunk, request: Request, notices: list[str]) -> Documen
         if name in given and name in request.columns and name != "units":
             table[name] = column(name, kind)
     if request.settings.markup != "auto" and "text" in table and not chunk.is_prose:
-        table["text"] = prose_of(table["text"], request.settings, place, faults)
+        from sentrank.io.documents.marked_up import without_markup
+
+        table |= without_markup(table["text"], request.settings, place, faults)
     table["text"] = _text(table.get("text"), table.get("sentences"), chunk.rows, faults)
-    if request.settings.language == AUTO:
-        table["language"] = with_detected(table["text"], table.get("language"))
     if "units" in given and "units" in request.columns:
         table["units"] = _units(given["units"], table["text"], faults)
     kept = {
@@ -90,7 +88,7 @@ def _documents_of(chunk: Chunk, request: Request, notices: list[str]) -> Documen
 
 
 def _with_structures(documents: Documents, request: Request) -> Documents:
-    from sentrank.io.discourse.pairing import attach_structures
+    from sentrank.io.documents.discourse.pairing import attach_structures
 
     settings = request.settings
     table, reasons = attach_structures(documents.table, settings.structures or "", settings)
@@ -282,7 +280,7 @@ def _units(given: Column, text: pa.Array, faults: dict[int, str]) -> pa.Array:
         return _column(given, "units", kind, faults)
     import pyarrow.compute as pc
 
-    from sentrank.io.discourse.alignment import locate_units
+    from sentrank.io.documents.discourse.alignment import locate_units
 
     located, reasons = locate_units(text, _column(strings, "units", _STRINGS, faults))
     faults.update(reasons | faults)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.compiler import Ids, Ints, inline, kernel, step
+from sentrank.jit.compiler import Ids, Ints, inline, kernel, step
 
 ANCHOR = 6  # So many equal letters show that the two sides are in step again.
 LONGEST_REWORDING = 32  # Sides that both go on differently for longer are different texts.

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Bools, Bytes, Floats, Ints, inline, kernel
 from sentrank.kernels.arrays import STOP as STOP_WORD
 from sentrank.kernels.arrays import Sentences, Words
 from sentrank.kernels.characters import (
@@ -21,7 +22,6 @@ from sentrank.kernels.characters import (
     skip,
     skip_back,
 )
-from sentrank.kernels.compiler import Bools, Bytes, Floats, Ints, inline, kernel
 from sentrank.kernels.discourse.units import NONE
 
 # In the order in which the steps below write them. One more follows for each class of openers.

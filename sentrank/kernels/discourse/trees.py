@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.compiler import Bools, Floats, Ids, Ints, inline, kernel
+from sentrank.jit.compiler import Bools, Floats, Ids, Ints, inline, kernel
 from sentrank.kernels.offsets import longest_group
 
 ROOT = -1  # The parent of a root.

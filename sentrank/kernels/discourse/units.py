@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Bools, Bytes, Floats, Ints, inline, kernel
 from sentrank.kernels.arrays import Graph, Spans, Strings
 from sentrank.kernels.characters import trim
-from sentrank.kernels.compiler import Bools, Bytes, Floats, Ints, inline, kernel
 from sentrank.kernels.offsets import count_code_points
 
 LACKING = -(2**63)  # The start and the end of a unit that the text lacks.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel
+from sentrank.jit.compiler import Floats, Ids, Ints, inline, kernel
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.scoring.ranking import sort_best_first
 

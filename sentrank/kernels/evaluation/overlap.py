@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Bytes, Floats, Ids, Ints, Keys, inline, kernel, signed, step
+from sentrank.jit.simd import same_bytes
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.characters import LINE_BREAK, SPACE, skip
-from sentrank.kernels.compiler import Bytes, Floats, Ids, Ints, Keys, inline, kernel, signed, step
 from sentrank.kernels.evaluation.rouge import Pairs, line_span, text_span
 from sentrank.kernels.scoring.frequency import clear_counts, count_terms
-from sentrank.kernels.simd import same_bytes
 
 NO_WORDS = 0  # The key of a sentence that has none.
 _ROUNDING = 1e-12

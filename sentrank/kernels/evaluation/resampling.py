@@ -6,7 +6,7 @@ order, so a result depends neither on the other columns nor on the version of a 
 
 import numpy as np
 
-from sentrank.kernels.compiler import Floats, Ints, inline, kernel
+from sentrank.jit.compiler import Floats, Ints, inline, kernel
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 

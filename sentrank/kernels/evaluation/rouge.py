@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Bools, Bytes, Ids, Ints, Keys, inline, kernel, step
+from sentrank.jit.simd import ONE, count_bits, leading_zeros, low_bits
 from sentrank.kernels.characters import KATAKANA, MARK, UNSPACED, kind_at, skip
-from sentrank.kernels.compiler import Bools, Bytes, Ids, Ints, Keys, inline, kernel, step
 from sentrank.kernels.scoring.frequency import clear_counts, count_terms
-from sentrank.kernels.simd import ONE, count_bits, leading_zeros, low_bits
 from sentrank.kernels.text.words import plain_words, word_end
 
 STRIP = 64  # Reference tokens whose column of the LCS table fits in one word.

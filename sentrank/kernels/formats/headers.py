@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sentrank.kernels.compiler import Bools, Bytes, Ints, inline, kernel
+from sentrank.jit.compiler import Bools, Bytes, Ints, inline, kernel
 
 BLANK, TOO_LONG = 0, -1
 _MASK = (1 << 48) - 1

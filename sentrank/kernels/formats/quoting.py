@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from sentrank.jit.compiler import Bytes, Ints, inline, kernel
+from sentrank.jit.simd import BLOCK, bytes_within, copy_bytes, lowest_bit
 from sentrank.kernels.arrays import Strings
-from sentrank.kernels.compiler import Bytes, Ints, inline, kernel
-from sentrank.kernels.simd import BLOCK, bytes_within, copy_bytes, lowest_bit
 
 QUOTE, BACKSLASH = b'"\\'
 LONGEST_ESCAPE = 6

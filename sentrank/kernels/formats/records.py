@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sentrank.kernels.compiler import Bools, Bytes, Ints, inline, kernel
-from sentrank.kernels.simd import AHEAD, BLOCK, ONE, bytes_within, count_bits, lowest_bit, prefetch
+from sentrank.jit.compiler import Bools, Bytes, Ints, inline, kernel
+from sentrank.jit.simd import AHEAD, BLOCK, ONE, bytes_within, count_bits, lowest_bit, prefetch
 
 TAB, LF, CR, SPACE, QUOTE, COMMA, BACKSLASH = b'\t\n\r ",\\'
 END_OF_FILE = 0x1A  # Some Windows programs still write it.

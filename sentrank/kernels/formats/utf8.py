@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from sentrank.jit.compiler import Bytes, inline, kernel
+from sentrank.jit.simd import AHEAD, BLOCK, ONE, bytes_within, masks_of, prefetch
 from sentrank.kernels.characters import CONTINUATION_BYTES
-from sentrank.kernels.compiler import Bytes, inline, kernel
-from sentrank.kernels.simd import AHEAD, BLOCK, ONE, bytes_within, masks_of, prefetch
 
 _NOT_ASCII = ((0x80, 0xFF),)
 _LEADS = (((0xC2, 0xF4),), ((0xE0, 0xF4),), ((0xF0, 0xF4),))  # Of at least 2, 3 and 4 bytes.

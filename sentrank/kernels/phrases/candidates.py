@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Bytes, Ids, Ints, Keys, inline, kernel, signed, step
 from sentrank.kernels.arrays import STOP
-from sentrank.kernels.compiler import Bytes, Ids, Ints, Keys, inline, kernel, signed, step
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.phrases.tokens import BOUND, LINKING, NUMBER, SPACED, Tokens
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from sentrank.jit.compiler import Floats, Ids, Ints, inline, kernel, signed
 from sentrank.kernels.arrays import STOP
-from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel, signed
 from sentrank.kernels.heaps import Heap, drop_top, make_heap
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.phrases.candidates import Phrases, words_of

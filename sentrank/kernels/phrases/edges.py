@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.compiler import Bytes, Floats, Ids, Keys, inline, kernel, signed
+from sentrank.jit.compiler import Bytes, Floats, Ids, Keys, inline, kernel, signed
 from sentrank.kernels.phrases.tokens import SPACED, Tokens, packed
 
 BEFORE, FIRST, LAST, AFTER = range(4)  # The roles of a word to a phrase.

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Bools, Floats, Ids, Ints, inline, kernel, signed, step
+from sentrank.jit.simd import ONE, lowest_bit
 from sentrank.kernels.arrays import STOP
-from sentrank.kernels.compiler import Bools, Floats, Ids, Ints, inline, kernel, signed, step
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.phrases.candidates import LONGEST, Phrases, words_of
 from sentrank.kernels.phrases.edges import closing_weight, opening_weight
@@ -19,7 +20,6 @@ from sentrank.kernels.phrases.tokens import (
     SPACED,
     Tokens,
 )
-from sentrank.kernels.simd import ONE, lowest_bit
 
 NAMES = (
     *("constant", "count", "repeated", "earliness", "opening", "position", "spread"),

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Bools, Bytes, Ids, inline, kernel, signed, step
+from sentrank.jit.simd import load_eight, low_bits
 from sentrank.kernels.arrays import STOP, Sentences, Words
 from sentrank.kernels.characters import (
     APOSTROPHE,
@@ -25,8 +27,6 @@ from sentrank.kernels.characters import (
     kind_before,
     skip,
 )
-from sentrank.kernels.compiler import Bools, Bytes, Ids, inline, kernel, signed, step
-from sentrank.kernels.simd import load_eight, low_bits
 from sentrank.kernels.text.words import SLACK, find_words
 
 # What lies before a word. No phrase crosses the first two, and none starts or ends in the last.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from sentrank.jit.compiler import Ids, Ints, inline, kernel
 from sentrank.kernels.arrays import STOP, Graph
-from sentrank.kernels.compiler import Ids, Ints, inline, kernel
 from sentrank.kernels.phrases.tokens import OPENING, Tokens
 
 

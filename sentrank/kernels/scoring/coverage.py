@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Floats, Ids, Ints, inline, kernel, signed, step
 from sentrank.kernels.arrays import STOP, Words
-from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel, signed, step
 from sentrank.kernels.heaps import Heap, drop_top, make_heap, sink
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.scoring.postings import TermMatrix

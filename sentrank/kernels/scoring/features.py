@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Bytes, Floats, Ints, inline, kernel, signed, step
+from sentrank.jit.simd import BLOCK, prefetch
 from sentrank.kernels.arrays import Sentences, Words
-from sentrank.kernels.compiler import Bytes, Floats, Ints, inline, kernel, signed, step
 from sentrank.kernels.offsets import count_bytes_outside
 from sentrank.kernels.scoring.forms import IS_HEADING, PLAIN_WORDS, form_of
 from sentrank.kernels.scoring.tallies import TALLY, Tallies, sums_of, tally
-from sentrank.kernels.simd import BLOCK, prefetch
 
 FEATURES = (
     *("length", "frequency", "centrality", "reach", "opening", "novelty", "neighbours"),

@@ -1,5 +1,7 @@
 """Whether a span looks like a whole sentence, or like a heading, a name or a date."""
 
+from sentrank.jit.compiler import Bytes, inline
+from sentrank.jit.simd import bytes_within, count_bits, low_bits
 from sentrank.kernels.arrays import Sentences
 from sentrank.kernels.characters import (
     CASELESS,
@@ -17,8 +19,6 @@ from sentrank.kernels.characters import (
     kind_at,
     kind_before,
 )
-from sentrank.kernels.compiler import Bytes, inline
-from sentrank.kernels.simd import bytes_within, count_bits, low_bits
 
 LONGEST_HEADING = 20  # Words.
 PLAIN_WORDS = 3  # With fewer words in lower case, a sentence looks like a name or a date.

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from sentrank.kernels.arrays import STOP, Words
-from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel, signed
-from sentrank.kernels.simd import (
+from sentrank.jit.compiler import Floats, Ids, Ints, inline, kernel, signed
+from sentrank.jit.simd import (
     AHEAD,
     BLOCK,
     all_bits_if,
@@ -14,6 +13,7 @@ from sentrank.kernels.simd import (
     prefetch,
     write_places,
 )
+from sentrank.kernels.arrays import STOP, Words
 
 _USUAL_TERMS = 48  # Among a block of words.
 _BLOCKS_AT_ONCE = 32  # Their terms are copied while they are still in the cache.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.compiler import Bools, Floats, Ints, Keys, inline, kernel, signed
+from sentrank.jit.compiler import Bools, Floats, Ints, Keys, inline, kernel, signed
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.scoring.postings import Postings, TermMatrix
 from sentrank.kernels.scoring.selection import Candidates, add_cosines, clear, cost_of, fits, is_new

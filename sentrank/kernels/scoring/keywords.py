@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Floats, Ids, Ints, inline, kernel
 from sentrank.kernels.arrays import STOP, Words
-from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel
 from sentrank.kernels.scoring.frequency import clear_counts, count_terms
 
 

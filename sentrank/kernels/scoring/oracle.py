@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from sentrank.jit.compiler import Floats, Ints, inline, kernel, step
 from sentrank.kernels.arrays import Words
-from sentrank.kernels.compiler import Floats, Ints, inline, kernel, step
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.scoring.greedy import Running, admit, beats, is_open, start
 from sentrank.kernels.scoring.selection import Candidates, cost_of

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Bools, Floats, Ids, inline, kernel
 from sentrank.kernels.arrays import Graph
-from sentrank.kernels.compiler import Bools, Floats, Ids, inline, kernel
 from sentrank.kernels.offsets import longest_group
 
 ITERATION_ERROR, ROUNDING_ERROR = 3e-7, 1e-7  # The most that each may add to a score.

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Floats, Ids, Ints, kernel
+from sentrank.jit.simd import all_bits_if
 from sentrank.kernels.arrays import Words
-from sentrank.kernels.compiler import Floats, Ids, Ints, kernel
-from sentrank.kernels.simd import all_bits_if
 
 
 class TermMatrix(NamedTuple):

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Floats, Ints, inline, kernel
 from sentrank.kernels.arrays import STOP, Strings, Words
 from sentrank.kernels.characters import decode
-from sentrank.kernels.compiler import Floats, Ints, inline, kernel
 
 _PIECE_BITS = 16
 _MIXER = np.uint64(0x9E3779B97F4A7C15)

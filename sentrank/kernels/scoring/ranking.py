@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sentrank.kernels.compiler import Floats, Ids, Ints, inline, kernel, step
+from sentrank.jit.compiler import Floats, Ids, Ints, inline, kernel, step
+from sentrank.jit.simd import BLOCK, count_bits, items_above, low_bits
 from sentrank.kernels.offsets import longest_group
-from sentrank.kernels.simd import BLOCK, count_bits, items_above, low_bits
 
 RUN = BLOCK  # Up to this many scores, comparing all pairs in vector steps beats sorting.
 ROUNDING = 1e-13  # Scores closer than this, relatively, differ only in the order of their sums.

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Bools, Bytes, Ids, Ints, Keys, inline, kernel, signed, step
+from sentrank.jit.simd import ONE, lowest_bit, prefetch
 from sentrank.kernels.arrays import Words
-from sentrank.kernels.compiler import Bools, Bytes, Ids, Ints, Keys, inline, kernel, signed, step
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.scoring.selection import (
     LEFT,
@@ -19,7 +20,6 @@ from sentrank.kernels.scoring.selection import (
     take,
 )
 from sentrank.kernels.scoring.standing import ASIDE, DEPENDENT, Prose, standing_of
-from sentrank.kernels.simd import ONE, lowest_bit, prefetch
 
 # Why a sentence was passed over, the mildest first. Each round of choosing allows one more.
 UNSEEN, DANGLES, REPEATS, IS_ASIDE, SETTLED = range(5)

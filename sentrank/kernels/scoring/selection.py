@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.arrays import Sentences
-from sentrank.kernels.characters import BLANK, SPACE, decode, is_capital
-from sentrank.kernels.compiler import (
+from sentrank.jit.compiler import (
     Bools,
     Bytes,
     Floats,
@@ -18,9 +16,11 @@ from sentrank.kernels.compiler import (
     signed,
     step,
 )
+from sentrank.jit.simd import copy_bytes
+from sentrank.kernels.arrays import Sentences
+from sentrank.kernels.characters import BLANK, SPACE, decode, is_capital
 from sentrank.kernels.offsets import count_bytes_outside, longest_group
 from sentrank.kernels.scoring.postings import Postings, TermMatrix
-from sentrank.kernels.simd import copy_bytes
 
 UNPRINTED_BYTES = ((0, BLANK), (0x80, 0xFF))
 

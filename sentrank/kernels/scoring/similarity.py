@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.compiler import Bools, Floats, Ids, Ints, inline, kernel, signed, step
+from sentrank.jit.compiler import Bools, Floats, Ids, Ints, inline, kernel, signed, step
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.scoring.postings import Postings, TermMatrix
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from sentrank.jit.compiler import Bytes, Ints, inline, step
 from sentrank.kernels.arrays import Sentences
 from sentrank.kernels.characters import (
     APOSTROPHE,
@@ -27,7 +28,6 @@ from sentrank.kernels.characters import (
     skip,
     skip_back,
 )
-from sentrank.kernels.compiler import Bytes, Ints, inline, step
 from sentrank.kernels.scoring.forms import (
     IS_HEADING,
     PLAIN_WORDS,

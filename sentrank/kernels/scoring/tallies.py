@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Bytes, Floats, Ids, inline, kernel, signed, step
+from sentrank.jit.simd import all_bits_if, prefetch
 from sentrank.kernels.arrays import Strings, Words
-from sentrank.kernels.compiler import Bytes, Floats, Ids, inline, kernel, signed, step
 from sentrank.kernels.offsets import count_code_points
-from sentrank.kernels.simd import all_bits_if, prefetch
 
 # A term's tally: the letters of all its occurrences, the sentences that hold it, and the first and
 # the last that do.

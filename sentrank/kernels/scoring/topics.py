@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.compiler import Floats, Ints, inline, kernel, step
+from sentrank.jit.compiler import Floats, Ints, inline, kernel, step
 from sentrank.kernels.scoring.postings import Postings, TermMatrix
 
 EQUAL = 1e-9  # Relatively closer eigenvalues count as the same.

@@ -2,6 +2,20 @@
 
 import numpy as np
 
+from sentrank.jit.compiler import Bytes, Ids, inline, step
+from sentrank.jit.simd import (
+    AHEAD,
+    BLOCK,
+    ONE,
+    bytes_within,
+    count_bits,
+    leading_zeros,
+    low_bits,
+    lowest_bit,
+    masks_of,
+    prefetch,
+    write_places,
+)
 from sentrank.kernels.characters import (
     CAPITAL_A,
     CAPITAL_Z,
@@ -20,20 +34,6 @@ from sentrank.kernels.characters import (
     is_capital,
     is_small,
     kind_at,
-)
-from sentrank.kernels.compiler import Bytes, Ids, inline, step
-from sentrank.kernels.simd import (
-    AHEAD,
-    BLOCK,
-    ONE,
-    bytes_within,
-    count_bits,
-    leading_zeros,
-    low_bits,
-    lowest_bit,
-    masks_of,
-    prefetch,
-    write_places,
 )
 from sentrank.kernels.text.cues import Page
 from sentrank.kernels.text.lines import FEED_BYTES, ROMAN_DIGITS

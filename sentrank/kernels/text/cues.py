@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Bytes, Ids, Keys, inline, kernel, signed
+from sentrank.jit.simd import load_eight, low_bits
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.characters import (
     APOSTROPHE,
@@ -15,8 +17,6 @@ from sentrank.kernels.characters import (
     ZERO,
     skip,
 )
-from sentrank.kernels.compiler import Bytes, Ids, Keys, inline, kernel, signed
-from sentrank.kernels.simd import load_eight, low_bits
 
 TITLE = 1  # "Dr.", "e.g.": never ends a sentence.
 ABBREVIATION = 2  # "Inc.": ends one only before a STARTER.

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.compiler import Bytes, Ids, Ints, Keys, inline, kernel, signed
-from sentrank.kernels.simd import ONE, copy_bytes, load_eight, low_bits, lowest_bit, same_bytes
+from sentrank.jit.compiler import Bytes, Ids, Ints, Keys, inline, kernel, signed
+from sentrank.jit.simd import ONE, copy_bytes, load_eight, low_bits, lowest_bit, same_bytes
 
 SHORT = 15  # Up to this many bytes, a string and its length fit in its key.
 GROUP = 64  # The bits of a mask.

@@ -4,6 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Bytes, Ints, inline, kernel, step
+from sentrank.jit.simd import (
+    AHEAD,
+    BLOCK,
+    ONE,
+    bytes_within,
+    count_bits,
+    low_bits,
+    lowest_bit,
+    masks_of,
+    prefetch,
+    same_bytes,
+)
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.characters import (
     APOSTROPHE,
@@ -41,20 +54,7 @@ from sentrank.kernels.characters import (
     skip_back,
     skip_gap,
 )
-from sentrank.kernels.compiler import Bytes, Ints, inline, kernel, step
 from sentrank.kernels.offsets import count_code_points
-from sentrank.kernels.simd import (
-    AHEAD,
-    BLOCK,
-    ONE,
-    bytes_within,
-    count_bits,
-    low_bits,
-    lowest_bit,
-    masks_of,
-    prefetch,
-    same_bytes,
-)
 from sentrank.kernels.text.cues import (
     DANGLER,
     LABEL,

@@ -1,5 +1,6 @@
 """Which marks after a stop still belong to its sentence."""
 
+from sentrank.jit.compiler import inline, step
 from sentrank.kernels.characters import (
     APOSTROPHE,
     BLANK,
@@ -32,7 +33,6 @@ from sentrank.kernels.characters import (
     skip,
     skip_back,
 )
-from sentrank.kernels.compiler import inline, step
 from sentrank.kernels.text.cues import LONGEST_CUE, RESTART, Page, flags_of
 
 REACH = 400  # How many bytes are searched for the other half of a pair of quotes or brackets.

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.jit.compiler import Bytes, Ids, Ints, inline, kernel, signed, step
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.characters import MARK, SPACE, kind_at, kind_before, trim
-from sentrank.kernels.compiler import Bytes, Ids, Ints, inline, kernel, signed, step
 from sentrank.kernels.text.search import skip_white
 
 MOST_ATTEMPTS = 32  # Occurrences that are looked at, so that time stays linear.

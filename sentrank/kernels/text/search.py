@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from sentrank.jit.compiler import Bytes, Ints, inline, kernel, step
+from sentrank.jit.simd import AHEAD, BLOCK, prefetch, same_bytes
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.characters import LINE_BREAK, LINE_FEED, SPACE, kind_at, skip, skip_gap, trim
-from sentrank.kernels.compiler import Bytes, Ints, inline, kernel, step
-from sentrank.kernels.simd import AHEAD, BLOCK, prefetch, same_bytes
 from sentrank.kernels.text.cues import Cues, Page
 from sentrank.kernels.text.lines import ends_paragraph, line_style
 

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from sentrank.jit.compiler import Bytes, Ids, Ints, inline, kernel, signed
+from sentrank.jit.simd import BLOCK, bytes_within, count_bits, leading_zeros, low_bits, lowest_bit
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.characters import (
     BLANK,
@@ -21,15 +23,6 @@ from sentrank.kernels.characters import (
     skip_back,
     skip_gap,
     trim,
-)
-from sentrank.kernels.compiler import Bytes, Ids, Ints, inline, kernel, signed
-from sentrank.kernels.simd import (
-    BLOCK,
-    bytes_within,
-    count_bits,
-    leading_zeros,
-    low_bits,
-    lowest_bit,
 )
 from sentrank.kernels.text.candidates import STRETCH, is_stop_or_break, last_wrap, list_candidates
 from sentrank.kernels.text.cues import RESTART, Cues, Page, flags_of

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.compiler import Bytes, Ids, Keys, inline, signed, step
-from sentrank.kernels.simd import BLOCK, count_bits, load_eight, write_places
+from sentrank.jit.compiler import Bytes, Ids, Keys, inline, signed, step
+from sentrank.jit.simd import BLOCK, count_bits, load_eight, write_places
 
 SLOT_BITS = 13
 ENTRIES = 2 << SLOT_BITS  # A slot has a key and the number of its term.

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.kernels.compiler import Bytes, Ids, Ints, Keys, inline, kernel, signed
-from sentrank.kernels.simd import (
+from sentrank.jit.compiler import Bytes, Ids, Ints, Keys, inline, kernel, signed
+from sentrank.jit.simd import (
     BLOCK,
     KEY_BYTES,
     KEY_LANES,

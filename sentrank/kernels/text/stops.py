@@ -1,5 +1,6 @@
 """Whether a stop ends its sentence."""
 
+from sentrank.jit.compiler import inline, step
 from sentrank.kernels.characters import (
     APOSTROPHE,
     BLANK,
@@ -36,7 +37,6 @@ from sentrank.kernels.characters import (
     skip,
     skip_back,
 )
-from sentrank.kernels.compiler import inline, step
 from sentrank.kernels.offsets import count_code_points
 from sentrank.kernels.text.cues import (
     ABBREVIATION,

@@ -2,6 +2,19 @@
 
 import numpy as np
 
+from sentrank.jit.compiler import Bytes, Ids, inline, signed, step
+from sentrank.jit.simd import (
+    AHEAD,
+    BLOCK,
+    ONE,
+    bytes_within,
+    count_bits,
+    low_bits,
+    lowest_bit,
+    masks_of,
+    prefetch,
+    write_places,
+)
 from sentrank.kernels.characters import (
     APOSTROPHE,
     CARRIAGE_RETURN,
@@ -18,19 +31,6 @@ from sentrank.kernels.characters import (
     kind_at,
     kind_before,
     skip,
-)
-from sentrank.kernels.compiler import Bytes, Ids, inline, signed, step
-from sentrank.kernels.simd import (
-    AHEAD,
-    BLOCK,
-    ONE,
-    bytes_within,
-    count_bits,
-    low_bits,
-    lowest_bit,
-    masks_of,
-    prefetch,
-    write_places,
 )
 
 ASCII_WORD_BYTES = ((ord("0"), ord("9")), (ord("A"), ord("Z")), (ord("a"), ord("z")))

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 import sentrank
-from sentrank.engine.batch import Batch, Context
+from sentrank.engine.batch import Batch
+from sentrank.engine.context import Context
 from sentrank.engine.discourse import induction
 from sentrank.kernels.discourse.induction import CUES
 from sentrank.settings import Settings

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sentrank
-from sentrank.engine.signals.blend_weights import BUILT_IN
+from sentrank.engine.models.document import BUILT_IN
 from tests.corpus import PLAIN, WORDS, quietly, terms_of
 from tests.plain import models as plain
 
@@ -108,7 +108,7 @@ def test_there_is_no_limit_on_sentences():
 def test_plain_text_loads_no_discourse_code():
     code = "import sys, sentrank; sentrank.summarize('A storm.'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "sentrank.engine.signals.blend_features" in loaded
+    assert "sentrank.engine.models.document_features" in loaded
     assert "sentrank.engine.discourse.structure" not in loaded
 
 

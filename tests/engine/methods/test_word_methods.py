@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sentrank
-from sentrank.engine.signals import similarity
+from sentrank.engine.weighting import similarity
 from sentrank.kernels.scoring.ranking import rank_scores
 from tests.corpus import PLAIN, WORDS, corpora, documents, rows_of, terms_of
 from tests.plain import scores as plain

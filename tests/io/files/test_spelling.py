@@ -12,7 +12,7 @@ from sentrank.io.corpus import Locations
 from sentrank.io.files.paths import below, split_pattern
 from sentrank.io.files.sources import Source
 from sentrank.io.files.urls import display_name, is_url, resolve_url
-from sentrank.io.formats.partitions import partition_values
+from sentrank.io.tables.partitions import partition_values
 from tests.io.loading import clean, load, saved
 
 TABLE = pa.table({"id": ["a"], "text": ["One."]})

@@ -9,7 +9,7 @@ import pytest
 import sentrank
 from sentrank import InputError
 from sentrank.errors import InputWarning
-from sentrank.io.formats.csv import MAX_CELLS
+from sentrank.io.tables.csv import MAX_CELLS
 from tests.io.loading import clean, corpus_of, load, saved
 
 COUNT = 600

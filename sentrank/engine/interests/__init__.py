@@ -1,0 +1,1 @@
+"""What a reader is after: highlights, queries and titles."""

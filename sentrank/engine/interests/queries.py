@@ -1,0 +1,88 @@
+"""A batch's queries and titles as terms, and how well its text matches them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sentrank.buffers import encode, strings_of
+from sentrank.engine.batch import Batch, without_stop_words
+from sentrank.engine.reductions import any_within
+from sentrank.engine.text.languages import Languages
+from sentrank.engine.text.string_table import StringTable
+from sentrank.jit.compiler import Bools
+from sentrank.kernels.arrays import Strings, Words
+from sentrank.kernels.scoring.queries import Matches, Queries, match_queries, narrowed, pieces_of
+
+K1, B = 1.2, 0.75
+UNMATCHED = "had no term of the query"
+
+
+class Wording(NamedTuple):
+    """Terms that the text lacks have numbers too, after its own."""
+
+    queries: Queries
+    has_query: Bools  # For each row.
+    titles: Words  # For each of the `members`.
+    vocabulary: Strings
+
+
+def has_queries(batch: Batch) -> bool:
+    return bool(batch.settings.query) or batch.has("query")
+
+
+def wording(batch: Batch) -> Wording:
+    """A query that all rows share is read once for each language."""
+    table = StringTable(batch.words.vocabulary_size)
+    table.add(batch.vocabulary)
+    members, (codes, languages) = batch.members, batch.languages
+    titles = _terms(batch, strings_of(members.column("title")), members.languages, table)
+    own, common = (
+        strings_of(batch.column("query")),
+        encode([batch.settings.query or ""] * len(codes)),
+    )
+    texts = Strings(
+        np.append(own.data, common.data), np.append(own.offsets, common.offsets[1:] + len(own.data))
+    )
+    words = _terms(
+        batch, texts, Languages(codes, np.append(languages, np.arange(len(codes)))), table
+    )
+    has_own = np.diff(own.offsets) > 0
+    asked = np.where(has_own, np.arange(batch.size), batch.size + languages)
+    queries = Queries(words, asked, np.argsort(asked, kind="stable"))
+    titles = titles._replace(vocabulary_size=table.size)
+    return Wording(queries, has_own | bool(batch.settings.query), titles, table.strings)
+
+
+def sentence_matches(batch: Batch, k1: float = K1, b: float = B) -> Matches:
+    """The sentences of each document or group are the collection."""
+    return match_queries(batch.sentences.offsets, batch.terms, batch.shared(wording).queries, k1, b)
+
+
+def piece_matches(batch: Batch) -> Matches:
+    """Like `sentence_matches`, for the pieces of terms."""
+    queries, _, _, vocabulary = batch.shared(wording)
+    own, asked = narrowed(pieces_of(batch.terms, vocabulary), pieces_of(queries.words, vocabulary))
+    return match_queries(batch.sentences.offsets, own, queries._replace(words=asked), K1, 0.0)
+
+
+def title_matches(batch: Batch) -> Matches:
+    """For each of the `members`."""
+    queries, _, titles, _ = batch.shared(wording)
+    return match_queries(batch.member_offsets, titles, queries, K1, B)
+
+
+def matching_members(batch: Batch) -> Bools:
+    """Which documents share a term with their query."""
+    return any_within(batch.members.sentences.offsets, batch.shared(sentence_matches).hits > 0)
+
+
+def barred_sentences(batch: Batch, matching: Bools) -> Bools | None:
+    """Those of a group's documents that are not `matching`, unless none with a sentence is."""
+    groups, counts = batch.member_offsets, np.diff(batch.members.sentences.offsets)
+    barred = ~matching & any_within(groups, matching & (counts > 0)).repeat(np.diff(groups))
+    return barred.repeat(counts) if barred.any() else None
+
+
+def _terms(batch: Batch, texts: Strings, languages: Languages, table: StringTable) -> Words:
+    spans = texts.data, texts.offsets[:-1], texts.offsets[1:]
+    return without_stop_words(batch.context.lexicon.words(*spans, languages, table))

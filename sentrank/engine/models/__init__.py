@@ -1,0 +1,1 @@
+"""The learned models, and the features that each of them weighs."""

@@ -1,0 +1,61 @@
+"""The fitted model of key phrases."""
+
+import json
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from sentrank.buffers import encode, places
+from sentrank.engine.batch import Batch
+from sentrank.engine.phrases import candidates
+from sentrank.engine.text.unicode import DATA
+from sentrank.jit.compiler import Floats
+from sentrank.kernels.phrases.edges import Spellings, spelling_entries, spelling_table
+from sentrank.kernels.phrases.features import NAMES, Model, Text, phrase_odds
+
+BUILT_IN = DATA / "phrases.json"
+SETS = ("english", "other")  # Of weights. Only English has those for spellings too.
+NO_TABLE = np.empty(0)
+
+
+class Weights(NamedTuple):
+    features: Floats
+    spellings: Spellings
+    edges: Floats
+
+
+def weights_of(record: dict) -> Weights:
+    features = [[record[name][feature] for feature in NAMES] for name in SETS]
+    data, bounds = encode(record["edges"])
+    table = spelling_table(data, bounds[:-1].astype(np.uint32), bounds[1:].astype(np.uint32))
+    edges = np.array([[0.0] * 4, *record["edges"].values()])
+    return Weights(np.array(features, np.float64).swapaxes(1, 2).flatten(), table, edges.ravel())
+
+
+@cache
+def built_in_weights() -> Weights:
+    return weights_of(json.loads(BUILT_IN.read_text()))
+
+
+def text_of(batch: Batch, spellings: Spellings) -> Text:
+    rows, tokens = candidates.word_rows(batch), batch.shared(candidates.tokens)
+    entries = spelling_entries(batch.text.data, tokens, spellings)
+    if not (is_english := _is_english(batch)).all():
+        entries *= is_english.repeat(np.diff(rows))
+    own = places(candidates.word_rows(batch.members)).astype(np.uint32)
+    return Text(
+        rows, own, tokens, batch.shared(candidates.common), entries, batch.words.vocabulary_size
+    )
+
+
+def odds(batch: Batch, weights: Weights, table: Floats = NO_TABLE) -> Floats:
+    model = Model(1 - _is_english(batch), weights.features, weights.edges)
+    return phrase_odds(
+        text_of(batch, weights.spellings), batch.shared(candidates.phrases), model, table
+    )
+
+
+def _is_english(batch: Batch) -> np.ndarray:
+    codes, languages = batch.languages
+    return np.array([code == "en" for code in codes], np.bool_)[languages]

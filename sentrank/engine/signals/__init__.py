@@ -1,1 +1,0 @@
-"""What several methods compute from a batch, and share."""

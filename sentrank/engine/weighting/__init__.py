@@ -1,0 +1,1 @@
+"""The weights of terms, and graphs of how alike sentences are."""

@@ -1,0 +1,252 @@
+"""Which format each file has, which files of a folder count, and the readers for them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from importlib import import_module
+from itertools import groupby
+from pathlib import PurePath
+from posixpath import basename
+
+from sentrank.errors import InputError, ReadError
+from sentrank.io.documents.conversion import require
+from sentrank.io.documents.discourse import names as discourse
+from sentrank.io.documents.reader import DocumentFile, FilesReader
+from sentrank.io.files.encodings import head_encoding
+from sentrank.io.files.listing import Listing, list_location
+from sentrank.io.files.sources import Source, display_name, split_ending
+from sentrank.io.reader import Reader, Request
+from sentrank.io.validation.column_names import USUAL_TEXT_NAMES, plain_name
+
+_ENDINGS = {
+    "parquet": ".parquet .parq .pq",
+    "arrow": ".arrow .arrows .feather .ipc",
+    "json": ".jsonl .ndjson .jsonlines .json",
+    "csv": ".csv .tsv .tab",
+    "text": ".txt .text",
+    "markdown": ".md .markdown",
+    "html": ".html .htm .xhtml",
+    "pdf": ".pdf",
+    "docx": ".docx",
+    "xlsx": ".xlsx .xlsm",
+    "mail": ".eml",
+    "srt": ".srt",
+    "vtt": ".vtt",
+}
+FORMATS = {ending: name for name, endings in _ENDINGS.items() for ending in endings.split()}
+_KNOWN = ", ".join([*FORMATS, ".rs3", ".rs4", ".dis", ".rsd", ".dep"])
+_TABLES = ("parquet", "arrow", "json", "csv", "xlsx")
+_FILES_A_READER = 1024  # A share carries its readers to another process.
+
+_SNIFFED_BYTES = 1 << 14
+_BINARY_MAGIC = {b"PAR1": "parquet", b"ARROW1": "arrow", b"\xff\xff\xff\xff": "arrow"}
+_JSON_START = re.compile(r'\{\s*["}]|\[\s*(\{\s*["}]|"([^"\\\n]|\\.)*"\s*[,\]]|\]\s*$)')
+_SEPARATOR = re.compile(r"[,;\t|]")
+_HTML_START = re.compile(r"<!doctype html|<html\b", re.IGNORECASE)
+_SCIDTB_START = re.compile(r'\{\s*"root"\s*:\s*\[')
+# How Hive, Hadoop and Spark, Trino and Redshift name the files of a table, often with no ending.
+_SHARD = (
+    r"[0-9]{6}_[0-9]+(_.*)?|part-([mr]-)?[0-9]{5}.*|[0-9]{8}_[0-9]{6}_[0-9]{5}_.*|.*_part_[0-9]+"
+)
+_NUMBERING = re.compile(r"(\.c?[0-9]+)?")  # An ending that names no format.
+
+Found = tuple[Source, str]  # A file and its format.
+
+
+def open_files(locations: Sequence[str], request: Request) -> tuple[list[Reader], list[Source]]:
+    """The readers of some locations in order, and the files that they read."""
+    if not locations:
+        raise InputError("no input was given")
+    if list(locations).count("-") > 1:
+        raise InputError("standard input can be read only once")
+    with ExitStack() as on_failure:
+        listed = []
+        for location in locations:
+            listed.append(list_location(location))
+            for source in listed[-1].sources:
+                if source.spool is not None:
+                    on_failure.callback(source.spool.close)
+        texts = _graphbank_texts([source for listing in listed for source in listing.sources])
+        inputs = [
+            opened
+            for location, listing in zip(locations, listed, strict=True)
+            for opened in _open_location(display_name(location), listing, texts, request)
+        ]
+        on_failure.pop_all()
+    ids = _default_ids([found for found, table in inputs if table is None])
+    readers: list[Reader] = []
+    for table, run in groupby(inputs, key=lambda opened: opened[1]):
+        files = [] if table else [DocumentFile(*found, next(ids)) for found, _ in run]
+        steps = range(0, len(files), _FILES_A_READER)
+        readers += [FilesReader(files[at : at + _FILES_A_READER], request) for at in steps]
+        readers += [table] if table else []
+    return readers, [source for (source, _), _ in inputs]
+
+
+def _open_location(
+    name: str, listing: Listing, texts: set[str], request: Request
+) -> list[tuple[Found, Reader | None]]:
+    """Each file that counts, with its reader if it is a table."""
+    sources, passed = listing
+    if len(sources) == 1 and sources[0].within is None:
+        (source,) = sources
+        if source.path in texts:
+            return []
+        found = source, _format_by_name(source, request) or _format_by_content(source, request)
+        return [(found, _table_reader(*found, request))]
+    return _open_folder(name, [s for s in sources if s.path not in texts], passed, request)
+
+
+def _open_folder(
+    name: str, sources: list[Source], passed: list[str], request: Request
+) -> list[tuple[Found, Reader | None]]:
+    from sentrank.io.passed_over import EXHIBITS, Candidate, corpus_files, examples_of, warn_of
+
+    files = []
+    for source in sources:
+        if kind := _format_by_name(source, request) or _format_of_shard(source, request):
+            if kind in EXHIBITS and (lack := _lacking(kind)):
+                passed.append(f"{source.within} ({lack})")
+                continue
+            table = _table_or_fault(source, kind, request) if kind in _TABLES else (None, None)
+            files.append(Candidate(source, kind, _is_shard(source), *table))
+        elif not (_is_shard(source) and _NUMBERING.fullmatch(source.ending)):
+            passed.append(f"{source.within} (unknown ending)")
+        elif source.size:
+            passed.append(f"{source.within} (not Parquet, Arrow, JSON or CSV with a header)")
+    files = corpus_files(files, passed)
+    if not files:
+        others = f", only {examples_of(passed)}" if passed else ""
+        raise InputError(f"{name}: no files to read{others}; the known endings are {_KNOWN}")
+    warn_of(passed, name)
+    return [
+        ((file.source, file.kind), file.reader or _table_reader(file.source, file.kind, request))
+        for file in files
+    ]
+
+
+def _lacking(kind: str) -> str | None:
+    try:
+        require(kind)
+    except InputError:
+        return 'it needs the "documents" extra: pip install ".[documents]"'
+    return None
+
+
+def _table_or_fault(
+    source: Source, kind: str, request: Request
+) -> tuple[Reader | None, InputError | None]:
+    try:
+        return _table_reader(source, kind, request), None
+    except ReadError:
+        raise
+    except InputError as error:
+        return None, error
+
+
+def _table_reader(source: Source, kind: str, request: Request) -> Reader | None:
+    if kind not in _TABLES:
+        require("html-all" if (kind, request.settings.markup) == ("html", "html-all") else kind)
+        return None
+    module = import_module(f"sentrank.io.tables.{kind}")  # Each imports a part of pyarrow.
+    reader: Reader = getattr(module, f"{kind.title()}Reader")(source, request)
+    if "=" not in (source.within or "") and not source.partition:
+        return reader
+    from sentrank.io.tables.partitions import PartitionReader, partition_values
+
+    return PartitionReader(reader, partition_values(source), request)
+
+
+def _format_by_name(source: Source, request: Request) -> str | None:
+    stem, ending, _ = split_ending(source.path)
+    if discourse.is_discourse_file(stem + ending):
+        return "discourse"
+    if ending == ".json" and _SCIDTB_START.match(_start(source, request)):
+        return "discourse"
+    return FORMATS.get(ending)
+
+
+def _is_shard(source: Source) -> bool:
+    return re.fullmatch(_SHARD, split_ending(basename(source.within or ""))[0]) is not None
+
+
+def _format_of_shard(source: Source, request: Request) -> str | None:
+    """Tell a table in a folder by its content, where its name has no ending."""
+    if not (source.size and _NUMBERING.fullmatch(source.ending)):
+        return None
+    if _is_shard(source):
+        kind = _format_by_content(source, request)
+        return kind if kind in _TABLES else None
+    try:
+        return _binary_format(source)
+    except ReadError:
+        raise
+    except InputError:
+        return None
+
+
+def _binary_format(source: Source) -> str | None:
+    head = source.head(8)
+    return next((kind for magic, kind in _BINARY_MAGIC.items() if head.startswith(magic)), None)
+
+
+def _format_by_content(source: Source, request: Request) -> str:
+    """Tell the format of a pipe, or of a file with no ending."""
+    if source.spool is None and not _NUMBERING.fullmatch(source.ending):
+        raise InputError(
+            f"{source.name}: unknown ending {source.ending!r}; the known ones are {_KNOWN}, "
+            "also with .gz or .zst after them"
+        )
+    if kind := _binary_format(source):
+        return kind
+    start = _start(source, request)
+    for opening, kind in (("%PDF-", "pdf"), ("WEBVTT", "vtt")):
+        if start.startswith(opening):
+            return kind
+    if _JSON_START.match(start):
+        return "json"
+    if _HTML_START.match(start):
+        return "html"
+    first, _, rest = start.partition("\n")
+    cells = _SEPARATOR.split(first.replace('"', ""))
+    second = rest.lstrip().partition("\n")[0]
+    if second and '"' not in second and len(_SEPARATOR.split(second)) < len(cells):
+        return "text"  # A title such as "Text, Image and Sound".
+    names = set(map(plain_name, cells))
+    text_names = {plain_name(request.settings.text_column or "text"), "sentences"}
+    text_names |= set(USUAL_TEXT_NAMES) if "id" in names else set()
+    terse = all(len(cell.split()) <= 3 for cell in cells)
+    header = terse and (len(cells) > 1 or request.settings.text_column)
+    return "csv" if header and names & text_names else "text"
+
+
+def _start(source: Source, request: Request) -> str:
+    head = source.head(_SNIFFED_BYTES)
+    text = head.decode(head_encoding(head, request.settings.encoding), "replace")
+    return text.lstrip("\ufeff \t\r\n")
+
+
+def _graphbank_texts(sources: list[Source]) -> set[str]:
+    return {path for source in sources for path in discourse.companions(source.path)}
+
+
+def _default_ids(files: list[Found]) -> Iterator[str | None]:
+    """A file's name without its ending; where two would have the same, more of their paths."""
+    choices = [_possible_ids(*file) for file in files]
+    distinct = set(choices)
+    counts = [Counter(choice[level] for choice in distinct) for level in range(2)]
+    for (source, _), (stem, within, whole) in zip(files, choices, strict=True):
+        unique = stem if counts[0][stem] == 1 else within if counts[1][within] == 1 else whole
+        yield unique if source.spool is None else None
+
+
+def _possible_ids(source: Source, kind: str) -> tuple[str, str, str]:
+    within = display_name(source.within) if source.within else source.name
+    stem, ending, _ = split_ending(within)
+    if kind == "discourse":
+        known = (each for each in discourse.ENDINGS if (stem + ending).lower().endswith(each))
+        stem = (stem + ending)[: len(stem + ending) - len(next(known, ending))]
+    elif ending not in FORMATS:
+        stem += ending
+    return PurePath(stem).name, stem, source.name

@@ -1,0 +1,1 @@
+"""Readers of inputs that have a document in each row."""

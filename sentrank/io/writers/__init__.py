@@ -1,0 +1,1 @@
+"""Record batches to Arrow, Parquet, JSON Lines and CSV."""
