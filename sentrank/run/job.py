@@ -18,7 +18,8 @@ from sentrank.errors import BadDocumentsError, InputError
 from sentrank.io.corpus import open_corpus
 from sentrank.kernels.arrays import Strings
 from sentrank.run.manifest import metadata_of
-from sentrank.run.pipeline import QUICK_BYTES, STRUCTURE_COLUMNS, Progress, Run, context_for
+from sentrank.run.pipeline import QUICK_BYTES, STRUCTURE_COLUMNS, Progress, Run
+from sentrank.run.reference import context_for
 from sentrank.run.unused import unused_settings, warn_of_unused
 from sentrank.settings import PATH_OPTIONS, Settings
 

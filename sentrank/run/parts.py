@@ -15,7 +15,8 @@ from sentrank.io.reader import CHUNK_BYTES
 from sentrank.io.reference_files import write_frequencies
 from sentrank.run.manifest import difference, manifest_of
 from sentrank.run.parts_folder import FREQUENCIES, PartsFolder
-from sentrank.run.pipeline import Run, Tallied, frequencies_in
+from sentrank.run.pipeline import Run, Tallied
+from sentrank.run.reference import frequencies_in
 from sentrank.run.tally import Tally, reported, tallied
 
 # The input is cut into about this many parts, each within these numbers of batches.

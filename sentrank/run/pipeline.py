@@ -13,13 +13,11 @@ import pyarrow as pa
 from sentrank.engine.batch import Batch
 from sentrank.engine.context import Context
 from sentrank.engine.method import Call
-from sentrank.engine.models.files import fitted_models
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import BadDocumentsError, InputError, warn
 from sentrank.io.arrow_types import batch_bytes
 from sentrank.io.corpus import Corpus
 from sentrank.io.reader import CHUNK_BYTES, Chunk
-from sentrank.io.reference_files import read_frequencies, read_weights, source_at
 from sentrank.io.validation.documents import Documents
 from sentrank.io.validation.from_arrow import load
 from sentrank.kernels.arrays import Counts
@@ -103,21 +101,6 @@ def counting_work(calls: Sequence[Call], batch: Batch) -> Counts:
                 each.scores(batch)
     counts = document_frequencies(batch.sentences.offsets, batch.terms)
     return batch.size, batch.vocabulary, counts
-
-
-def frequencies_in(location: str, context: Context) -> Frequencies:
-    """The content of a frequency file, which must suit the context."""
-    return Frequencies(read_frequencies(source_at(location), context.term_settings))
-
-
-def context_for(settings: Settings) -> Context:
-    """The context of a run, with the files that its settings name."""
-    context = Context.of(settings)
-    if settings.idf is not None:
-        context.frequencies = frequencies_in(settings.idf, context)
-    if settings.weights is not None:
-        context.models = fitted_models(read_weights(settings.weights))
-    return context
 
 
 class Run:

@@ -22,7 +22,7 @@ from sentrank.io.files.sources import display_name
 from sentrank.jit.precompile import compile_all
 from sentrank.run.evaluation import Evaluation
 from sentrank.run.job import open_run, table_rows
-from sentrank.run.pipeline import context_for
+from sentrank.run.reference import context_for
 from sentrank.run.summaries import summary_table
 from sentrank.server import wire
 from sentrank.server.keywords import AT_START, Keywords
