@@ -4,46 +4,27 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from importlib import import_module
 from itertools import groupby
 from pathlib import PurePath
 from posixpath import basename
 
 from sentrank.errors import InputError, ReadError
-from sentrank.io.documents.conversion import require
+from sentrank.io import formats
 from sentrank.io.documents.discourse import names as discourse
 from sentrank.io.documents.reader import DocumentFile, FilesReader
 from sentrank.io.files.encodings import head_encoding
 from sentrank.io.files.listing import Listing, list_location
 from sentrank.io.files.sources import Source, display_name, split_ending
+from sentrank.io.formats import ARROW, BY_ENDING, CSV, DISCOURSE, JSON, TEXT, Format, Layout
 from sentrank.io.reader import Reader, Request
 from sentrank.io.validation.column_names import USUAL_TEXT_NAMES, plain_name
 
-_ENDINGS = {
-    "parquet": ".parquet .parq .pq",
-    "arrow": ".arrow .arrows .feather .ipc",
-    "json": ".jsonl .ndjson .jsonlines .json",
-    "csv": ".csv .tsv .tab",
-    "text": ".txt .text",
-    "markdown": ".md .markdown",
-    "html": ".html .htm .xhtml",
-    "pdf": ".pdf",
-    "docx": ".docx",
-    "xlsx": ".xlsx .xlsm",
-    "mail": ".eml",
-    "srt": ".srt",
-    "vtt": ".vtt",
-}
-FORMATS = {ending: name for name, endings in _ENDINGS.items() for ending in endings.split()}
-_KNOWN = ", ".join([*FORMATS, ".rs3", ".rs4", ".dis", ".rsd", ".dep"])
-_TABLES = ("parquet", "arrow", "json", "csv", "xlsx")
+FORMATS = BY_ENDING
+_KNOWN = ", ".join(BY_ENDING)
 _FILES_A_READER = 1024  # A share carries its readers to another process.
 
-_SNIFFED_BYTES = 1 << 14
-_BINARY_MAGIC = {b"PAR1": "parquet", b"ARROW1": "arrow", b"\xff\xff\xff\xff": "arrow"}
-_JSON_START = re.compile(r'\{\s*["}]|\[\s*(\{\s*["}]|"([^"\\\n]|\\.)*"\s*[,\]]|\]\s*$)')
+_SNIFFED_BYTES, _MAGIC_BYTES = 1 << 14, 128
 _SEPARATOR = re.compile(r"[,;\t|]")
-_HTML_START = re.compile(r"<!doctype html|<html\b", re.IGNORECASE)
 _SCIDTB_START = re.compile(r'\{\s*"root"\s*:\s*\[')
 # How Hive, Hadoop and Spark, Trino and Redshift name the files of a table, often with no ending.
 _SHARD = (
@@ -51,7 +32,7 @@ _SHARD = (
 )
 _NUMBERING = re.compile(r"(\.c?[0-9]+)?")  # An ending that names no format.
 
-Found = tuple[Source, str]  # A file and its format.
+Found = tuple[Source, Format]  # A file and its format.
 
 
 def open_files(locations: Sequence[str], request: Request) -> tuple[list[Reader], list[Source]]:
@@ -84,6 +65,22 @@ def open_files(locations: Sequence[str], request: Request) -> tuple[list[Reader]
     return readers, [source for (source, _), _ in inputs]
 
 
+def output_like(source: Source, request: Request) -> tuple[Layout, str | None] | None:
+    """The layout and the compression of a table's file; None for a format that is not written.
+
+    Endings do not tell: C4 has JSON Lines in `.json`, and Hugging Face has streams in `.arrow`.
+    """
+    kind = _format_by_name(source, request) or _format_by_content(source, request)
+    layout = kind.endings.get(source.ending, next(iter(kind.endings.values())))
+    if kind is ARROW:
+        layout = "arrow" if source.head(6) == b"ARROW1" else "arrow stream"
+    elif kind is JSON:
+        layout = "array" if _start(source, request).startswith("[") else "lines"
+    if layout is None:
+        return None
+    return layout, None if layout in ("parquet", "arrow") else split_ending(source.path)[2]
+
+
 def _open_location(
     name: str, listing: Listing, texts: set[str], request: Request
 ) -> list[tuple[Found, Reader | None]]:
@@ -101,15 +98,12 @@ def _open_location(
 def _open_folder(
     name: str, sources: list[Source], passed: list[str], request: Request
 ) -> list[tuple[Found, Reader | None]]:
-    from sentrank.io.passed_over import EXHIBITS, Candidate, corpus_files, examples_of, warn_of
+    from sentrank.io.passed_over import Candidate, corpus_files, examples_of, warn_of
 
     files = []
     for source in sources:
         if kind := _format_by_name(source, request) or _format_of_shard(source, request):
-            if kind in EXHIBITS and (lack := _lacking(kind)):
-                passed.append(f"{source.within} ({lack})")
-                continue
-            table = _table_or_fault(source, kind, request) if kind in _TABLES else (None, None)
+            table = _table_or_fault(source, kind, request) if kind.is_table else (None, None)
             files.append(Candidate(source, kind, _is_shard(source), *table))
         elif not (_is_shard(source) and _NUMBERING.fullmatch(source.ending)):
             passed.append(f"{source.within} (unknown ending)")
@@ -126,16 +120,8 @@ def _open_folder(
     ]
 
 
-def _lacking(kind: str) -> str | None:
-    try:
-        require(kind)
-    except InputError:
-        return 'it needs the "documents" extra: pip install ".[documents]"'
-    return None
-
-
 def _table_or_fault(
-    source: Source, kind: str, request: Request
+    source: Source, kind: Format, request: Request
 ) -> tuple[Reader | None, InputError | None]:
     try:
         return _table_reader(source, kind, request), None
@@ -145,12 +131,11 @@ def _table_or_fault(
         return None, error
 
 
-def _table_reader(source: Source, kind: str, request: Request) -> Reader | None:
-    if kind not in _TABLES:
-        require("html-all" if (kind, request.settings.markup) == ("html", "html-all") else kind)
+def _table_reader(source: Source, kind: Format, request: Request) -> Reader | None:
+    kind.require()
+    if not kind.is_table:
         return None
-    module = import_module(f"sentrank.io.tables.{kind}")  # Each imports a part of pyarrow.
-    reader: Reader = getattr(module, f"{kind.title()}Reader")(source, request)
+    reader: Reader = kind.load_reader()(source, request)
     if "=" not in (source.within or "") and not source.partition:
         return reader
     from sentrank.io.tables.partitions import PartitionReader, partition_values
@@ -158,26 +143,26 @@ def _table_reader(source: Source, kind: str, request: Request) -> Reader | None:
     return PartitionReader(reader, partition_values(source), request)
 
 
-def _format_by_name(source: Source, request: Request) -> str | None:
+def _format_by_name(source: Source, request: Request) -> Format | None:
     stem, ending, _ = split_ending(source.path)
     if discourse.is_discourse_file(stem + ending):
-        return "discourse"
+        return DISCOURSE
     if ending == ".json" and _SCIDTB_START.match(_start(source, request)):
-        return "discourse"
-    return FORMATS.get(ending)
+        return DISCOURSE
+    return BY_ENDING.get(ending)
 
 
 def _is_shard(source: Source) -> bool:
     return re.fullmatch(_SHARD, split_ending(basename(source.within or ""))[0]) is not None
 
 
-def _format_of_shard(source: Source, request: Request) -> str | None:
+def _format_of_shard(source: Source, request: Request) -> Format | None:
     """Tell a table in a folder by its content, where its name has no ending."""
     if not (source.size and _NUMBERING.fullmatch(source.ending)):
         return None
     if _is_shard(source):
         kind = _format_by_content(source, request)
-        return kind if kind in _TABLES else None
+        return kind if kind.is_table else None
     try:
         return _binary_format(source)
     except ReadError:
@@ -186,39 +171,37 @@ def _format_of_shard(source: Source, request: Request) -> str | None:
         return None
 
 
-def _binary_format(source: Source) -> str | None:
-    head = source.head(8)
-    return next((kind for magic, kind in _BINARY_MAGIC.items() if head.startswith(magic)), None)
+def _binary_format(source: Source) -> Format | None:
+    head = source.head(_MAGIC_BYTES)
+    return next(
+        (kind for kind in formats.FORMATS if kind.magic and re.match(kind.magic, head)), None
+    )
 
 
-def _format_by_content(source: Source, request: Request) -> str:
+def _format_by_content(source: Source, request: Request) -> Format:
     """Tell the format of a pipe, or of a file with no ending."""
     if source.spool is None and not _NUMBERING.fullmatch(source.ending):
         raise InputError(
             f"{source.name}: unknown ending {source.ending!r}; the known ones are {_KNOWN}, "
-            "also with .gz or .zst after them"
+            "also with .gz, .zst or .xz after them"
         )
     if kind := _binary_format(source):
         return kind
     start = _start(source, request)
-    for opening, kind in (("%PDF-", "pdf"), ("WEBVTT", "vtt")):
-        if start.startswith(opening):
+    for kind in formats.FORMATS:
+        if kind.opening and re.match(kind.opening, start):
             return kind
-    if _JSON_START.match(start):
-        return "json"
-    if _HTML_START.match(start):
-        return "html"
     first, _, rest = start.partition("\n")
     cells = _SEPARATOR.split(first.replace('"', ""))
     second = rest.lstrip().partition("\n")[0]
     if second and '"' not in second and len(_SEPARATOR.split(second)) < len(cells):
-        return "text"  # A title such as "Text, Image and Sound".
+        return TEXT  # A title such as "Text, Image and Sound".
     names = set(map(plain_name, cells))
     text_names = {plain_name(request.settings.text_column or "text"), "sentences"}
     text_names |= set(USUAL_TEXT_NAMES) if "id" in names else set()
     terse = all(len(cell.split()) <= 3 for cell in cells)
     header = terse and (len(cells) > 1 or request.settings.text_column)
-    return "csv" if header and names & text_names else "text"
+    return CSV if header and names & text_names else TEXT
 
 
 def _start(source: Source, request: Request) -> str:
@@ -241,12 +224,12 @@ def _default_ids(files: list[Found]) -> Iterator[str | None]:
         yield unique if source.spool is None else None
 
 
-def _possible_ids(source: Source, kind: str) -> tuple[str, str, str]:
+def _possible_ids(source: Source, kind: Format) -> tuple[str, str, str]:
     within = display_name(source.within) if source.within else source.name
     stem, ending, _ = split_ending(within)
-    if kind == "discourse":
+    if kind is DISCOURSE:
         known = (each for each in discourse.ENDINGS if (stem + ending).lower().endswith(each))
         stem = (stem + ending)[: len(stem + ending) - len(next(known, ending))]
-    elif ending not in FORMATS:
+    elif ending not in BY_ENDING:
         stem += ending
     return PurePath(stem).name, stem, source.name

@@ -13,6 +13,7 @@ from sentrank.errors import InputError, ReadError, counted, warn
 from sentrank.io.files.bookkeeping import is_underscored
 from sentrank.io.files.paths import natural_order
 from sentrank.io.files.sources import Source, display_name, split_ending
+from sentrank.io.formats import CSV, HTML, JSON, PARQUET, Format
 from sentrank.io.reader import Reader
 from sentrank.io.validation.column_names import NoTextError
 from sentrank.schema import METADATA_KEY, PHRASE_FIELDS, SENTENCE_FIELDS, SUMMARY_FIELDS
@@ -20,12 +21,11 @@ from sentrank.schema import METADATA_KEY, PHRASE_FIELDS, SENTENCE_FIELDS, SUMMAR
 _NOTE = re.compile(
     r"((read[-_]?me|licen[cs]e)([-_. ].*)?|licenses|copying|copyright|notice|authors|contributors"
     r"|contributing|change(s|log)|citation|code_of_conduct|data(set)?[-_]?(card|sheet)|manifest"
-    r"|requirements|version|checksums?|(md5|sha[0-9]+)sums?)\.(txt|text|md|markdown|html?)"
+    r"|requirements|version|checksums?|(md5|sha[0-9]+)sums?)\.(txt|text|md|markdown|html?|pdf|docx)"
     r"|dataset_infos\.json",
     re.IGNORECASE,
 )
-EXHIBITS = ("pdf", "docx", "xlsx", "mail", "srt", "vtt")  # Beside tables, these describe the data.
-_PART = re.compile(r"part-[0-9]{12}\.parquet")
+_PART = re.compile(r"part-([0-9]{5}-)?[0-9]{12}\.parquet")
 # The first columns, or keys, of each kind of result.
 _SIGNATURES = (
     ["id", *(field.name for field in SENTENCE_FIELDS)],
@@ -44,14 +44,14 @@ class Candidate(NamedTuple):
     """A file of a folder. A table has a reader, or a fault that matters only if it is wanted."""
 
     source: Source
-    kind: str
+    kind: Format
     is_shard: bool  # Whether it is named as a part of a data set.
     reader: Reader | None
     fault: InputError | None
 
     @property
     def is_table(self) -> bool:
-        return self.reader is not None or self.fault is not None
+        return self.kind.is_table
 
     @property
     def folder(self) -> str:
@@ -68,11 +68,7 @@ def corpus_files(files: list[Candidate], passed: list[str]) -> list[Candidate]:
 
     files = without(_results_beside_documents(files), "written by sentrank")
     files = without(_underscored_beside_shards(files), "a name in its path starts with _")
-    if any(file.reader and file.kind not in EXHIBITS for file in files):
-        files = without(
-            [file for file in files if file.kind in EXHIBITS], "beside tables; name it to read it"
-        )
-    is_mixed = len({file.kind for file in files}) > 1
+    is_mixed = len({file.kind.name for file in files}) > 1
     files = without(_notes_beside_tables(files), "a note beside tables")
     textless = [file for file in files if isinstance(file.fault, NoTextError)]
     if is_mixed and len(textless) < len(files):
@@ -93,9 +89,10 @@ def is_own_part(source: Source) -> bool:
     return _PART.fullmatch(basename(source.within or "")) is not None
 
 
-def holds_results(schema: pa.Schema) -> bool:
+def holds_results(schema: pa.Schema, readable: Sequence[str] = ("documents",)) -> bool:
+    """Whether sentrank wrote it, as another kind of table than these."""
     try:
-        return bool(json.loads((schema.metadata or {})[METADATA_KEY])["table"] != "documents")
+        return bool(json.loads((schema.metadata or {})[METADATA_KEY])["table"] not in readable)
     except (KeyError, TypeError, ValueError, RecursionError):
         return False
 
@@ -141,7 +138,7 @@ def _results_beside_documents(files: list[Candidate]) -> list[Candidate]:
 def _underscored_beside_shards(files: list[Candidate]) -> list[Candidate]:
     """Among other documents, those in a folder such as `_posts` are read."""
     plain = [file for file in files if not (is_note(file.source) or is_underscored(file.source))]
-    if not any(file.kind == "parquet" or (file.is_table and file.is_shard) for file in plain):
+    if not any(file.kind is PARQUET or (file.is_table and file.is_shard) for file in plain):
         return []
     only_tables = all(file.is_table for file in plain)
     return [f for f in files if is_underscored(f.source) and (only_tables or f.is_table)]
@@ -160,14 +157,14 @@ def _notes_beside_tables(files: list[Candidate]) -> list[Candidate]:
 def _is_result(file: Candidate) -> bool:
     source, columns = file.source, file.reader.names if file.reader else None
     try:
-        if file.kind == "html":  # Remote pages are not each fetched twice for this.
+        if file.kind is HTML:  # Remote pages are not each fetched twice for this.
             return source.filesystem is None and _REPORT_MARK in source.head(1024)
-        if file.kind in ("csv", "json"):
+        if file.kind in (CSV, JSON):
             return _has_signature(_first_names(source, file.kind) if columns is None else columns)
         # The columns, where they are known, spare opening every shard again.
         if file.is_table and (columns is None or _has_signature(columns)):
             with source.open_seekable("file") as stream:
-                return holds_results(open_table(source, stream)[0])
+                return holds_results(open_table(source, stream)[0], ("documents", "enriched"))
     except ReadError:
         raise
     except InputError:  # Its reader says what is wrong.
@@ -179,9 +176,9 @@ def _has_signature(columns: Sequence[str]) -> bool:
     return any(list(columns[: len(signature)]) == signature for signature in _SIGNATURES)
 
 
-def _first_names(source: Source, kind: str) -> list[str]:
+def _first_names(source: Source, kind: Format) -> list[str]:
     head = source.head(_FIRST_ROW_BYTES).decode("utf-8-sig", "replace")
-    if kind == "csv":
+    if kind is CSV:
         return re.split(r"[,\t]", head.partition("\n")[0].strip().replace('"', ""))
     with suppress(ValueError, RecursionError):
         first = json.JSONDecoder().raw_decode(head.lstrip("[ \r\n"))[0]

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from sentrank.errors import InputError
-from sentrank.io.detection import FORMATS
 from sentrank.io.files.bookkeeping import is_underscored
 from sentrank.io.files.listing import is_pipe, list_location
 from sentrank.io.files.sources import Source, display_name
+from sentrank.io.formats import ARROW, BY_ENDING, PARQUET
 from sentrank.io.passed_over import holds_results, is_note, is_own_part, open_table, warn_of
 from sentrank.io.tables.arrow import check_version
 
@@ -40,7 +40,7 @@ def read_results(locations: Sequence[str]) -> pa.Table | None:
 
 
 def _own_table(source: Source) -> pa.Table | None:
-    if FORMATS.get(source.ending) not in ("parquet", "arrow") or not source.head(1):
+    if BY_ENDING.get(source.ending) not in (PARQUET, ARROW) or not source.head(1):
         return None
     with source.open_seekable("file, which may be cut short or corrupt") as stream:
         schema, read_all = open_table(source, stream)

@@ -1,26 +1,23 @@
-"""From the content of a document to its text. Libraries hold the GIL, so processes do the work."""
+"""From the contents of files to documents, on several cores where there are enough of them."""
 
-import multiprocessing
 from collections.abc import Sequence
-from concurrent.futures import BrokenExecutor
-from importlib import import_module
+from functools import partial
 from typing import NamedTuple
 
-from sentrank.errors import InputError, collecting, import_extra, warn
+from sentrank.errors import InputError, collecting, warn
 from sentrank.io.documents.document import Document
-from sentrank.threads import available_cores
+from sentrank.io.documents.processes import ProcessDiedError, ReaderProcesses
+from sentrank.io.formats import BY_MARKUP, TEXT, Format
+from sentrank.threads import available_cores, ordered_map
 
-# The module of each format that needs a library. Its function `library` asks for the extra.
-MODULES = {"html": "main_content", "pdf": "pdf", "docx": "word", "mail": "mail", "xlsx": "xlsx"}
-MODULES |= dict.fromkeys(["srt", "vtt"], "subtitles")
-BINARY = ("pdf", "docx", "mail")  # These are given bytes, and the others text.
-LEAST_SHARED_BYTES = 2 << 20  # Less is done sooner than processes start.
+_SHARES_A_CORE = 4
 
 
 class Job(NamedTuple):
-    kind: str
+    format: Format
     content: str | bytes
     place: str
+    encoding: str | None = None
 
 
 class Converted(NamedTuple):
@@ -29,64 +26,51 @@ class Converted(NamedTuple):
     warnings: list[str]
 
 
-def require(kind: str) -> None:
-    """Raise an InputError that names the extra, unless this format can be read."""
-    if kind in ("html", "html-all", "markdown", "docx", "mail"):
-        import_module(f"{__package__}.markup").parsers()
-    if kind in MODULES:
-        folder = "tables" if kind == "xlsx" else "documents"
-        import_module(f"sentrank.io.{folder}.{MODULES[kind]}").library()
+def require(markup: str) -> None:
+    BY_MARKUP[markup].require()
 
 
-def texts_of(jobs: Sequence[Job], threads: int | None) -> list[Converted]:
+def convert_all(
+    jobs: Sequence[Job], threads: int | None, processes: ReaderProcesses
+) -> list[Converted]:
     """It also issues their warnings."""
     cores = threads or available_cores()
-    is_large = len(jobs) > 1 and sum(len(job.content) for job in jobs) >= LEAST_SHARED_BYTES
-    if cores > 1 and is_large and not multiprocessing.current_process().daemon:
-        results = _in_processes(jobs, cores)
+    slow = [len(job.content) for job in jobs if job.format is not TEXT]
+    if cores > 1 and slow and processes.are_worthwhile(len(slow), sum(slow)):
+        step = len(jobs) // (_SHARES_A_CORE * cores) + 1
+        shares = (jobs[start : start + step] for start in range(0, len(jobs), step))
+        done = ordered_map(partial(_in_process, processes, cores), shares, cores)
+        results = [result for share in done for result in share]
     else:
-        results = [*map(_convert, jobs)]
+        results = _convert_each(jobs)
     for message in (message for result in results for message in result.warnings):
         warn(message)
     return results
 
 
-def _in_processes(jobs: Sequence[Job], cores: int) -> list[Converted]:
-    """loky neither forks, which threads forbid, nor runs the caller's main module again."""
-    pool = import_extra("loky", "markup", "reading documents on several cores")
+def cause_of(error: InputError, place: str) -> str:
+    """A message without its place, which the pipeline adds."""
+    return str(error).removeprefix(place).lstrip(":, ")
+
+
+def _in_process(processes: ReaderProcesses, most: int, jobs: Sequence[Job]) -> list[Converted]:
     try:
-        executor = pool.get_reusable_executor(cores, reuse=True)
-        return [*executor.map(_convert, jobs, chunksize=len(jobs) // (4 * cores) + 1)]
-    except BrokenExecutor:
-        place = f"{jobs[0].place} or one of the next {len(jobs) - 1:,}"
+        return processes.call(_convert_each, jobs, most)
+    except ProcessDiedError:
+        place = jobs[0].place + f" or one of the next {len(jobs) - 1:,}" * (len(jobs) > 1)
         raise OSError(f"a reader's process died on {place}; --threads 1 uses none") from None
 
 
+def _convert_each(jobs: Sequence[Job]) -> list[Converted]:
+    return [*map(_convert, jobs)]
+
+
 def _convert(job: Job) -> Converted:
+    kind, content, place, encoding = job
+    read = kind.load_reader()
     with collecting() as warnings:
         try:
-            return Converted(_document(job), None, warnings)
+            document = read(content, place) if kind.is_binary else read(content, place, encoding)
+            return Converted(document, None, warnings)
         except InputError as error:
-            return Converted(None, str(error).removeprefix(job.place).lstrip(":, "), warnings)
-
-
-def _document(job: Job) -> Document:
-    if job.kind == "pdf" and isinstance(job.content, bytes):
-        from sentrank.io.documents.pdf import read_pdf
-
-        return read_pdf(job.content, job.place)
-    return Document(_text(*job), [])
-
-
-def _text(kind: str, content: str | bytes, place: str) -> str:
-    from sentrank.io.documents import mail, main_content, markup, subtitles, word
-
-    if isinstance(content, bytes):
-        return {"docx": word.word_text, "mail": mail.mail_text}[kind](content, place)
-    if kind in ("html", "html-all"):
-        return (main_content.main_prose if kind == "html" else markup.html_prose)(content, place)
-    return {
-        "markdown": markup.markdown_prose,
-        "srt": subtitles.srt_text,
-        "vtt": subtitles.vtt_text,
-    }[kind](content)
+            return Converted(None, cause_of(error, place), warnings)

@@ -1,6 +1,6 @@
 """What a reader makes of a file: its text, the blocks of that text, and a reader's marks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sentrank.schema import BlockKind
@@ -31,6 +31,7 @@ class Document(NamedTuple):
     text: str
     text_blocks: Sequence[dict[str, Any]]
     highlights: Sequence[dict[str, Any]] = ()
+    columns: Mapping[str, Any] | None = None  # Those that its format names, such as `sender`.
 
     @classmethod
     def of(cls, blocks: Iterable[Block]) -> "Document":
@@ -52,4 +53,6 @@ class Document(NamedTuple):
         return cls("".join(pieces), spans, highlights)
 
     def row(self) -> dict[str, Any]:
-        return {name: value for name, value in self._asdict().items() if value or name == "text"}
+        lists = {"text_blocks": self.text_blocks, "highlights": self.highlights}
+        filled = {name: value for name, value in lists.items() if value}
+        return {"text": self.text, **filled, **(self.columns or {})}

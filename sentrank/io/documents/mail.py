@@ -66,3 +66,10 @@ def _header_pattern() -> re.Pattern[str]:
         library().parser.EmailMessage("", languages=[*_LANGUAGES]).HEADER_REGEX
     )
     return pattern
+
+
+from sentrank.io.documents.document import Document
+
+
+def read_mail(content, place, encoding):
+    return Document(mail_text(content, place), [])

@@ -50,3 +50,11 @@ def main_prose(html: str, place: str = "the page") -> str:
 
 def _letters(text: str) -> str:
     return _NO_LETTERS.sub("", text)
+
+
+from sentrank.io.documents.document import Document
+from sentrank.io.documents.html import page_text
+
+
+def read_main_content(content, place, encoding):
+    return Document(main_prose(page_text(content, place, encoding), place), [])

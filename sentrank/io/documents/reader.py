@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.errors import InputError, ReadError
-from sentrank.io.documents.conversion import BINARY, Job, texts_of
+from sentrank.io.documents.columns import FormatColumns
+from sentrank.io.documents.conversion import Job, cause_of
 from sentrank.io.documents.discourse.names import is_discourse_file
-from sentrank.io.files.encodings import decode, decode_page
 from sentrank.io.files.sources import Source, split_ending
+from sentrank.io.formats import BY_MARKUP, DISCOURSE, HTML, TEXT, Format
 from sentrank.io.reader import (
     CHUNK_BYTES,
     MAX_RECORD_BYTES,
@@ -24,7 +25,6 @@ from sentrank.io.reader import (
     Span,
     cuts,
 )
-from sentrank.schema import MAX_DOCUMENT_BYTES
 
 _OPENING_COST = 4096  # What a file costs beside its bytes, so that tiny ones also make many chunks.
 _INFLATION = 32  # Taken for a compressed file, to be safe.
@@ -32,7 +32,7 @@ _INFLATION = 32  # Taken for a compressed file, to be safe.
 
 class DocumentFile(NamedTuple):
     source: Source
-    format: str
+    format: Format
     id: str | None  # None for a file that is numbered like a row, as a pipe is.
 
 
@@ -45,10 +45,16 @@ class FilesReader(Reader):
         if "id" in request.ignored:
             files = [file._replace(id=None) for file in files]
         self._files, self._request = files, request
-        self.names, self.kept_types = ["id", "text"], {}
+        self._columns = FormatColumns((n for file in files for n in file.format.columns), request)
+        self.names, self.kept_types = self._columns.names, self._columns.kept_types
         self.id_type = pa.string() if any(file.id is not None for file in files) else None
-        sizes = [file.source.size for file in files]
+        self.sources = [file.source for file in files]
+        sizes = [source.size for source in self.sources]
         self.size = None if None in sizes else sum(filter(None, sizes))
+
+    def only(self, index: int) -> "FilesReader":
+        """A reader of one of its files."""
+        return FilesReader([self._files[index]], self._request)
 
     def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
         files = self._files[slice(*bounds)] if bounds else self._files
@@ -61,52 +67,29 @@ class FilesReader(Reader):
             yield Span(self, stop - start, _size(self._files[start:stop]), (start, stop))
 
     def _rows(self, files: list[DocumentFile]) -> Rows:
-        rows: list[dict[str, Any]] = []
+        rows: list[dict[str, Any]] = [{"id": file.id} for file in files]
         faults, jobs, settings = {}, {}, self._request.settings
-        for file in files:
+        for row, (source, kind, _) in enumerate(files):
             try:
-                found = _document(file, settings.encoding, settings.markup)
-                if isinstance(found, Job):
-                    jobs[len(rows)], found = found, {}
-                rows.append(found | {"id": file.id})
+                if kind == DISCOURSE:
+                    rows[row] |= _discourse_document(source, settings.encoding)
+                else:
+                    kind = _as_marked_up(kind, settings.markup)
+                    jobs[row] = Job(kind, _bytes(source), source.name, settings.encoding)
             except ReadError:
                 raise
             except InputError as error:
-                faults[len(rows)] = str(error).removeprefix(file.source.name).lstrip(":, ")
-                rows.append({"id": file.id})
-        for row, (document, fault, _) in zip(
-            jobs, texts_of([*jobs.values()], settings.threads), strict=True
-        ):
-            rows[row] |= document.row() if document else {}
-            faults |= {} if fault is None else {row: fault}
-        names = {name for row in rows for name in row}
-        columns = {name: [row.get(name) for row in rows] for name in names}
-        return Rows(columns, {}, faults, lambda row: files[row].source.name)
+                faults[row] = cause_of(error, source.name)
+        return self._columns.rows(rows, jobs, faults, lambda row: files[row].source.name)
 
 
-def _document(file: DocumentFile, encoding: str | None, markup: str) -> dict[str, Any] | Job:
-    source, kind = file.source, file.format
-    if file.format == "discourse":
-        return _discourse_document(source, encoding)
-    if kind in BINARY:
-        return Job(kind, _bytes(source), source.name)
-    if markup != "auto" and (kind == "text" or (kind, markup) == ("html", "html-all")):
-        kind = markup
-    text = (decode_page if kind.startswith("html") else decode)(
-        _bytes(source), source.name, encoding
-    )
-    if text.count("\0", 0, 1 << 16) > 2 + min(len(text), 1 << 16) // 100:
-        raise InputError("it holds binary data, not text")
-    if kind == "text":
-        return {"text": text}
-    if len(text) > MAX_DOCUMENT_BYTES:
-        raise InputError(TOO_LARGE)
-    return Job(kind, text, source.name)
+def _as_marked_up(kind: Format, markup: str) -> Format:
+    if kind == TEXT or (kind == HTML and markup == "html-all"):
+        return BY_MARKUP.get(markup, TEXT)
+    return kind
 
 
 def _discourse_document(source: Source, encoding: str | None) -> dict[str, Any]:
-    from sentrank.io.documents.discourse.files import read_document
-
     stem, ending, compression = split_ending(source.name)
     name = source.name[: len(stem + ending)] if compression else source.name
     if not is_discourse_file(name):
@@ -119,7 +102,7 @@ def _discourse_document(source: Source, encoding: str | None) -> dict[str, Any]:
         return _bytes(replace(source, name=location, path=folder + location.rpartition("/")[2]))
 
     try:
-        return read_document(name, read, encoding)
+        return DISCOURSE.load_reader()(name, read, encoding)
     except ReadError:
         raise
     except InputError as error:

@@ -34,3 +34,15 @@ def _joined(cues: Iterable[str]) -> str:
     """In captions that roll, each cue starts with the last line of the one before."""
     lines = (" ".join(line.split()) for cue in cues for line in cue.splitlines())
     return " ".join(line for line, _ in groupby(filter(None, lines)))
+
+
+from sentrank.io.documents.document import Document
+from sentrank.io.documents.plain import text_of
+
+
+def read_srt(content, place, encoding):
+    return Document(srt_text(text_of(content, place, encoding)), [])
+
+
+def read_vtt(content, place, encoding):
+    return Document(vtt_text(text_of(content, place, encoding)), [])

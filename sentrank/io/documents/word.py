@@ -21,3 +21,10 @@ def word_text(content: bytes, place: str) -> str:
             file, convert_image=lambda _: [], include_embedded_style_map=False
         )
     return html_prose(_LINK_BACK.sub("", html.value), place)
+
+
+from sentrank.io.documents.document import Document
+
+
+def read_word(content, place):
+    return Document(word_text(content, place), [])

@@ -14,30 +14,27 @@ from sentrank.errors import InputError
 from sentrank.io.arrow_types import batch_bytes, expanded, fits, row_sizes
 from sentrank.io.files.atomic import replacing
 from sentrank.io.files.sources import display_name, is_url, one_line, split_ending
+from sentrank.io.formats import LAYOUTS, Layout
 from sentrank.io.reader import CHUNK_BYTES, CHUNK_ROWS, cuts
 from sentrank.io.writers.parquet_joining import join_files
 from sentrank.threads import ordered_map
 
-_FORMATS = {
-    **{".parquet": "parquet", ".arrow": "arrow", ".feather": "arrow", ".arrows": "arrow stream"},
-    **{".jsonl": "lines", ".ndjson": "lines", ".json": "array", ".csv": "csv", ".tsv": "tsv"},
-}
 _ROW_GROUP_BYTES = 8 << 20  # Each thread has one or two in memory.
 
 Batches = Iterable[pa.RecordBatch]
 Block = Callable[[], Any]  # Makes some bytes of a text format, on any thread.
 
 
-def output_format(target: str) -> tuple[str, str | None]:
+def output_format(target: str) -> tuple[Layout, str | None]:
     """The format and the compression that a target's ending stands for."""
     if target == "-":
         return "lines", None
     _, ending, compression = split_ending(display_name(target) if is_url(target) else target)
-    kind = _FORMATS.get(ending)
+    kind = LAYOUTS.get(ending)
     if kind is None or (compression and kind in ("parquet", "arrow")):
         raise InputError(
             f"{display_name(target)}: the ending picks the format, and must be one of "
-            f"{', '.join(_FORMATS)}; .gz or .zst may follow that of a text format"
+            f"{', '.join(LAYOUTS)}; .gz, .zst or .xz may follow that of a text format"
         )
     return kind, compression
 
@@ -49,12 +46,14 @@ def write_batches(
     *,
     escape_formulas: bool = True,
     threads: int = 1,
+    output: tuple[Layout, str | None] | None = None,
 ) -> None:
     """Write to a path, a URL or "-". The target is checked before the first batch is taken.
 
     Up to `threads` batches are encoded and compressed at once, and then written in order.
+    `output` is a layout and a compression, in place of those that the ending stands for.
     """
-    kind, compression = output_format(target)
+    kind, compression = output or output_format(target)
     with ExitStack() as stack:
         if target == "-":
             sys.stdout.flush()
@@ -65,7 +64,11 @@ def write_batches(
             if kind == "parquet":
                 _write_parquet(schema, batches, file, threads)
             elif kind in ("arrow", "arrow stream"):
-                if compression:
+                if compression == "xz":
+                    import lzma
+
+                    file = stack.enter_context(lzma.open(file, "wb"))  # noqa: SIM115
+                elif compression:
                     file = stack.enter_context(pa.CompressedOutputStream(file, compression))
                 _write_arrow(schema, batches, file, kind == "arrow")
             else:
@@ -170,6 +173,10 @@ def _packed(compression: str | None, block: Block) -> Any:
     """A block's bytes. Compressed blocks that follow one another are one valid file."""
     if not compression:
         return block()
+    if compression == "xz":  # Arrow has no such codec.
+        import lzma
+
+        return lzma.compress(block())
     sink = pa.BufferOutputStream()
     with pa.CompressedOutputStream(sink, compression) as stream:
         stream.write(block())

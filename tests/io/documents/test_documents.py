@@ -14,7 +14,7 @@ import sentrank
 from sentrank import InputError
 from sentrank.errors import collecting
 from sentrank.io.corpus import open_corpus
-from sentrank.io.documents import conversion
+from sentrank.io.documents import processes
 from sentrank.io.files import limits
 from sentrank.settings import Settings
 from tests.corpus import split
@@ -185,13 +185,11 @@ def test_processes_give_the_same_texts_faults_and_warnings(tmp_path, monkeypatch
             return sentrank.read(tmp_path, threads=2, on_error="skip"), warnings
 
     expected = read()
-    monkeypatch.setattr(conversion, "LEAST_SHARED_BYTES", 0)
+    monkeypatch.setattr(processes, "LEAST_SHARED_BYTES", 0)
     assert read() == expected
 
 
-def test_a_paper_beside_tables_is_no_document(tmp_path):
+def test_documents_beside_a_table_are_read(tmp_path):
     save(tmp_path / "data.jsonl", documents(2))
     write_pdf(tmp_path / "paper.pdf", [["About the data."]])
-    with collecting() as warnings:
-        assert len(sentrank.read(tmp_path)) == 2
-    assert "paper.pdf" in warnings[0]
+    assert sentrank.read(tmp_path)["text"].to_pylist()[2:] == ["About the data."]
