@@ -1,0 +1,117 @@
+"""The characters of a page, each with its place and its type."""
+
+import ctypes
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sentrank.io.documents.pdf.pdfium import address, function, outputs, results
+
+BOLD, ITALIC, FIXED, MATH = STYLES = 1, 2, 4, 8
+_NAMES = {
+    BOLD: r"(?i:bold|black|heavy|demi(?!l)|-medi(?!um))|^(CM|SF|EC)(SS)?B|[-.]B[dI]?(It|Cn)?$",
+    ITALIC: r"(?i:ital|obli)|^(CM|SF|EC)(BX)?(TI|SL)|[-.](Bd|B)?It?$",
+    FIXED: r"(?i:mono(?!type)|courier|consol|menlo|typewriter|code(?!c))|^(CM|SF|EC|t1?x)(TT|tt)"
+    r"|NimbusMon",
+    MATH: r"(?i:math|symbol|MT-?Extra)|^(CM(MI|SY|EX|BSY)|MS[AB]M|EU[FS]M|MT(MI|SY|EX)|r?[tp]x(mi|sy|ex))",
+}
+_FORCE_BOLD, _ITALIC = 1 << 18, 1 << 6  # Flags of a font descriptor.
+_FILL_AND_STROKE = 2  # The way of drawing that makes a bold type from a regular one.
+_HYPHENS = (0x02, 0xFFFE)  # PDFium's marks for a hyphen that ends a line.
+_SPACES = (0x09, 0x20, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000)
+_UNSEEN = (0x200B, 0xFEFF, 0xFFFF)
+
+
+class Glyphs(NamedTuple):
+    """Arrays with an item for each character but white space, in the order of drawing."""
+
+    index: np.ndarray  # PDFium's number for it.
+    code: np.ndarray
+    spaced: np.ndarray  # Whether a space stands before it.
+    box: np.ndarray  # Left, bottom, right and top, in the page's own coordinates.
+    origin: np.ndarray  # A point on its baseline.
+    angle: np.ndarray  # The direction of writing, in whole degrees.
+    size: np.ndarray
+    style: np.ndarray  # The sum of those of `STYLES` that it has.
+    drawn_by: np.ndarray  # The address of its text object.
+
+    def take(self, which: np.ndarray) -> "Glyphs":
+        return Glyphs(*(each[which] for each in self))
+
+    def without(self, unwanted: np.ndarray) -> "Glyphs":
+        """A space before a character that goes is passed on to the next that stays."""
+        if not unwanted.any():
+            return self
+        spaced = np.diff(np.cumsum(self.spaced)[~unwanted], prepend=0) > 0
+        return self.take(~unwanted)._replace(spaced=spaced)
+
+    @property
+    def centre(self) -> np.ndarray:
+        return (self.box[:, :2] + self.box[:, 2:]) / 2
+
+
+def glyphs_of(text_page: Any) -> Glyphs:
+    page = address(text_page.raw)
+    codes = results("FPDFText_GetUnicode", page, range(text_page.count_chars()))
+    codes[np.isin(codes, _HYPHENS)] = ord("-")
+    pairs = np.flatnonzero((codes[:-1] >> 10 == 0x36) & (codes[1:] >> 10 == 0x37))  # Of UTF-16.
+    codes[pairs] = 0x10000 + ((codes[pairs] & 0x3FF) << 10) + (codes[pairs + 1] & 0x3FF)
+    is_space = np.isin(codes, _SPACES)
+    is_control = (codes < 0x20) | ((codes >= 0x7F) & (codes < 0xA0)) | np.isin(codes, _UNSEEN)
+    index = np.flatnonzero(~(is_space | is_control | (codes >> 11 == 0x1B) | (codes > 0x10FFFF)))
+    spaced = np.diff(np.cumsum(is_space)[index], prepend=0) > 0
+    box = boxes_of(text_page, index.tolist())
+    drawn_by = results("FPDFText_GetTextObject", page, index.tolist())
+
+    # The characters of one text object share the rest, so it is asked for once.
+    opens = np.diff(drawn_by, prepend=-1) != 0
+    run, firsts, objects = np.cumsum(opens) - 1, index[opens].tolist(), drawn_by[opens].tolist()
+    matrix = outputs("FPDFText_GetMatrix", page, firsts, dtype=np.float32, width=6, struct=True)
+    a, b, c, d = np.nan_to_num(matrix[:, :4]).astype(float).T
+    size = results("FPDFText_GetFontSize", page, firsts, dtype=float)
+    angle = np.round(np.degrees(np.arctan2(b * np.sign(size), a * np.sign(size)))).astype(int) % 360
+    size = np.abs(size * (a * d - b * c)) / np.maximum(np.hypot(a, b), 1e-9)
+    origin = outputs("FPDFText_GetCharOrigin", page, firsts, dtype=float, width=2)
+    fonts, font = np.unique(results("FPDFTextObj_GetFont", objects), return_inverse=True)
+    style = np.array([*map(_style, fonts.tolist())], int)[font]
+    style[results("FPDFTextObj_GetTextRenderMode", objects) == _FILL_AND_STROKE] |= BOLD
+    sizes = _true_sizes(size[run], font[run], box, angle[run])
+    return Glyphs(
+        index, codes[index], spaced, box, origin[run], angle[run], sizes, style[run], drawn_by
+    )
+
+
+def boxes_of(text_page: Any, indices: list[int]) -> np.ndarray:
+    """The boxes of characters, as high as their line."""
+    page = address(text_page.raw)
+    box = outputs("FPDFText_GetLooseCharBox", page, indices, dtype=np.float32, width=4, struct=True)
+    x, y = (np.sort(np.nan_to_num(box[:, axis::2]).astype(float)) for axis in (0, 1))
+    return np.column_stack([x[:, 0], y[:, 0], x[:, 1], y[:, 1]])
+
+
+def _true_sizes(
+    size: np.ndarray, font: np.ndarray, box: np.ndarray, angle: np.ndarray
+) -> np.ndarray:
+    """A Type 3 font has a scale of its own, which shows only in the height of its letters."""
+    height = np.where(angle % 180 == 90, box[:, 2] - box[:, 0], box[:, 3] - box[:, 1])
+    for own in np.unique(font[(size < 2) & (height > 2.5 * size)]):
+        ratios = height[font == own] / np.maximum(size[font == own], 1e-9)
+        size[font == own] *= np.percentile(ratios, 90) / 0.7
+    return np.maximum(size, 0.01)
+
+
+def _style(font: int) -> int:
+    name = ctypes.create_string_buffer(256)
+    function("FPDFFont_GetBaseFontName")(font, ctypes.addressof(name), len(name))
+    flags = max(function("FPDFFont_GetFlags")(font), 0)
+    return (
+        _named_style(name.value) | BOLD * bool(flags & _FORCE_BOLD) | ITALIC * bool(flags & _ITALIC)
+    )
+
+
+@lru_cache(1024)
+def _named_style(name: bytes) -> int:
+    family = name.decode("latin-1").rpartition("+")[2]
+    return sum(style for style, pattern in _NAMES.items() if re.search(pattern, family))

@@ -1,0 +1,129 @@
+"""Which characters a reader of the page does not see, or sees struck out."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sentrank.io.documents.pdf.glyphs import Glyphs
+from sentrank.io.documents.pdf.pdfium import address, function, outputs, results
+
+_TEXT, _PATH, _FORM = 1, 2, 5  # Types of page objects. The others are images and shadings.
+_UNPAINTED = (3, 7)  # Ways of drawing text that leave no ink.
+_SMALLEST_TYPE = 1.5  # Points.
+_LEAST_CONTRAST = 12  # Of 255.
+_MOST_SHAPES = 200  # That are compared with each character, so that a drawing costs little.
+_MOST_PIXELS = 1600  # Along the longer side of a rendered page.
+
+
+class _Objects(NamedTuple):
+    """What is drawn on a page, in order."""
+
+    address: np.ndarray
+    type: np.ndarray
+    box: np.ndarray  # Left, bottom, right and top. Text has none.
+
+
+def hidden(page: Any, glyphs: Glyphs) -> np.ndarray:
+    objects = _Objects(*map(np.concatenate, zip(*_objects(address(page.raw)), strict=True)))
+    unseen = ~inside(glyphs.centre, np.array([page.get_bbox()]))[:, 0]
+    unseen |= glyphs.size < _SMALLEST_TYPE
+    texts, first, text = np.unique(glyphs.drawn_by, return_index=True, return_inverse=True)
+    colours = _colours(texts)
+    modes = results("FPDFTextObj_GetTextRenderMode", texts.tolist())
+    unpainted = np.isin(modes, _UNPAINTED) | ((colours[:, 3] == 0) & (modes == 0))
+    # Over a scan, the unpainted text is what OCR has read.
+    if unpainted[text].mean() > 0.5 and (objects.type != _TEXT).any():
+        return unseen
+    unseen |= unpainted[text]
+    doubtful = _may_be_hidden(objects, texts, glyphs.centre[first], colours)[text] & ~unseen
+    if doubtful.any():
+        unseen[doubtful] = _leave_no_trace(page, glyphs.take(doubtful))
+    return unseen | _struck_out(objects, glyphs)
+
+
+def inside(points: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """A row for each point, and a column for each box."""
+    x, y = points[:, :1], points[:, 1:]
+    return (x >= boxes[:, 0]) & (y >= boxes[:, 1]) & (x <= boxes[:, 2]) & (y <= boxes[:, 3])
+
+
+def _objects(parent: int, matrix: np.ndarray | None = None) -> Iterator[_Objects]:
+    """Those of a page, or of a form whose place on the page is given by `matrix`."""
+    kind = "FPDFPage" if matrix is None else "FPDFFormObj"
+    found = results(f"{kind}_GetObject", parent, range(function(f"{kind}_CountObjects")(parent)))
+    types, box = results("FPDFPageObj_GetType", found.tolist()), np.zeros((len(found), 4))
+    shapes = (types != _TEXT) & (types != _FORM)
+    box[shapes] = outputs("FPDFPageObj_GetBounds", found[shapes].tolist(), dtype="f4", width=4)
+    if matrix is not None:
+        corners = box[:, [[0, 1], [0, 3], [2, 1], [2, 3]]] @ matrix[:2, :2] + matrix[2, :2]
+        box = np.hstack([corners.min(1), corners.max(1)])
+    start = 0
+    for at in np.flatnonzero(types == _FORM).tolist():
+        yield _Objects(found[start:at], types[start:at], box[start:at])
+        form, start = int(found[at]), at + 1
+        own = outputs("FPDFPageObj_GetMatrix", [form], dtype="f4", width=6, struct=True)
+        own = np.column_stack([own.reshape(3, 2), [0, 0, 1]])
+        yield from _objects(form, own if matrix is None else own @ matrix)
+    yield _Objects(found[start:], types[start:], box[start:])
+
+
+def _colours(objects: np.ndarray) -> np.ndarray:
+    """Red, green, blue and opacity."""
+    return outputs("FPDFPageObj_GetFillColor", objects.tolist(), dtype="u4", width=4).astype(int)
+
+
+def _may_be_hidden(
+    objects: _Objects, texts: np.ndarray, places: np.ndarray, colours: np.ndarray
+) -> np.ndarray:
+    """The text objects that have the colour of their ground, or a shape drawn over them."""
+    extent = (objects.box[:, 2:] - objects.box[:, :2]).min(1)
+    shapes = np.sort(np.argsort(-extent)[: min(_MOST_SHAPES, int((extent > 4).sum()))])
+    fill = outputs("FPDFPath_GetDrawMode", objects.address[shapes].tolist(), dtype="i4", width=2)
+    shapes = shapes[(fill[:, 0] > 0) | (objects.type[shapes] != _PATH)]
+    by_address = np.argsort(objects.address)
+    turn = by_address[np.searchsorted(objects.address[by_address], texts) % len(by_address)]
+    holds, is_later = inside(places, objects.box[shapes]), shapes > turn[:, None]
+    grounds = np.vstack([[255] * 4, _colours(objects.address[shapes])])
+    grounds[1:][objects.type[shapes] != _PATH] = -255  # An image has no one colour.
+    ground = ((holds & ~is_later) * np.arange(1, len(shapes) + 1)).max(1, initial=0)
+    blends_in = np.abs(grounds[ground] - colours)[:, :3].max(1) < _LEAST_CONTRAST
+    is_covered = (holds & is_later & (objects.type[shapes] == _PATH)).any(1)
+    return blends_in | is_covered | (colours[:, 3] < _LEAST_CONTRAST)
+
+
+def _leave_no_trace(page: Any, glyphs: Glyphs) -> np.ndarray:
+    """Only the rendered page tells for sure: a word is hidden if its place is of one colour."""
+    rotation = page.get_rotation()
+    left, bottom, right, top = page.get_bbox()
+    scale = min(1.0, _MOST_PIXELS / max(right - left, top - bottom, 1))
+    bitmap = page.render(scale, rotation=-rotation % 360, draw_annots=False, may_draw_forms=False)
+    pixels = bitmap.to_numpy()[:, :, :3].copy()
+    bitmap.close()
+    opens = glyphs.spaced | (np.diff(glyphs.drawn_by, prepend=-1) != 0)
+    starts = np.flatnonzero(opens)
+    low = np.minimum.reduceat(glyphs.box[:, :2], starts)
+    high = np.maximum.reduceat(glyphs.box[:, 2:], starts)
+    is_flat = np.zeros(len(starts), bool)
+    inset = (high - low) * 0.15  # The edges may touch a neighbour, or the end of a cover.
+    for word, (x0, y0, x1, y1) in enumerate(np.hstack([low + inset, high - inset]).tolist()):
+        rows = slice(max(0, int((top - y1) * scale)), int((top - y0) * scale) + 1)
+        columns = slice(max(0, int((x0 - left) * scale)), int((x1 - left) * scale) + 1)
+        patch = pixels[rows, columns].reshape(-1, 3)
+        is_flat[word] = len(patch) > 3 and np.ptp(patch, axis=0).max() < _LEAST_CONTRAST
+    return is_flat[np.cumsum(opens) - 1]
+
+
+def _struck_out(objects: _Objects, glyphs: Glyphs) -> np.ndarray:
+    """A thin line runs through the middle of these characters, and ends where they do."""
+    width, height = (objects.box[:, 2:] - objects.box[:, :2]).T
+    rules = objects.box[(objects.type == _PATH) & (height < 2.5) & (width > 6)][:_MOST_SHAPES]
+    struck, x = np.zeros(len(glyphs.code), bool), glyphs.centre[:, 0]
+    low, high = (glyphs.origin[:, 1] + share * glyphs.size for share in (0.18, 0.42))
+    for left, bottom, right, top in rules.tolist():
+        y = (bottom + top) / 2
+        own = np.flatnonzero((low < y) & (y < high) & (left < x) & (x < right))
+        if len(own) > 1 and not glyphs.angle[own].any():
+            overhang = max(glyphs.box[own, 0].min() - left, right - glyphs.box[own, 2].max())
+            struck[own] |= overhang < 0.6 * glyphs.size[own[0]]
+    return struck

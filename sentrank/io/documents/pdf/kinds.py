@@ -1,0 +1,128 @@
+"""What each part of a page is: a heading, an item, a caption, a note, or no prose at all."""
+
+import re
+from bisect import bisect_left
+from itertools import pairwise
+
+from sentrank.io.documents.pdf import wording
+from sentrank.io.documents.pdf.parts import Part, Type
+
+_OPERATOR = re.compile("[=<>≤≥≈∈∑∫→⇒⇔]")
+_RUNNING_WORD = re.compile(r"[^\W\d_]{3,}")
+_LETTERED_BULLET = re.compile("o (?=[A-Z])")  # Word's bullet of the second level.
+
+
+def name_kinds(parts: list[Part], body: Type, height: float) -> None:
+    """Those of one page."""
+    for part, following in pairwise([*parts, None]):
+        if part is None or part.kind != "paragraph":
+            continue
+        if wording.LEADER.search(part.string[-30:]):
+            part.kind = "aside"
+        elif _is_caption(part, body):
+            part.kind = "caption"
+        elif _is_formula(part):
+            part.kind, part.is_formula = "aside", True
+        elif _is_heading(part, following, body):
+            part.kind = "heading"
+    _name_notes(parts, body, height)
+
+
+def _is_caption(part: Part, body: Type) -> bool:
+    found = wording.CAPTION.match(part.string)
+    if not found or found["next"].islower() or found["next"] in (",", ")"):
+        return False
+    is_set_off = part.type != body or part.lines[0].bold > 0
+    return is_set_off or found["next"] in ".:：—–-|" or found["next"].isupper()
+
+
+def _is_formula(part: Part) -> bool:
+    if len(part.string) > 400:
+        return False
+    has_math = any(line.math > 0.15 for line in part.lines) or _OPERATOR.search(part.string)
+    words = _RUNNING_WORD.findall(part.string)
+    return bool(has_math) and (
+        len(words) < 3 * len(part.lines) and sum(map(len, words)) < 0.45 * len(part.string)
+    )
+
+
+def _is_heading(part: Part, following: Part | None, body: Type) -> bool:
+    text, own = part.string, part.type
+    if len(part.lines) > 4 or len(text) > 250 or wording.BULLET.match(text):
+        return False
+    words = wording.count_words(text)
+    if not words or (text[0].islower() and own.size < 1.3 * body.size) or text[-1] in ",;":
+        return False
+    names = (wording.ABSTRACT, wording.REFERENCES, wording.CONTENTS, wording.CREDITS)
+    if text[-1] != "." and any(name.fullmatch(text) for name in names):
+        return True
+    is_sentence = text[-1] in ".。" and words > 4
+    if own.size > 1.12 * body.size:
+        return not is_sentence or (own.size > 1.5 * body.size and words < 15)
+    if is_sentence or words > 18 or len(part.lines) > 3 or own.size < 0.85 * body.size:
+        return False
+    if all(line.bold > 0.8 for line in part.lines) and not body.bold:
+        return True
+    # In the type of the body, a heading shows by its number or its capitals, and by what follows.
+    number = wording.SECTION_NUMBER.match(text)
+    if following is None or wording.is_finished(text) or words > 12:
+        return False
+    if number and "." in number[1] and not text[number.end()].islower():
+        return True
+    is_set_off = text.isupper() or (own.italic and not body.italic)
+    is_plain_number = number and not wording.NUMBERING.match(following.string)
+    opens_prose = wording.reads_as_prose(following.string) and not following.string[0].islower()
+    return bool(is_set_off or (is_plain_number and len(part.lines) == 1)) and opens_prose
+
+
+def _name_notes(parts: list[Part], body: Type, height: float) -> None:
+    """Footnotes are in small type, with no text in the body's type under them."""
+    small = [p for p in parts if p.kind == "paragraph" and p.type.size < 0.93 * body.size]
+    full = [p for p in parts if p.type.size >= 0.93 * body.size and len(p.string) > 40]
+    lowest = sorted((p for p in full if p.kind != "aside"), key=lambda part: -part.top)[:50]
+    last_note = None
+    for part in small:
+        if any(other.top > part.bottom and other.overlaps(part) for other in lowest):
+            continue
+        is_marked = wording.NOTE_MARK.match(part.string) and part.top > 0.3 * height
+        is_under_text = any(other.overlaps(part) for other in lowest) and part.top > 0.7 * height
+        goes_on = last_note and last_note.overlaps(part) and last_note.top < part.top
+        if is_marked or is_under_text or goes_on:
+            part.kind, last_note = "note", part
+
+
+def name_items(parts: list[Part]) -> None:
+    """Take the marks off the items of lists. An item that stands further in is a level deeper."""
+    indents: list[float] = []
+    for part in parts:
+        if part.kind not in ("paragraph", "heading"):
+            continue
+        patterns = (wording.BULLET, wording.NUMBERING, _LETTERED_BULLET)
+        mark = next(filter(None, (pattern.match(part.string) for pattern in patterns)), None)
+        if not mark or part.kind == "heading":
+            indents = []
+            continue
+        left, size = part.lines[0].left, part.type.size
+        if indents and left - indents[-1] > 8 * size:  # The list goes on in the next column.
+            indents = []
+        indents = [*indents[: bisect_left(indents, left - 0.8 * size)], left]
+        part.kind, part.level, part.text = "item", len(indents), part.text[mark.end() :]
+
+
+def rank_headings(parts: list[Part]) -> None:
+    """A number such as 2.1 gives the level. Otherwise, larger type ranks higher."""
+    headings = [part for part in parts if part.kind == "heading"]
+
+    def look(part: Part) -> tuple[int, bool, bool]:
+        return round(part.type.size), part.type.bold, part.string.isupper()
+
+    depths: dict[tuple[int, bool, bool], int] = {}
+    for part in headings:
+        if (number := wording.SECTION_NUMBER.match(part.string)) and part.string[0].isdigit():
+            part.level = number[1].count(".") + 1
+            depths[look(part)] = min(part.level, depths.get(look(part), part.level))
+    levels, level = {}, 0
+    for own in sorted({*map(look, headings)}, reverse=True):
+        levels[own] = level = depths.get(own, level + 1)
+    for part in headings:
+        part.level = min(part.level or levels[look(part)], 6)

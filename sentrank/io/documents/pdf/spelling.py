@@ -1,0 +1,78 @@
+"""From glyphs as they are drawn to characters as they are written."""
+
+import unicodedata
+
+import numpy as np
+
+from sentrank.io.documents.pdf.glyphs import Glyphs
+
+_ACCENTS = dict(
+    zip(
+        map(ord, "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛"),
+        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
+
+
+def is_right_to_left(codes: np.ndarray) -> np.ndarray:
+    is_digit = ((codes >= 0x660) & (codes <= 0x66C)) | ((codes >= 0x6F0) & (codes <= 0x6F9))
+    is_shaped = ((codes >= 0xFB1D) & (codes <= 0xFDFF)) | ((codes >= 0xFE70) & (codes <= 0xFEFC))
+    return ((codes >= 0x590) & (codes <= 0x8FF) & ~is_digit) | is_shaped
+
+
+def with_accents(glyphs: Glyphs) -> Glyphs:
+    """Put an accent that is drawn on its own, as TeX does, on the letter that it stands over."""
+    codes, spaced, loose = glyphs.code, glyphs.spaced, np.zeros(len(glyphs.code), bool)
+    for at in np.flatnonzero(np.isin(codes, [*_ACCENTS])).tolist():
+        middle = (glyphs.box[at, 0] + glyphs.box[at, 2]) / 2
+        for base in (at + 1, at - 1):
+            if 0 <= base < len(codes) and glyphs.box[base, 0] < middle < glyphs.box[base, 2]:
+                letter = chr(codes[base]).replace("ı", "i")
+                composed = unicodedata.normalize("NFC", letter + _ACCENTS[codes[at]])
+                if len(composed) == 1:
+                    codes[base], loose[at] = ord(composed), True
+                    spaced[max(at, base)] = False
+                    if base < at < len(codes) - 1:
+                        gap = glyphs.box[at + 1, 0] - glyphs.box[base, 2]
+                        spaced[at + 1] = gap > 0.15 * glyphs.size[base]
+                    break
+    return glyphs.without(loose)
+
+
+def without_ligatures(glyphs: Glyphs) -> Glyphs:
+    """Write ligatures, and the shaped forms of Arabic letters, as plain letters."""
+    codes = glyphs.code
+    shaped = np.flatnonzero(
+        ((codes >= 0xFB00) & (codes <= 0xFDFF)) | (codes >> 8 == 0xFE) & (codes >= 0xFE70)
+    )
+    if not len(shaped):
+        return glyphs
+    letters = [unicodedata.normalize("NFKC", chr(code)) for code in codes[shaped].tolist()]
+    counts = np.ones(len(codes), int)
+    counts[shaped] = [*map(len, letters)]
+    source = np.repeat(np.arange(len(codes)), counts)
+    plain = glyphs.take(source)
+    plain.code[np.isin(source, shaped)] = [*map(ord, "".join(letters))]
+    plain.spaced[1:] &= np.diff(source) > 0
+    return plain
+
+
+def in_logical_order(glyphs: Glyphs, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """The order of reading one line that has Arabic or Hebrew in it.
+
+    PDFium turns such text round letter by letter, even within a ligature, and does not always
+    turn the order of its words. The places on the page are a safer guide.
+    """
+    backward = is_right_to_left(glyphs.code)
+    forward = np.array([chr(code).isalnum() for code in glyphs.code.tolist()]) & ~backward
+    order = np.argsort(np.round((left + right) / 2, 2), kind="stable")
+    places, is_letter = np.arange(len(order)), (forward | backward)[order]
+    before = np.maximum.accumulate(np.where(is_letter, places, 0))
+    after = np.minimum.accumulate(np.where(is_letter, places, places[-1])[::-1])[::-1]
+    is_mostly_backward = backward.sum() >= forward.sum()
+    against = (forward if is_mostly_backward else backward)[order]
+    against = against[before] & against[after]  # Punctuation goes with the letters around it.
+    for start, stop in np.flatnonzero(np.diff(against, prepend=0, append=0)).reshape(-1, 2):
+        order[start:stop] = order[start:stop][::-1].copy()
+    return order[::-1] if is_mostly_backward else order

@@ -1,0 +1,103 @@
+"""What the words of a line say about its role, in the more common languages."""
+
+import re
+
+_STOP = r"[.!?…。！？؟।։።]"
+_CLOSERS = r"[\"'”’»)\]」』）⁰¹²³⁴-⁹]*"
+_FINISHED = re.compile(rf"(?:{_STOP}|[:：]){_CLOSERS}(?: ?\[[\d, –-]+\])?$")
+_ABBREVIATED = re.compile(
+    r"(?:\b(?:e\.g|i\.e|et al|cf|vs|Figs?|Eqs?|Dr|Mrs?|Prof|No|pp?)|(?<![^ .])[A-Z])\.$"
+)
+_STOPS = re.compile(rf"{_STOP}{_CLOSERS}(?: |(?<=[。！？]))")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
+)
+
+BULLET = re.compile(r"(?:[•◦▪▫■□●○◆◇‣⁃►▶▸➢➤✓✔❖❑☐\ue000-\uf8ff] ?|[-–—*·∙] )(?=\S)")
+NUMBERING = re.compile(
+    r"(?:\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\.) (?=\S)"
+)
+LONE_MARK = re.compile(
+    r"[^\w\s]|o|§ ?\d+|[\[(]?(?:\d{1,3}(?:\.\d+)*|[A-Za-z](?:\.\d+)*|[ivxIVX]{2,4})[.)\]]?"
+)
+SECTION_NUMBER = re.compile(
+    r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+|[IVX]+(?=\.)|[A-Z](?=\.))\.? (?=[^\W\d])"
+)
+CITATION_KEY = re.compile(r"\[[\w+ ]{1,12}\] ")
+NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹*∗†‡§¶]|\d{1,3}[ .)]?[^\W\d]")
+NOTE_CALL = re.compile(
+    r"(?:(?<=[^\W\d_]{4})|(?<=[^\d][.,;:”])) ?[⁰¹²³⁴-⁹]+(?:[,–⁻] ?[⁰¹²³⁴-⁹]+)*(?![^\s.,;:)])"
+)
+LEADER = re.compile(r"(?:[.·…_] ?){4}\s*(?:[A-Z]?-?\d+(?:[-–.]\d+)?|[ivxlc]+)$")
+YEAR = re.compile(r"\b(?:1[89]|20)\d\d[a-z]?\b")
+CAPTION = re.compile(
+    r"(?i:fig(?:ure|ura|uur|ur)?|tab(?:le|leau|elle|ella|ela|la|el|ulka)?|abb(?:ildung)?|chart|exhibit"
+    r"|listing|algorithm|scheme|plate|photo|box|gr[aá]fico|cuadro|rys(?:unek)?|şekil|рис(?:унок)?"
+    r"|таблица|图|圖|図|表|그림|표|شكل|جدول)\.? ?(?:[A-Z]?\d+(?:[-–.]\d+)*[a-z]?|[IVX]+)\b ?(?P<next>.?)"
+)
+
+
+def _heading(names: str) -> re.Pattern[str]:
+    return re.compile(rf"(?i)(?:[\dIVX]+\.? )?(?:{names}) ?[:.：]?")
+
+
+ABSTRACT = _heading(
+    "abstract|(?:executive )?summary|résumé|zusammenfassung|kurzfassung|resumen|resumo|riassunto"
+    "|sommario|samenvatting|streszczenie|özet|аннотация|摘 ?要|概要|요약|초록|ملخص"
+)
+CONTENTS = _heading(
+    "(?:table of )?contents|list of (?:figures|tables)|index|sommaire|table des matières|inhalt"
+    "|(?:inhalts|stichwort|symbol|abbildungs|tabellen)verzeichnis|[ií]ndice|contenido|sumário"
+    "|inhoud(?:sopgave)?|spis treści|içindekiler|содержание|оглавление|目 ?[录錄次]|목차"
+)
+REFERENCES = _heading(
+    r"(?:selected )?(?:references?(?: and notes| cited| list)?|bibliogra\w+)|(?:works|literature) cited"
+    r"|literatur\w*|quellen\w*|r[ée]f[eé]r[eê]n[cz]\w+(?: bibliogr\w+)?|riferimenti\w*|kaynak(?:ça|lar)"
+    "|(?:список )?литератур[аы]|参考文献|參考文獻|참고 ?문헌|المراجع"
+)
+CREDITS = _heading(
+    r"acknowledge?ments?|funding|(?:competing|conflicts? of) interests?|authors?['’]* (?:contributions|details"
+    "|information)|about the authors?|disclaimer|remerciements|danksagung(?:en)?|agradecimi?entos"
+    "|ringraziamenti|致谢|謝辞"
+)
+IMPRINT = re.compile(
+    r"(?i)©|\bcopyright (?:\(?c\)? ?)?\d|all rights reserved|creative ?commons|permission to (?:make|copy)"
+    r"|\bis[bs]n\b|\bdoi[: .]|correspond(?:ing author|ence(?: to| should|:))|^(?:key ?words?|index terms"
+    r"|mots[- ]cl[ée]s|schlüsselwörter|palabras clave|citation|editor|received|accepted|published"
+    r"|categories and subject descriptors|general terms|ccs concepts|funding|competing interests)\b ?[:.—–\d]"
+)
+ADDRESS = re.compile(r"[\w}]@\w|(?i:universi|institut|department|laborator|college|school of)")
+
+
+def is_finished(text: str) -> bool:
+    """Whether it ends as a sentence does."""
+    return bool(_FINISHED.search(text[-30:])) and not _ABBREVIATED.search(text[-8:])
+
+
+def first_sentence_end(text: str) -> int:
+    for stop in _STOPS.finditer(text):
+        end = stop.start() + len(stop[0].rstrip())
+        if (
+            is_finished(text[max(0, end - 30) : end])
+            and not text[stop.end() : stop.end() + 1].islower()
+        ):
+            return end
+    return len(text)
+
+
+def count_words(text: str) -> int:
+    """In a script without spaces, two characters count as a word."""
+    unspaced = 0 if text.isascii() else len(UNSPACED.findall(text))
+    return len(_WORD.findall(text)) + unspaced // 2
+
+
+def reads_as_prose(text: str) -> bool:
+    """It is made of words, which are not mostly names, and it holds a sentence or is long."""
+    opening = text[:600]
+    words = _WORD.findall(opening)
+    if sum(map(len, words)) < 0.5 * len(opening) or (count := count_words(opening)) < 4:
+        return False
+    if sum(word.istitle() for word in words) > 0.65 * len(words):
+        return False
+    return count >= 25 or is_finished(text) or (count >= 10 and bool(_STOPS.search(opening)))

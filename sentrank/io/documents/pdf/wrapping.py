@@ -1,0 +1,61 @@
+"""Joining what the end of a line has parted."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from sentrank.io.documents.pdf.lines import SPACE, Line, Text
+from sentrank.io.documents.pdf.wording import UNSPACED
+
+_WORD = re.compile(r"[^\W\d_]+")
+_COMPOUND = re.compile(r"(?<![^\W\d_])(?=([^\W\d_]+-[^\W\d_]+))")
+_BROKEN = re.compile(r"(?<![^\W\d_])[^\W\d_]+[-‐\xad]\n[^\W\d_]*")
+_HEAD = re.compile(r"(-?)([^\W\d_]+)[-‐]$")
+_TAIL = re.compile(r"([^\W\d_]+)(-?)")
+_OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[/_=-]$")
+_CONJUNCTIONS = {"and", "or", "und", "oder", "bzw", "och", "og"}  # As in "pre- and post-war".
+_LEADING = {"self", "well", "non", "cross", "half", "high", "low", "long", "short", "ill"}
+
+
+class Vocabulary:
+    """A document's own words tell whether a hyphen at the end of a line belongs to its word."""
+
+    def __init__(self, lines: Iterable[Line]) -> None:
+        text = "\n".join(line.string for line in lines).lower()
+        tokens = " ".join(set(_BROKEN.sub(" ", text).split()))
+        self._words, self._compounds = set(_WORD.findall(tokens)), set(_COMPOUND.findall(tokens))
+
+    def unwrap(self, lines: Sequence[Text]) -> Text:
+        parts = [lines[0]]
+        for line in lines[1:]:
+            ending, opening = parts[-1].string[-80:], line.string[:80]
+            last = ending[-1]
+            if last == "\xad" or (last in "-‐" and self._is_one_word(ending, opening)):
+                parts[-1] = parts[-1][:-1]
+            elif last in "-‐–—" and ending[-2:-1].strip():
+                parts += [SPACE] * (last == "-" and opening.partition(" ")[0] in _CONJUNCTIONS)
+            elif not (UNSPACED.match(last) and UNSPACED.match(opening)) and not (
+                last in "/_=" and _OPEN_ADDRESS.search(ending)
+            ):
+                parts.append(SPACE)
+            parts.append(line)
+        return Text.of(parts)
+
+    def _is_one_word(self, ending: str, opening: str) -> bool:
+        before, after = _HEAD.search(ending.rpartition(" ")[2]), _TAIL.match(opening)
+        if not before or not after:
+            return False
+        head, tail = before[2].lower(), after[1].lower()
+        if f"{head}-{tail}" in self._compounds:
+            return False
+        if head + tail in self._words:
+            return True
+        if after[1][0].isupper() != before[2].isupper() or len(head) == 1:
+            return False
+        are_words = head in self._words and tail in self._words and min(len(head), len(tail)) > 3
+        is_chain = bool(
+            before[1] and (after[2] or tail in self._words) or after[2] and head in self._words
+        )
+        is_known = head in _LEADING and len(tail) > 4
+        return not (
+            are_words or is_chain or is_known or tail in _CONJUNCTIONS or "://" in ending[-40:]
+        )
