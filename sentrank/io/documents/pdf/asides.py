@@ -1,7 +1,9 @@
 """What is printed around the text: the title, front matter, contents, references and labels."""
 
+import math
 import re
-from itertools import groupby
+from collections import Counter
+from itertools import groupby, pairwise, takewhile
 
 from sentrank.io.documents.pdf import wording
 from sentrank.io.documents.pdf.parts import Part, Type
@@ -18,67 +20,62 @@ def name_front_matter(parts: list[Part], body: Type) -> None:
     """The title is the largest text at the start. Authors and addresses stand before the prose."""
     first_page = parts[0].page
     opening = [part for part in parts[:400] if part.page < first_page + _FRONT_PAGES]
+    start = next((at for at, part in enumerate(opening) if _opens_text(part)), None)
     title = _title([part for part in opening if part.page == first_page], body)
-    start = next((at for at, part in enumerate(opening) if _opens_text(part)), 0)
-    front = opening[:start]
-    if (
-        front
-        and front[-1].kind == "heading"
-        and front[-1] is not title
-        and not _has_names(front[-1])
-    ):
+    front = opening[: start or 0]
+    if front and front[-1].kind == "heading" and not _has_names(front[-1]):
         front.pop()
-    if title or any(wording.ADDRESS.search(part.string) for part in front):
-        for part in front:
-            is_section = part.kind == "heading" and wording.SECTION_NUMBER.match(part.string)
-            if (
-                is_section
-                or wording.ABSTRACT.fullmatch(part.string)
-                or wording.BULLET.match(part.string)
-            ):
-                break
+    if title or any(wording.is_address(part.string) for part in front):
+        for part in takewhile(lambda part: part is title or not _opens_section(part), front):
             is_data = part.kind == "row" and not wording.ADDRESS.search(part.string)
-            if not is_data and (part.page == first_page or part.kind != "heading"):
+            if part.page == first_page and not is_data:
                 part.kind, part.level = "aside", None
     for part in opening:
-        is_notice = wording.IMPRINT.search(part.string) and len(part.string) < 700
-        if part.kind in _PROSE and (is_notice or (part.page == first_page and _is_address(part))):
+        is_short = part.kind == "paragraph" and len(part.string) < 700
+        if is_short and (_is_imprint(part) or wording.is_address(part.string)):
             part.kind = "aside"
     if title:
         title.kind, title.level = "title", 1
 
 
 def _title(parts: list[Part], body: Type) -> Part | None:
-    upright = [p for p in parts if p.kind in ("heading", "paragraph") and len(p.string) < 300]
-    worded = [p for p in upright if wording.count_words(p.string) > 1] or upright
-    title = max(
-        worded, key=lambda part: (round(part.type.size), part.kind == "heading"), default=None
-    )
-    if title is None or wording.SECTION_NUMBER.match(title.string):
+    """Little text stands above it."""
+    prose = [part for part in parts if _opens_text(part) and len(part.string) > 300]
+    limit = min((p.top for p in prose if p.type.size > 0.85 * body.size), default=math.inf)
+    early = [p for p in parts if p.kind in ("heading", "paragraph") and p.top < limit]
+    early = [*takewhile(lambda part: not wording.ABSTRACT.fullmatch(part.string), early)]
+    short = [part for part in early if len(part.string) < 300]
+    worded = [part for part in short if wording.count_words(part.string) > 1] or short
+    title = max(worded, key=lambda part: (round(part.type.size), part.type.bold), default=None)
+    names = (wording.CONTENTS, wording.REFERENCES)
+    if title is None or _opens_section(title) or any(n.fullmatch(title.string) for n in names):
         return None
-    if wording.CONTENTS.fullmatch(title.string) or wording.REFERENCES.fullmatch(title.string):
-        return None
-    earlier = sum(len(p.string) for p in parts if p.bottom < title.top and p.kind == "paragraph")
-    is_large = title.type.size > 1.25 * body.size
-    if title.kind != "heading" and not is_large:
-        return None
-    return title if earlier < (400 if is_large else 1) else None
+    if title.type.size > 1.25 * body.size:
+        return title
+    is_first = not any(part.bottom < title.top and _opens_text(part) for part in parts)
+    return title if title.kind == "heading" and is_first else None
 
 
 def _opens_text(part: Part) -> bool:
     if part.kind != "paragraph" or not wording.reads_as_prose(part.string):
         return False
-    return not (_is_address(part) or wording.IMPRINT.search(part.string))
+    return not (wording.is_address(part.string) or _is_imprint(part))
+
+
+def _opens_section(part: Part) -> bool:
+    text = part.string
+    is_numbered = part.kind == "heading" and wording.SECTION_NUMBER.match(text)
+    return bool(is_numbered or wording.ABSTRACT.fullmatch(text) or wording.BULLET.match(text))
+
+
+def _is_imprint(part: Part) -> bool:
+    """An abstract may end on a notice of copyright."""
+    found = wording.IMPRINT.search(part.string)
+    return bool(found and found.start() < 300)
 
 
 def _has_names(part: Part) -> bool:
     return part.string.count(",") > 1 or bool(wording.ADDRESS.search(part.string))
-
-
-def _is_address(part: Part) -> bool:
-    words = part.string.split()
-    is_named = sum(not word[0].islower() or "@" in word for word in words) > 0.6 * len(words)
-    return is_named and bool(wording.ADDRESS.search(part.string))
 
 
 def name_lists_of_sources(parts: list[Part]) -> None:
@@ -87,17 +84,13 @@ def name_lists_of_sources(parts: list[Part]) -> None:
     goes_on = False
     for start, stop in zip(starts, [*starts[1:], len(parts)], strict=True):
         name, section = parts[start].string, parts[start + 1 : stop]
-        cited = [at for at, part in enumerate(section) if _is_reference(part)]
-        if wording.REFERENCES.fullmatch(name) or (goes_on and len(cited) > 0.5 * len(section)):
-            goes_on = bool(cited)
-            _set_aside(
-                [
-                    part
-                    for part in section
-                    if cited and part.kind != "caption" and not _is_table(part)
-                ],
-                cited and section[cited[-1]],
-            )
+        is_named = wording.REFERENCES.fullmatch(name)
+        cited = [*filter(_is_reference, section)] if is_named or goes_on else []
+        if cited and (
+            is_named or len(cited) > 0.7 * len(section) and _AUTHOR.search(cited[0].string)
+        ):
+            goes_on = True
+            _set_aside([p for p in section if p.kind != "caption" and not _is_table(p)], cited[-1])
         elif wording.CREDITS.fullmatch(name):
             _set_aside([part for part in section[:6] if part.kind in _PROSE])
         elif wording.CONTENTS.fullmatch(name):
@@ -175,17 +168,22 @@ def name_labels(parts: list[Part], body: Type) -> None:
         is_sentence = words and wording.is_finished(part.string)
         if not (is_sentence and is_body) and (words < 6 or not is_body):
             part.kind = "aside"
-    # A label in bold or large type is no heading: nothing stands under it but other labels.
-    has_text = False
-    for part in reversed(parts):
-        if part.kind == "heading":
-            names = (wording.REFERENCES, wording.CONTENTS, wording.CREDITS)
-            is_known = any(name.fullmatch(part.string) for name in names)
-            if has_text or is_known or wording.SECTION_NUMBER.match(part.string):
-                has_text = True
-            else:
-                part.kind = "aside"
-        elif part.kind in ("caption", "aside") and not part.is_formula:
-            has_text = has_text and part.kind == "caption" and False
-        else:
-            has_text = True
+    # A label in bold or large type is no heading: it stands among other labels.
+    # Its type is not that of the headings over prose.
+    looks = Counter(
+        p.type for p, under in pairwise(parts) if p.kind == "heading" and under.kind in _PROSE
+    )
+    is_label = False
+    for part, following in reversed([*pairwise(parts)]):
+        if following.kind != "heading":
+            is_label = following.kind in ("caption", "aside") and not following.is_formula
+        is_usual = looks[part.type] > 1
+        if part.kind == "heading" and is_label and not (is_usual or _is_section_name(part.string)):
+            part.kind = "aside"
+        elif part.kind == "heading":
+            is_label = False
+
+
+def _is_section_name(text: str) -> bool:
+    names = (wording.REFERENCES, wording.CONTENTS, wording.CREDITS, wording.ABSTRACT)
+    return bool(wording.SECTION_NUMBER.match(text)) or any(name.fullmatch(text) for name in names)

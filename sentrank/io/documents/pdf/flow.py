@@ -1,72 +1,81 @@
 """Sentences that go on in the next column or on the next page, past whatever stands between."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from sentrank.io.documents.pdf import wording
 from sentrank.io.documents.pdf.parts import Part
 from sentrank.io.documents.pdf.wrapping import Vocabulary
 
-_LONGEST_SENTENCE = 2000  # Characters. Text without stops is not moved from page to page for ever.
+_LONGEST_JOINED = (
+    20_000  # Characters. Text without stops is not gathered from page to page for ever.
+)
+_MOST_WAITING = 4
+
+
+class _Unfinished(NamedTuple):
+    whole: Part  # It takes the rest of the sentence.
+    last: Part  # Where it broke off.
+    is_prose: bool
 
 
 def join_sentences(parts: list[Part], vocabulary: Vocabulary) -> list[Part]:
     """On a new page, what follows such a sentence is a part of its own, with that page's number."""
     joined: list[Part] = []
-    unfinished: list[tuple[Part, Part]] = []  # What may go on, and the part that it ended with.
+    waiting: list[_Unfinished] = []
     for part in parts:
-        if part.is_formula or part.kind == "code":
-            unfinished = [
-                each for each in unfinished if each[1].page != part.page or each[1].top > part.top
-            ]
+        if part.is_formula or part.kind in ("code", "heading"):  # It ends what stands above it.
+            waiting = [each for each in waiting if not _is_under(part, each.last)]
         if part.kind not in ("paragraph", "item"):
             joined.append(part)
             continue
-        pair = next(
-            (each for each in reversed(unfinished) if _goes_on(each[1], part, joined[-1])), None
-        )
-        whole = part
-        if pair is None:
-            joined.append(part)
-        else:
-            whole = pair[0]
-            is_next = whole.page == part.page and len(whole.string) < 20 * _LONGEST_SENTENCE
-            end = len(part.string) if is_next else wording.first_sentence_end(part.string)
-            whole.text = vocabulary.unwrap([whole.text, part.text[:end]])
-            if rest := part.string[end:].lstrip():
-                whole = replace(
-                    part, text=part.text[-len(rest) :], kind=whole.kind, level=whole.level
-                )
-                joined.append(whole)
-        if pair or wording.count_words(part.string[:200]) > 3:
-            # Text in another type, such as a box or a quotation, may interrupt a sentence.
-            unfinished = [
-                e
-                for e in unfinished[-3:]
-                if e is not pair and not e[1].type.has_size(part.type.size)
-            ]
-            since_stop = whole.string[-_LONGEST_SENTENCE:]
-            is_endless = (
-                len(since_stop) == _LONGEST_SENTENCE == wording.first_sentence_end(since_stop)
-            )
-            if not wording.is_finished(whole.string) and not is_endless:
-                unfinished.append((whole, part))
+        fitting = (each for each in waiting[::-1] if _goes_on(each.last, part, joined[-1]))
+        found = max(fitting, key=lambda each: each.is_prose, default=None)
+        own = _continue(found.whole, part, vocabulary) if found else part
+        joined += [own] if own else []
+        whole = found.whole if found and not own else joined[-1]
+        is_prose = wording.reads_as_prose(whole.string)
+        # Labels, or text in another type such as a box, may interrupt a sentence.
+        waiting = [
+            each
+            for each in waiting[-_MOST_WAITING:]
+            if each is not found and not (is_prose and each.last.type.has_size(part.type.size))
+        ]
+        is_open = not wording.is_finished(whole.string) and len(whole.string) < _LONGEST_JOINED
+        if is_open and wording.count_words(whole.string[-200:]) > 3:
+            waiting.append(_Unfinished(whole, part, is_prose))
     return joined
 
 
+def _continue(whole: Part, part: Part, vocabulary: Vocabulary) -> Part | None:
+    """Returns what is left of `part`."""
+    end = len(part.string) if whole.page == part.page else wording.first_sentence_end(part.string)
+    whole.text = vocabulary.unwrap([whole.text, part.text[:end]])
+    if rest := part.string[end:].lstrip():
+        return replace(part, text=part.text[-len(rest) :])
+    return None
+
+
+def _is_under(part: Part, above: Part) -> bool:
+    return part.page == above.page and part.top > above.top and part.overlaps(above)
+
+
 def _goes_on(before: Part, part: Part, between: Part) -> bool:
-    if part.kind == "item" or part.page - before.page > 2:
+    if part.kind == "item" or part.page - before.page > 3:
         return False
     if not before.type.has_size(part.type.size):
         return False
-    if part.string[0].islower():
-        return True
     last, first = before.lines[-1], part.lines[0]
+    is_full = last.right - before.left > 0.8 * max(
+        before.right - before.left, part.right - part.left
+    )
+    ending = before.string[-40:].rpartition(" ")[2]
+    is_cut = (is_full and len(last.string) > 15) or ending.islower() or ending[-1] in ",-"
+    is_elsewhere = not _is_under(part, before) or between.kind in ("caption", "row")
+    is_text = wording.is_finished(part.string) or wording.count_words(part.string[:200]) > 4
+    if part.string[0].islower():
+        return (is_cut or is_elsewhere) and (is_text or between is before)
     if between.kind in ("heading", "title") or before.type.bold != part.type.bold:
         return False
-    is_elsewhere = part.page != last.page or first.base < last.base or between.kind == "caption"
-    width = max(before.right - before.left, part.right - part.left)
-    is_full = last.right - before.left > 0.8 * width and len(last.string) > 15
     is_indented = first.left - part.left > 0.6 * first.size
-    ends_on_word = before.string.rpartition(" ")[2].islower() and len(before.string) > 25
-    is_text = wording.is_finished(part.string) or wording.count_words(part.string[:200]) > 5
-    return is_elsewhere and (is_full or ends_on_word) and is_text and not is_indented
+    return is_cut and is_elsewhere and is_text and not is_indented

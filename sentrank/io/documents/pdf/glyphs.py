@@ -19,9 +19,11 @@ _NAMES = {
 }
 _FORCE_BOLD, _ITALIC = 1 << 18, 1 << 6  # Flags of a font descriptor.
 _FILL_AND_STROKE = 2  # The way of drawing that makes a bold type from a regular one.
-_HYPHENS = (0x02, 0xFFFE)  # PDFium's marks for a hyphen that ends a line.
-_SPACES = (0x09, 0x20, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000)
-_UNSEEN = (0x200B, 0xFEFF, 0xFFFF)
+_SPACE, _UNSEEN = 1, 2
+_CLASSES = np.zeros(0x10001, np.uint8)  # The last stands for all higher code points.
+_CLASSES[np.r_[:0x20, 0x7F:0xA0, 0x200B, 0xD800:0xE000, 0xFEFF, 0xFFFF]] = _UNSEEN
+_CLASSES[np.r_[0x09, 0x20, 0xA0, 0x2000:0x200B, 0x2028, 0x2029, 0x202F, 0x3000]] = _SPACE
+_STRIDE = 8
 
 
 class Glyphs(NamedTuple):
@@ -38,14 +40,14 @@ class Glyphs(NamedTuple):
     drawn_by: np.ndarray  # The address of its text object.
 
     def take(self, which: np.ndarray) -> "Glyphs":
-        return Glyphs(*(each[which] for each in self))
+        return Glyphs(*(each.take(which, axis=0) for each in self))
 
     def without(self, unwanted: np.ndarray) -> "Glyphs":
         """A space before a character that goes is passed on to the next that stays."""
         if not unwanted.any():
             return self
         spaced = np.diff(np.cumsum(self.spaced)[~unwanted], prepend=0) > 0
-        return self.take(~unwanted)._replace(spaced=spaced)
+        return self.take(np.flatnonzero(~unwanted))._replace(spaced=spaced)
 
     @property
     def centre(self) -> np.ndarray:
@@ -54,16 +56,11 @@ class Glyphs(NamedTuple):
 
 def glyphs_of(text_page: Any) -> Glyphs:
     page = address(text_page.raw)
-    codes = results("FPDFText_GetUnicode", page, range(text_page.count_chars()))
-    codes[np.isin(codes, _HYPHENS)] = ord("-")
-    pairs = np.flatnonzero((codes[:-1] >> 10 == 0x36) & (codes[1:] >> 10 == 0x37))  # Of UTF-16.
-    codes[pairs] = 0x10000 + ((codes[pairs] & 0x3FF) << 10) + (codes[pairs + 1] & 0x3FF)
-    is_space = np.isin(codes, _SPACES)
-    is_control = (codes < 0x20) | ((codes >= 0x7F) & (codes < 0xA0)) | np.isin(codes, _UNSEEN)
-    index = np.flatnonzero(~(is_space | is_control | (codes >> 11 == 0x1B) | (codes > 0x10FFFF)))
-    spaced = np.diff(np.cumsum(is_space)[index], prepend=0) > 0
-    box = boxes_of(text_page, index.tolist())
-    drawn_by = results("FPDFText_GetTextObject", page, index.tolist())
+    codes = _codes(page, text_page.count_chars())
+    classes = _CLASSES[np.minimum(codes, 0x10000)]
+    index = np.flatnonzero(classes == 0)
+    spaced = np.diff(np.cumsum(classes == _SPACE)[index], prepend=0) > 0
+    box, drawn_by = boxes_of(text_page, index.tolist()), _text_objects(page, index)
 
     # The characters of one text object share the rest, so it is asked for once.
     opens = np.diff(drawn_by, prepend=-1) != 0
@@ -83,12 +80,35 @@ def glyphs_of(text_page: Any) -> Glyphs:
     )
 
 
+def _codes(page: int, count: int) -> np.ndarray:
+    """PDFium's own text is quicker to get, but it may leave characters out."""
+    units = np.zeros(2 * count + 1, np.uint16)
+    if function("FPDFText_GetText")(page, 0, count, units.ctypes.data) == count + 1:
+        codes = units[:count].astype(np.int64)
+    else:
+        codes = results("FPDFText_GetUnicode", page, range(count))
+    codes[(codes == 0x02) | (codes == 0xFFFE)] = ord("-")  # Marks for a hyphen that ends a line.
+    pairs = np.flatnonzero((codes[:-1] >> 10 == 0x36) & (codes[1:] >> 10 == 0x37))  # Of UTF-16.
+    codes[pairs] = 0x10000 + ((codes[pairs] & 0x3FF) << 10) + (codes[pairs + 1] & 0x3FF)
+    return np.where(codes > 0x10FFFF, 0xFFFD, codes)
+
+
+def _text_objects(page: int, index: np.ndarray) -> np.ndarray:
+    """Characters between two of one object are of that object too, so few need to be asked."""
+    sampled = results("FPDFText_GetTextObject", page, index[::_STRIDE].tolist())
+    objects = np.repeat(sampled, _STRIDE)[: len(index)]
+    is_mixed = np.repeat(np.diff(sampled, append=-1) != 0, _STRIDE)[: len(index)]
+    is_mixed[::_STRIDE] = False
+    objects[is_mixed] = results("FPDFText_GetTextObject", page, index[is_mixed].tolist())
+    return objects
+
+
 def boxes_of(text_page: Any, indices: list[int]) -> np.ndarray:
     """The boxes of characters, as high as their line."""
     page = address(text_page.raw)
     box = outputs("FPDFText_GetLooseCharBox", page, indices, dtype=np.float32, width=4, struct=True)
-    x, y = (np.sort(np.nan_to_num(box[:, axis::2]).astype(float)) for axis in (0, 1))
-    return np.column_stack([x[:, 0], y[:, 0], x[:, 1], y[:, 1]])
+    corner, opposite = np.hsplit(np.nan_to_num(box).astype(float), 2)
+    return np.hstack([np.minimum(corner, opposite), np.maximum(corner, opposite)])
 
 
 def _true_sizes(

@@ -36,8 +36,8 @@ def hidden(page: Any, glyphs: Glyphs) -> np.ndarray:
     if unpainted[text].mean() > 0.5 and (objects.type != _TEXT).any():
         return unseen
     unseen |= unpainted[text]
-    doubtful = _may_be_hidden(objects, texts, glyphs.centre[first], colours)[text] & ~unseen
-    if doubtful.any():
+    is_doubtful = _may_be_hidden(objects, texts, glyphs.centre[first], colours)[text]
+    if len(doubtful := np.flatnonzero(is_doubtful & ~unseen)):
         unseen[doubtful] = _leave_no_trace(page, glyphs.take(doubtful))
     return unseen | _struck_out(objects, glyphs)
 
@@ -76,7 +76,7 @@ def _colours(objects: np.ndarray) -> np.ndarray:
 def _may_be_hidden(
     objects: _Objects, texts: np.ndarray, places: np.ndarray, colours: np.ndarray
 ) -> np.ndarray:
-    """The text objects that have the colour of their ground, or a shape drawn over them."""
+    """The text objects that have the colour of their ground, or a box drawn over them."""
     extent = (objects.box[:, 2:] - objects.box[:, :2]).min(1)
     shapes = np.sort(np.argsort(-extent)[: min(_MOST_SHAPES, int((extent > 4).sum()))])
     fill = outputs("FPDFPath_GetDrawMode", objects.address[shapes].tolist(), dtype="i4", width=2)
@@ -88,7 +88,8 @@ def _may_be_hidden(
     grounds[1:][objects.type[shapes] != _PATH] = -255  # An image has no one colour.
     ground = ((holds & ~is_later) * np.arange(1, len(shapes) + 1)).max(1, initial=0)
     blends_in = np.abs(grounds[ground] - colours)[:, :3].max(1) < _LEAST_CONTRAST
-    is_covered = (holds & is_later & (objects.type[shapes] == _PATH)).any(1)
+    corners = results("FPDFPath_CountSegments", objects.address[shapes].tolist())
+    is_covered = (holds & is_later & (grounds[1:, 3] == 255) & (corners <= 6)).any(1)
     return blends_in | is_covered | (colours[:, 3] < _LEAST_CONTRAST)
 
 

@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from sentrank.io.documents.pdf import wording
@@ -9,6 +11,7 @@ from sentrank.io.documents.pdf.parts import Part, Type
 
 _OPERATOR = re.compile("[=<>≤≥≈∈∑∫→⇒⇔]")
 _RUNNING_WORD = re.compile(r"[^\W\d_]{3,}")
+_RUN_IN = re.compile(r"(.{3,80}?[^\W\d]\)?) ?(?:[.:] |[.:]? ?[—–] ?)")
 _LETTERED_BULLET = re.compile("o (?=[A-Z])")  # Word's bullet of the second level.
 
 
@@ -37,8 +40,9 @@ def _is_caption(part: Part, body: Type) -> bool:
 
 
 def _is_formula(part: Part) -> bool:
-    if len(part.string) > 400:
-        return False
+    symbols = sum(line.math * len(line.string) for line in part.lines)
+    if symbols > 0.4 * len(part.string) or len(part.string) > 400:
+        return symbols > 0.4 * len(part.string)
     has_math = any(line.math > 0.15 for line in part.lines) or _OPERATOR.search(part.string)
     words = _RUNNING_WORD.findall(part.string)
     return bool(has_math) and (
@@ -57,7 +61,7 @@ def _is_heading(part: Part, following: Part | None, body: Type) -> bool:
     if text[-1] != "." and any(name.fullmatch(text) for name in names):
         return True
     is_sentence = text[-1] in ".。" and words > 4
-    if own.size > 1.12 * body.size:
+    if own.size > 1.12 * body.size and (words <= 18 or own.size > 1.3 * body.size or own.bold):
         return not is_sentence or (own.size > 1.5 * body.size and words < 15)
     if is_sentence or words > 18 or len(part.lines) > 3 or own.size < 0.85 * body.size:
         return False
@@ -91,14 +95,50 @@ def _name_notes(parts: list[Part], body: Type, height: float) -> None:
             part.kind, last_note = "note", part
 
 
+def split_run_in_headings(parts: list[Part]) -> Iterator[Part]:
+    """Such as "Methods. We measured", where the first words stand out or name a known section."""
+    for part in parts:
+        first = part.lines[0]
+        found = _RUN_IN.match(part.string) if part.kind == "paragraph" else None
+        end, rest = (found.end(1), found.end()) if found else (0, 0)
+        is_known = wording.ABSTRACT.fullmatch(part.string[:end])
+        if not is_known and not end - 1 <= first.emphasis <= rest:
+            end = rest = 0
+        # Without a stop, the heading is bold, and a wide gap has made it a piece of its own.
+        if (
+            not end
+            and part.kind == "paragraph"
+            and first.bold
+            and first.string[first.emphasis :][:1] == " "
+        ):
+            end, rest = first.emphasis, first.emphasis + 1
+        if (
+            end > 2
+            and part.string[rest:][:1].isupper()
+            and not _mark(part)
+            and wording.reads_as_prose(part.string[rest:])
+        ):
+            yield replace(
+                part, text=part.text[:end], kind="heading", type=part.type._replace(size=0)
+            )
+            part.text = part.text[rest:]
+        yield part
+
+
+def _mark(part: Part) -> re.Match[str] | None:
+    text = part.string
+    return (
+        wording.BULLET.match(text) or wording.NUMBERING.match(text) or _LETTERED_BULLET.match(text)
+    )
+
+
 def name_items(parts: list[Part]) -> None:
     """Take the marks off the items of lists. An item that stands further in is a level deeper."""
     indents: list[float] = []
     for part in parts:
         if part.kind not in ("paragraph", "heading"):
             continue
-        patterns = (wording.BULLET, wording.NUMBERING, _LETTERED_BULLET)
-        mark = next(filter(None, (pattern.match(part.string) for pattern in patterns)), None)
+        mark = _mark(part)
         if not mark or part.kind == "heading":
             indents = []
             continue
@@ -118,7 +158,7 @@ def rank_headings(parts: list[Part]) -> None:
 
     depths: dict[tuple[int, bool, bool], int] = {}
     for part in headings:
-        if (number := wording.SECTION_NUMBER.match(part.string)) and part.string[0].isdigit():
+        if (number := wording.SECTION_NUMBER.match(part.string)) and number[1][-1].isdigit():
             part.level = number[1].count(".") + 1
             depths[look(part)] = min(part.level, depths.get(look(part), part.level))
     levels, level = {}, 0

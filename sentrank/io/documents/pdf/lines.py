@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -16,7 +16,7 @@ _WIDE_GAP, _WORD_GAP = 0.9, 0.17  # In ems, as are all distances here that are n
 _RAISED = dict(zip(map(ord, "0123456789+-−"), map(ord, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"), strict=True))
 
 
-@dataclass(slots=True, frozen=True)
+@dataclass(slots=True)
 class Text:
     """A string that knows where its characters were drawn."""
 
@@ -57,11 +57,12 @@ class Line:
     italic: float
     fixed: float
     math: float
+    emphasis: int  # How many characters at its start are bold or italic.
     is_turned: bool  # It does not run in the direction of the page's other text.
+    string: str = field(init=False)
 
-    @property
-    def string(self) -> str:
-        return self.text.string
+    def __post_init__(self) -> None:
+        self.string = self.text.string
 
     def overlaps(self, other: "Line") -> bool:
         return self.left < other.right and other.left < self.right
@@ -88,6 +89,7 @@ def joined(pieces: Sequence[Line]) -> Line:
     return replace(
         max(pieces, key=lambda each: len(each.string)),
         text=Text.of([part for each in pieces for part in (SPACE, each.text)][1:]),
+        emphasis=pieces[0].emphasis,
         left=min(each.left for each in pieces),
         right=max(each.right for each in pieces),
         **shares,
@@ -118,7 +120,7 @@ def page_of(glyphs: Glyphs, bounds: Sequence[float], number: int) -> Page:
         gap = np.where(np.isnan(gap), left - np.roll(right, 1), gap)
         if backward.mean() > 0.5:
             left, right = -right, -left
-    opens |= (gap > _WIDE_GAP * em) | (gap < -3 * em)
+    opens |= (gap > _WIDE_GAP * em) | (gap < -3 * np.minimum(glyphs.size, np.roll(glyphs.size, 1)))
     shifts = np.diff(base, prepend=0) != 0  # There PDFium puts a line break in place of a space.
     glyphs.spaced[shifts & (gap > _WORD_GAP * em)] = True
     lines = _lines(glyphs, opens, left, right, base, direction != usual, number)
@@ -129,9 +131,12 @@ def _upright(
     box: np.ndarray, origin: np.ndarray, direction: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Left, right and baseline, for a reader who turns the page to this direction."""
+    if not direction.any():
+        return box[:, 0], box[:, 2], -origin[:, 1]
     cos, sin = np.cos(np.radians(direction)), np.sin(np.radians(direction))
-    x, y = box[:, ::2] * cos[:, None], box[:, 1::2] * sin[:, None]
-    return x.min(1) + y.min(1), x.max(1) + y.max(1), origin[:, 0] * sin - origin[:, 1] * cos
+    x, y = (box[:, 0] * cos, box[:, 2] * cos), (box[:, 1] * sin, box[:, 3] * sin)
+    left, right = np.minimum(*x) + np.minimum(*y), np.maximum(*x) + np.maximum(*y)
+    return left, right, origin[:, 0] * sin - origin[:, 1] * cos
 
 
 def _reordered(
@@ -179,10 +184,13 @@ def _lines(
         np.insert(codes, spaces, ord(" ")).astype("<u4").tobytes().decode("utf-32-le"),
         np.insert(glyphs.index | number << PAGE_SHIFT, spaces, ADDED),
     )
-    cuts = pairwise([*(starts + np.searchsorted(spaces, starts)).tolist(), len(page.string)])
+    place = np.arange(len(codes)) + np.cumsum(glyphs.spaced & ~opens)  # In the page's text.
+    ends = place[starts + counts - 1] + 1
+    plain = np.where(glyphs.style & (BOLD | ITALIC), ends[line], place)
+    emphasis = np.minimum.reduceat(plain, starts) - place[starts]
     places = [np.minimum.reduceat(left, starts), np.maximum.reduceat(right, starts), bases]
-    columns = (each.tolist() for each in (*places, sizes.round(1), *shares, is_turned[starts]))
+    fields = (place[starts], ends, *places, sizes.round(1), *shares, emphasis, is_turned[starts])
     return [
         Line(page[start:end], number, *values)
-        for (start, end), *values in zip(cuts, *columns, strict=True)
+        for start, end, *values in zip(*(each.tolist() for each in fields), strict=True)
     ]

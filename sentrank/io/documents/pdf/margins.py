@@ -22,11 +22,15 @@ def strip_margins(pages: list[Page], body_size: float) -> set[Line]:
     beside: set[Line] = set()
     gone = {line for page in pages for line in _line_numbers(page)} | _stamps(pages)
     rows = [_rows([line for line in page.lines if line not in gone]) for page in pages]
-    for edges in (
-        [own[: _MOST_ROWS + 1] for own in rows],
-        [own[::-1][: _MOST_ROWS + 1] for own in rows],
-    ):
-        repeated = _repeated(edges, body_size)
+    for step in (1, -1):
+        edges = [own[::step][: _MOST_ROWS + 1] for own in rows]
+        depths = {
+            line: line.base if step == 1 else page.height - line.base
+            for page, edge in zip(pages, edges, strict=True)
+            for row in edge
+            for line in row
+        }
+        repeated = _repeated(depths, body_size)
         for page, edge in zip(pages, edges, strict=True):
             for line in (line for row in _margin(page, edge, repeated) for line in row):
                 (gone if line in repeated or _PAGE_NUMBER.fullmatch(line.string) else beside).add(
@@ -63,50 +67,51 @@ def _value(number: str) -> int:
     return sum(-one if one < following else one for one, following in pairwise([*values, 0]))
 
 
-def _repeated(edges: list[list[Row]], body_size: float) -> set[Line]:
-    """The lines that recur at one height, where most pages have a line that recurs."""
+def _repeated(depths: dict[Line, float], body_size: float) -> set[Line]:
+    """The lines that recur at one distance from the edge, where most pages have such a line."""
     alike: dict[Hashable, list[Line]] = defaultdict(list)
-    lines = [line for edge in edges for row in edge for line in row]
-    for line in lines:
-        for form in _forms(line):
-            if line.size < 1.3 * body_size or not isinstance(form, str):
+    for line in depths:
+        if line.size < 1.3 * body_size or line.string.isdecimal():  # Slides may share a title.
+            for form in _forms(line):
                 alike[form].append(line)
     found = set()
     for same in alike.values():
-        for one, other in pairwise(sorted(same, key=lambda line: (line.base // 3, line.page))):
-            if one.page != other.page and one.is_level_with(other):
+        for one, other in pairwise(sorted(same, key=lambda line: round(depths[line]))):
+            if one.page != other.page and abs(depths[one] - depths[other]) < one.size / 2:
                 found |= {one, other}
     every, recurring = (
-        Counter(height for height, _ in {(round(line.base), line.page) for line in some})
-        for some in (lines, found)
+        Counter(depth for depth, _ in {(round(depths[line]), line.page) for line in some})
+        for some in (depths, found)
     )
-    return {line for line in found if 2 * recurring[round(line.base)] > every[round(line.base)]}
+    usual = {depth for depth, count in every.items() if 2 * recurring[depth] > count}
+    return {line for line in found if round(depths[line]) in usual}
 
 
 def _margin(page: Page, edge: list[Row], repeated: set[Line]) -> list[Row]:
     """Those of the rows, counted from the edge of the page, that are its head or its foot."""
     count = 0
-    for row, inner in pairwise([*edge, []]):
+    for at, (row, inner) in enumerate(pairwise([*edge, []][: _MOST_ROWS + 1])):
         line = row[0]
         distance = abs(inner[0].base - line.base) if inner else page.height
-        is_apart = distance > _APART * line.size
-        is_outer = min(line.base, page.height - line.base) < 0.14 * page.height
-        is_number = any(_PAGE_NUMBER.fullmatch(each.string) for each in row)
         if len(row) > 2 and len(inner) > 2 and distance < 2.5 * line.size:
             break  # The header of a table.
-        if repeated.isdisjoint(row) and not (
-            is_number and len(row) == 1 and is_outer and is_apart and row is edge[0]
-        ):
-            break
-        is_last = bool(inner) and repeated.isdisjoint(inner)
-        is_prose = not is_number and (wording.is_finished(line.string) or line.string[0].islower())
-        if (
-            is_apart
-            and (is_outer or not is_prose)
-            and (inner or is_number or is_outer and not is_prose)
-        ) or (is_last and not is_prose and repeated.issuperset(row)):
-            count = edge.index(row) + 1
-    return edge[: min(count, _MOST_ROWS)]
+        is_apart = distance > _APART * line.size
+        is_outer = min(line.base, page.height - line.base) < 0.14 * page.height
+        has_number = any(_PAGE_NUMBER.fullmatch(each.string) for each in row)
+        if repeated.isdisjoint(row):
+            return (
+                edge[:1]
+                if at == 0 and has_number and is_outer and is_apart and len(row) == 1
+                else edge[:count]
+            )
+        # Without a gap, only the text that follows shows where the head ends.
+        is_last = bool(inner) and repeated.isdisjoint(inner) and repeated.issuperset(row)
+        if not has_number and (wording.is_finished(line.string) or line.string[0].islower()):
+            is_end = is_apart and is_outer and bool(inner)
+        else:
+            is_end = is_last or (is_apart and (is_outer or has_number))
+        count = at + 1 if is_end else count
+    return edge[:count]
 
 
 def _stamps(pages: list[Page]) -> set[Line]:

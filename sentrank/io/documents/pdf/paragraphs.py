@@ -1,5 +1,6 @@
 """From the lines of a page to its paragraphs, in the order of reading."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
@@ -12,6 +13,7 @@ from sentrank.io.documents.pdf.parts import Part, Type
 from sentrank.io.documents.pdf.tables import lines_and_rows
 from sentrank.io.documents.pdf.wrapping import Vocabulary
 
+_LINK = re.compile(r"\S*(?:://|@|www\.)\S+")  # Often set in the type of code.
 _MOST_ORDERED = 300  # A page with more parts is a map or a chart, and stays as it is drawn.
 _NEIGHBOURS = 4  # The lines on either side of a line that show how wide its column is.
 
@@ -23,9 +25,10 @@ def usual_leadings(pages: Iterable[Page]) -> dict[float, float]:
         for page in pages
         for above, line in pairwise(page.lines)
         if line.size == above.size
+        and not line.string[0].isupper()
         and 0.8 * line.size < line.base - above.base < 3 * line.size
         and len(above.string) > 20
-        and not (wording.is_finished(above.string) or line.string[0].isupper())
+        and above.string[-1] not in ".:。"
     )
     return {size: step for (size, step), _ in reversed(steps.most_common())}
 
@@ -58,67 +61,69 @@ class Typesetting:
                     yield Part.of(own, self.vocabulary.unwrap([line.text for line in own]))
 
     def _is_code(self, line: Line) -> bool:
-        return line.fixed > 0.9 and not self.body.fixed
+        return line.fixed > 0.9 and not self.body.fixed and not _LINK.fullmatch(line.string)
 
     def _goes_on(self, lines: list[Line], start: int, at: int) -> bool:
         """Whether the line at `at` belongs to the paragraph that began at `start`."""
-        above, line, first = lines[at - 1], lines[at], lines[start]
+        first, above, line = lines[start], lines[at - 1], lines[at]
         size, drop = max(line.size, above.size), line.base - above.base
         if self._is_code(first) and self._is_code(above):
             return self._is_code(line) and 0 < drop < 3.2 * size
-        is_open = not wording.is_finished(above.string)
-        is_mid_sentence = is_open and line.string[0].islower()
         if abs(drop) < size and -size < line.left - above.right < size:
             return True  # A fraction or an index has shifted the baseline.
+        is_open = not wording.is_finished(above.string)
+        is_mid_sentence = is_open and line.string[0].islower()
         leading = max(self._leadings.get(line.size, 1.35 * size), 1.1 * size)
         if not 0 < drop < leading * (1.6 if is_mid_sentence else 1.2) + 0.5:
             return False
-        near = [x for x in lines[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS] if x.overlaps(above)]
-        near = [x for x in near if abs(x.size - above.size) < 0.1 * size] or [above]
-        left, right = min(x.left for x in near), max(x.right for x in near)
-        if line.right < left or line.left > right:
-            return False
         if abs(line.size - above.size) > (0.2 if is_mid_sentence else 0.07) * size:
             return False
-        if wording.BULLET.match(line.string) and not (
-            line.string[0] in "–—" and is_open and not wording.BULLET.match(first.string)
-        ):
-            return False
-        if wording.LEADER.search(above.string[-30:]):
-            return False
-        room, word = right - above.right, _first_word_width(line)
-        is_short = room > word + size
-        if _is_numbered(line) and (
-            is_short
-            or not is_open
-            or (
-                _is_numbered(first)
-                and line.left < first.left + size
-                and (above is first or line.left < above.left - size / 2)
-            )
-        ):
+        if is_mid_sentence and line.overlaps(above) and not (line.fixed or _hangs(line)):
+            return True
+        left, right = _column(above, lines[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS])
+        room = right - above.right - _first_word_width(line)
+        is_short = room > size
+        if line.right < left or line.left > right or _opens_entry(first, above, line, is_short):
             return False
         if is_mid_sentence:
             return not (self._is_code(line) and is_short)
-        if (above.bold > 0.9 and line.bold < 0.5 and is_short) or (
-            line.bold > 0.9 and above.bold < 0.1
-        ):
+        if _weight_changes(first, above, line, is_short):
             return False
-        if above.bold > 0.9 and line.bold < 0.1 and line.string[0].isupper() and above is first:
-            return False
-        is_centred = abs(line.left + line.right - above.left - above.right) < size
         if is_open:
             is_display = size > 1.15 * self.body.size or min(line.bold, above.bold) > 0.9
-            if is_display and is_centred:
-                return True
-            return room < word + max(size, 0.25 * (right - left))
-        is_indented = line.left - above.left > 0.6 * size and not (above is first and _hangs(first))
-        is_outdented = (
-            above is not first
-            and above.left - line.left > 0.6 * size
-            and line.left < first.left + size
-        )
-        return not (is_short or is_indented or is_outdented)
+            is_centred = abs(line.left + line.right - above.left - above.right) < size
+            return (is_display and is_centred) or room < max(size, 0.25 * (right - left))
+        shift = (line.left - above.left) / size
+        if above is first:
+            return not is_short and (shift < 0.6 or _hangs(first))
+        return not (is_short or shift > 0.6 or (shift < -0.6 and line.left < first.left + size))
+
+
+def _column(line: Line, neighbours: list[Line]) -> tuple[float, float]:
+    """How far the lines around this one reach, to the left and to the right."""
+    left, right = line.left, line.right
+    for other in neighbours:
+        if abs(other.size - line.size) < 0.1 * line.size and other.overlaps(line):
+            left, right = min(left, other.left), max(right, other.right)
+    return left, right
+
+
+def _opens_entry(first: Line, above: Line, line: Line, is_short: bool) -> bool:
+    """Of a list, or of the contents. A wrapped sentence may also begin with a dash or a number."""
+    is_open = not wording.is_finished(above.string)
+    if wording.BULLET.match(line.string):
+        return line.string[0] not in "–—" or is_short or not is_open or _hangs(first)
+    if _is_numbered(line):
+        is_outer = above is first or line.left < above.left - line.size / 2
+        is_next = _is_numbered(first) and line.left < first.left + line.size and is_outer
+        return is_short or not is_open or is_next
+    return bool(wording.LEADER.search(above.string[-30:]))
+
+
+def _weight_changes(first: Line, above: Line, line: Line, is_short: bool) -> bool:
+    if above.bold > 0.9 and line.bold < 0.5:
+        return is_short or (above is first and line.bold < 0.1 and line.string[0].isupper())
+    return line.bold > 0.9 and above.bold < 0.1
 
 
 def _is_numbered(line: Line) -> bool:

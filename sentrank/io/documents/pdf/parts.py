@@ -1,6 +1,6 @@
 """A part of a page on its way to becoming a block."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -22,10 +22,12 @@ class Type(NamedTuple):
 
 
 def usual_type(lines: Iterable[Line]) -> Type:
-    lengths: Counter[tuple[float, bool, bool, bool]] = Counter()
+    """The one that covers most of the paper."""
+    areas: dict[tuple[float, bool, bool, bool], float] = defaultdict(float)
     for line in lines:
-        lengths[line.size, line.bold > 0.8, line.italic > 0.8, line.fixed > 0.8] += len(line.string)
-    return Type(*max(lengths, key=lengths.__getitem__))
+        own = line.size, line.bold > 0.8, line.italic > 0.8, line.fixed > 0.8
+        areas[own] += (line.right - line.left) * line.size
+    return Type(*max(areas, key=areas.__getitem__))
 
 
 @dataclass(slots=True, eq=False)

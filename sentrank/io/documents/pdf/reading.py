@@ -76,7 +76,7 @@ def _page(page: Any, text_page: Any, number: int, highlights: list[_Highlight]) 
 
 def _parts(pages: list[Page]) -> list[Part]:
     lines = [line for page in pages for line in page.lines]
-    body = usual_type([line for line in lines if len(line.string) > 30] or lines)
+    body = usual_type([line for line in lines if line.right - line.left > 14 * line.size] or lines)
     beside_margins = strip_margins(pages, body.size)
     typesetting, parts = Typesetting(pages, body), []
     for page in pages:
@@ -88,6 +88,7 @@ def _parts(pages: list[Page]) -> list[Part]:
     kinds.name_items(parts)
     parts = join_sentences(parts, typesetting.vocabulary)
     asides.name_labels(parts, body)
+    parts = [*kinds.split_run_in_headings(parts)]
     kinds.rank_headings(parts)
     for part in parts:
         part.text = part.text.without(_SOFT_HYPHEN)

@@ -65,9 +65,17 @@ IMPRINT = re.compile(
     r"(?i)©|\bcopyright (?:\(?c\)? ?)?\d|all rights reserved|creative ?commons|permission to (?:make|copy)"
     r"|\bis[bs]n\b|\bdoi[: .]|correspond(?:ing author|ence(?: to| should|:))|^(?:key ?words?|index terms"
     r"|mots[- ]cl[ée]s|schlüsselwörter|palabras clave|citation|editor|received|accepted|published"
-    r"|categories and subject descriptors|general terms|ccs concepts|funding|competing interests)\b ?[:.—–\d]"
+    r"|categories and subject descriptors|general terms|ccs concepts|funding|competing interests"
+    r"|acknowledge?ments?|remerciements|danksagung|agradecimi?entos)\b ?[:.—–\d]"
 )
 ADDRESS = re.compile(r"[\w}]@\w|(?i:universi|institut|department|laborator|college|school of)")
+
+
+def is_address(text: str) -> bool:
+    """Of an author: mostly names, among them an institution's, or with an e-mail address."""
+    words = text.split()
+    is_named = sum(not word[0].islower() or "@" in word for word in words) > 0.6 * len(words)
+    return is_named and bool(ADDRESS.search(text))
 
 
 def is_finished(text: str) -> bool:
@@ -98,6 +106,6 @@ def reads_as_prose(text: str) -> bool:
     words = _WORD.findall(opening)
     if sum(map(len, words)) < 0.5 * len(opening) or (count := count_words(opening)) < 4:
         return False
-    if sum(word.istitle() for word in words) > 0.65 * len(words):
+    if sum(word[0].isupper() for word in words) > 0.65 * len(words):
         return False
     return count >= 25 or is_finished(text) or (count >= 10 and bool(_STOPS.search(opening)))

@@ -1,14 +1,17 @@
 """Joining what the end of a line has parted."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from sentrank.io.documents.pdf.lines import SPACE, Line, Text
 from sentrank.io.documents.pdf.wording import UNSPACED
 
 _WORD = re.compile(r"[^\W\d_]+")
 _COMPOUND = re.compile(r"(?<![^\W\d_])(?=([^\W\d_]+-[^\W\d_]+))")
-_BROKEN = re.compile(r"(?<![^\W\d_])[^\W\d_]+[-‐\xad]\n[^\W\d_]*")
+_BREAK = re.compile("[-‐\xad]\n")
+_HANGUL_PAIR = re.compile("(?=([가-힣] ?[가-힣]))")
 _HEAD = re.compile(r"(-?)([^\W\d_]+)[-‐]$")
 _TAIL = re.compile(r"([^\W\d_]+)(-?)")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[/_=-]$")
@@ -20,9 +23,20 @@ class Vocabulary:
     """A document's own words tell whether a hyphen at the end of a line belongs to its word."""
 
     def __init__(self, lines: Iterable[Line]) -> None:
-        text = "\n".join(line.string for line in lines).lower()
-        tokens = " ".join(set(_BROKEN.sub(" ", text).split()))
+        self._text = "\n".join(line.string for line in lines).lower()
+        pieces = _BREAK.sub("\0", self._text).split()
+        tokens = " ".join(piece for piece in set(pieces) if "\0" not in piece)
         self._words, self._compounds = set(_WORD.findall(tokens)), set(_COMPOUND.findall(tokens))
+
+    @cached_property
+    def _syllable_pairs(self) -> Counter[str]:
+        return Counter(_HANGUL_PAIR.findall(self._text))
+
+    def _is_unspaced(self, last: str, first: str) -> bool:
+        """Korean has spaces, but its lines may end inside a word."""
+        if _HANGUL_PAIR.match(last + first):
+            return self._syllable_pairs[last + first] > self._syllable_pairs[f"{last} {first}"]
+        return bool(UNSPACED.match(last) and UNSPACED.match(first))
 
     def unwrap(self, lines: Sequence[Text]) -> Text:
         parts = [lines[0]]
@@ -33,7 +47,7 @@ class Vocabulary:
                 parts[-1] = parts[-1][:-1]
             elif last in "-‐–—" and ending[-2:-1].strip():
                 parts += [SPACE] * (last == "-" and opening.partition(" ")[0] in _CONJUNCTIONS)
-            elif not (UNSPACED.match(last) and UNSPACED.match(opening)) and not (
+            elif not self._is_unspaced(last, opening[:1]) and not (
                 last in "/_=" and _OPEN_ADDRESS.search(ending)
             ):
                 parts.append(SPACE)
