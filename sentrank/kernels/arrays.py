@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sentrank.jit.compiler import Bytes, Floats, Ids, Ints
 
 STOP = 0  # The term number of every stop word.
+PARAGRAPH, TITLE, HEADING, ITEM, TURN, ROW, CODE, CAPTION, NOTE, ASIDE = range(10)  # `BlockKind`
 
 
 class Strings(NamedTuple):
@@ -28,6 +29,17 @@ class Sentences(NamedTuple):
     starts: Ints  # Byte positions in the batch's `Strings.data`.
     ends: Ints
     paragraphs: Ints  # Counted from 0 in each document.
+
+
+class Blocks(NamedTuple):
+    """Headings, rows, turns and the like, in order and without overlap. Other text is prose."""
+
+    offsets: Ints  # Groups blocks by document.
+    starts: Ints  # Byte positions in the batch's `Strings.data`.
+    ends: Ints
+    kinds: Bytes
+    levels: Ints  # From 1, or 0 where unknown.
+    pages: Ints  # Likewise.
 
 
 class Words(NamedTuple):
