@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sentrank.io.documents.pdf.glyphs import Glyphs
-from sentrank.io.documents.pdf.hidden import inside
+from sentrank.io.documents.pdf.objects import inside
 from sentrank.io.documents.pdf.pdfium import address, function, outputs
 
 HIGHLIGHT, _UNDERLINE, _SQUIGGLY, _STRIKE_OUT = 9, 10, 11, 12
@@ -21,14 +21,14 @@ class Annotation(NamedTuple):
 
 
 def annotations_of(page: Any, glyphs: Glyphs) -> Iterator[Annotation]:
-    handle, centres = address(page.raw), glyphs.centre
+    handle = address(page.raw)
     for number in range(function("FPDFPage_GetAnnotCount")(handle)):
         annotation = function("FPDFPage_GetAnnot")(handle, number)
         try:
             kind = function("FPDFAnnot_GetSubtype")(annotation)
             is_shown = not function("FPDFAnnot_GetFlags")(annotation) & _HIDDEN
             if kind in (HIGHLIGHT, _UNDERLINE, _SQUIGGLY, _STRIKE_OUT) and is_shown:
-                covered = np.zeros(len(centres), bool)
+                covered, centres = np.zeros(len(glyphs.code), bool), glyphs.centre
                 for box in _boxes(annotation):
                     covered |= inside(centres, box[None])[:, 0]
                 yield Annotation(np.flatnonzero(covered), _author(annotation), kind == _STRIKE_OUT)

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise, takewhile
 from sentrank.io.documents.pdf import wording
 from sentrank.io.documents.pdf.parts import Part, Type
 
-_ENDS_ON_PAGE = re.compile(r"[^\W\d].* (\d{1,4})(?: \|)?$")
+_ENDS_ON_PAGE = re.compile(r"\S +\d{1,4}$")
 _AUTHOR = re.compile(
     r"\b[A-ZÀ-Þ]\.[ ,:-]|\bet al\b|\b[A-Z][a-z]+ [A-Z]{1,3}[,:]|\bpp?\. ?\d|\bIn Proc|\d\(\d+\)"
 )
@@ -86,9 +86,8 @@ def name_lists_of_sources(parts: list[Part]) -> None:
         name, section = parts[start].string, parts[start + 1 : stop]
         is_named = wording.REFERENCES.fullmatch(name)
         cited = [*filter(_is_reference, section)] if is_named or goes_on else []
-        if cited and (
-            is_named or len(cited) > 0.7 * len(section) and _AUTHOR.search(cited[0].string)
-        ):
+        is_more = len(cited) > 0.7 * len(section) and _AUTHOR.search(cited[0].string)
+        if cited and (is_named or is_more):
             goes_on = True
             _set_aside([p for p in section if p.kind != "caption" and not _is_table(p)], cited[-1])
         elif wording.CREDITS.fullmatch(name):
@@ -100,7 +99,8 @@ def name_lists_of_sources(parts: list[Part]) -> None:
     for is_entry, run in groupby(parts, _is_numbered_reference):
         entries = [*run]
         _set_aside(entries if is_entry and len(entries) > 2 else [])
-    _name_contents(parts)
+    for _, page in groupby(parts, lambda part: part.page):
+        _name_contents([*page])
 
 
 def _is_table(part: Part) -> bool:
@@ -129,31 +129,23 @@ def _set_aside(parts: list[Part], last_entry: Part | None = None) -> None:
         is_past |= part is last_entry
 
 
-def _name_contents(parts: list[Part]) -> None:
+def _name_contents(page: list[Part]) -> None:
     """On a page of contents, also the entries that have no dots before their page number."""
-    for _, run in groupby(parts, lambda part: part.page):
-        page = [*run]
-        dotted = [
+    endings = [part.string[-40:].replace("|", "").strip() for part in page]
+    entries = [at for at, ending in enumerate(endings) if wording.LEADER.search(ending)]
+    named = [at for at, part in enumerate(page) if wording.CONTENTS.fullmatch(part.string)]
+    if named or len(entries) > 2:
+        start = min(named + entries)
+        entries += [
             at
-            for at, part in enumerate(page)
-            if wording.LEADER.search(part.string[-30:].replace("|", "").strip())
+            for at in range(start, len(page))
+            if len(page[at].string) < 200 and _ENDS_ON_PAGE.search(endings[at])
         ]
-        numbers = [
-            (at, int(found[1]))
-            for at, part in enumerate(page)
-            if len(part.string) < 200 and (found := _ENDS_ON_PAGE.search(part.string))
-        ]
-        is_named = any(wording.CONTENTS.fullmatch(part.string) for part in page)
-        if len(dotted) > 2 or (is_named and len(numbers) > 2):
-            places = dotted + [at for at, _ in numbers]
-            entries = page[min(places) : max(places) + 1]
-            _set_aside(
-                [
-                    part
-                    for part in entries
-                    if len(part.string) < 200 or not wording.reads_as_prose(part.string)
-                ]
-            )
+    if len(entries) > 2:
+        between = page[min(entries) : max(entries) + 1]
+        _set_aside(
+            [p for p in between if len(p.string) < 200 or not wording.reads_as_prose(p.string)]
+        )
 
 
 def name_labels(parts: list[Part], body: Type) -> None:

@@ -34,14 +34,14 @@ def join_sentences(parts: list[Part], vocabulary: Vocabulary) -> list[Part]:
         own = _continue(found.whole, part, vocabulary) if found else part
         joined += [own] if own else []
         whole = found.whole if found and not own else joined[-1]
-        is_prose = wording.reads_as_prose(whole.string)
+        is_open = not wording.is_finished(whole.string) and len(whole.string) < _LONGEST_JOINED
+        is_prose = (is_open or bool(waiting)) and wording.reads_as_prose(whole.string)
         # Labels, or text in another type such as a box, may interrupt a sentence.
         waiting = [
             each
             for each in waiting[-_MOST_WAITING:]
             if each is not found and not (is_prose and each.last.type.has_size(part.type.size))
         ]
-        is_open = not wording.is_finished(whole.string) and len(whole.string) < _LONGEST_JOINED
         if is_open and wording.count_words(whole.string[-200:]) > 3:
             waiting.append(_Unfinished(whole, part, is_prose))
     return joined

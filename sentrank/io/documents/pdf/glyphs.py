@@ -9,13 +9,15 @@ import numpy as np
 
 from sentrank.io.documents.pdf.pdfium import address, function, outputs, results
 
-BOLD, ITALIC, FIXED, MATH = STYLES = 1, 2, 4, 8
+BOLD, ITALIC, FIXED, MATH, _PICTURES = 1, 2, 4, 8, 16
 _NAMES = {
     BOLD: r"(?i:bold|black|heavy|demi(?!l)|-medi(?!um))|^(CM|SF|EC)(SS)?B|[-.]B[dI]?(It|Cn)?$",
     ITALIC: r"(?i:ital|obli)|^(CM|SF|EC)(BX)?(TI|SL)|[-.](Bd|B)?It?$",
     FIXED: r"(?i:mono(?!type)|courier|consol|menlo|typewriter|code(?!c))|^(CM|SF|EC|t1?x)(TT|tt)"
     r"|NimbusMon",
-    MATH: r"(?i:math|symbol|MT-?Extra)|^(CM(MI|SY|EX|BSY)|MS[AB]M|EU[FS]M|MT(MI|SY|EX)|r?[tp]x(mi|sy|ex))",
+    MATH: r"(?i:math|symbol|MT-?Extra)"
+    r"|^(CM(MI|SY|EX|BSY)|MS[AB]M|EU[FS]M|MT(MI|SY|EX)|r?[tp]x(mi|sy|ex))",
+    _PICTURES: r"(?i:dingbat|wingding|webding)",
 }
 _FORCE_BOLD, _ITALIC = 1 << 18, 1 << 6  # Flags of a font descriptor.
 _FILL_AND_STROKE = 2  # The way of drawing that makes a bold type from a regular one.
@@ -23,6 +25,14 @@ _SPACE, _UNSEEN = 1, 2
 _CLASSES = np.zeros(0x10001, np.uint8)  # The last stands for all higher code points.
 _CLASSES[np.r_[:0x20, 0x7F:0xA0, 0x200B, 0xD800:0xE000, 0xFEFF, 0xFFFF]] = _UNSEEN
 _CLASSES[np.r_[0x09, 0x20, 0xA0, 0x2000:0x200B, 0x2028, 0x2029, 0x202F, 0x3000]] = _SPACE
+# The bitmap fonts of TeX do not say what their characters are, but their codes are well known.
+_TEX = dict(
+    zip(
+        b"\x0b\x0c\x0e\x0f\x10\x11\x15\x16\x1b\x1c\x1d\x1e\x1f",
+        map(ord, "ﬀﬁﬃﬄ“”–—ﬀﬁﬂﬃﬄ"),
+        strict=True,
+    )
+)
 _STRIDE = 8
 
 
@@ -36,7 +46,7 @@ class Glyphs(NamedTuple):
     origin: np.ndarray  # A point on its baseline.
     angle: np.ndarray  # The direction of writing, in whole degrees.
     size: np.ndarray
-    style: np.ndarray  # The sum of those of `STYLES` that it has.
+    style: np.ndarray  # The sum of `BOLD` and the like.
     drawn_by: np.ndarray  # The address of its text object.
 
     def take(self, which: np.ndarray) -> "Glyphs":
@@ -75,9 +85,8 @@ def glyphs_of(text_page: Any) -> Glyphs:
     style = np.array([*map(_style, fonts.tolist())], int)[font]
     style[results("FPDFTextObj_GetTextRenderMode", objects) == _FILL_AND_STROKE] |= BOLD
     sizes = _true_sizes(size[run], font[run], box, angle[run])
-    return Glyphs(
-        index, codes[index], spaced, box, origin[run], angle[run], sizes, style[run], drawn_by
-    )
+    codes = np.where((style[run] & _PICTURES > 0) & (codes[index] < 0x100), ord("•"), codes[index])
+    return Glyphs(index, codes, spaced, box, origin[run], angle[run], sizes, style[run], drawn_by)
 
 
 def _codes(page: int, count: int) -> np.ndarray:
@@ -88,6 +97,10 @@ def _codes(page: int, count: int) -> np.ndarray:
     else:
         codes = results("FPDFText_GetUnicode", page, range(count))
     codes[(codes == 0x02) | (codes == 0xFFFE)] = ord("-")  # Marks for a hyphen that ends a line.
+    codes[(codes >= 0x80) & (codes < 0xA0) | (codes == 0xF0B7)] = ord("•")  # Of a symbol font.
+    for at in np.flatnonzero((codes > 0x0A) & (codes < 0x20) & (codes != 0x0D)).tolist():
+        is_in_word = any(chr(code).isalnum() for code in codes[max(0, at - 1) : at + 2] & 0xFFFF)
+        codes[at] = _TEX.get(codes[at], 0) * is_in_word
     pairs = np.flatnonzero((codes[:-1] >> 10 == 0x36) & (codes[1:] >> 10 == 0x37))  # Of UTF-16.
     codes[pairs] = 0x10000 + ((codes[pairs] & 0x3FF) << 10) + (codes[pairs + 1] & 0x3FF)
     return np.where(codes > 0x10FFFF, 0xFFFD, codes)

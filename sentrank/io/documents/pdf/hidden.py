@@ -1,71 +1,35 @@
 """Which characters a reader of the page does not see, or sees struck out."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from sentrank.io.documents.pdf.glyphs import Glyphs
-from sentrank.io.documents.pdf.pdfium import address, function, outputs, results
+from sentrank.io.documents.pdf.objects import MOST_SHAPES, PATH, TEXT, Objects, inside
+from sentrank.io.documents.pdf.pdfium import outputs, results
 
-_TEXT, _PATH, _FORM = 1, 2, 5  # Types of page objects. The others are images and shadings.
 _UNPAINTED = (3, 7)  # Ways of drawing text that leave no ink.
 _SMALLEST_TYPE = 1.5  # Points.
 _LEAST_CONTRAST = 12  # Of 255.
-_MOST_SHAPES = 200  # That are compared with each character, so that a drawing costs little.
 _MOST_PIXELS = 1600  # Along the longer side of a rendered page.
 
 
-class _Objects(NamedTuple):
-    """What is drawn on a page, in order."""
-
-    address: np.ndarray
-    type: np.ndarray
-    box: np.ndarray  # Left, bottom, right and top. Text has none.
-
-
-def hidden(page: Any, glyphs: Glyphs) -> np.ndarray:
-    objects = _Objects(*map(np.concatenate, zip(*_objects(address(page.raw)), strict=True)))
-    unseen = ~inside(glyphs.centre, np.array([page.get_bbox()]))[:, 0]
+def hidden(page: Any, glyphs: Glyphs, objects: Objects) -> np.ndarray:
+    centres = glyphs.centre
+    unseen = ~inside(centres, np.array([page.get_bbox()]))[:, 0]
     unseen |= glyphs.size < _SMALLEST_TYPE
     texts, first, text = np.unique(glyphs.drawn_by, return_index=True, return_inverse=True)
     colours = _colours(texts)
     modes = results("FPDFTextObj_GetTextRenderMode", texts.tolist())
     unpainted = np.isin(modes, _UNPAINTED) | ((colours[:, 3] == 0) & (modes == 0))
     # Over a scan, the unpainted text is what OCR has read.
-    if unpainted[text].mean() > 0.5 and (objects.type != _TEXT).any():
+    if unpainted[text].mean() > 0.5 and (objects.type != TEXT).any():
         return unseen
     unseen |= unpainted[text]
-    is_doubtful = _may_be_hidden(objects, texts, glyphs.centre[first], colours)[text]
+    is_doubtful = _may_be_hidden(objects, texts, centres[first], colours)[text]
     if len(doubtful := np.flatnonzero(is_doubtful & ~unseen)):
         unseen[doubtful] = _leave_no_trace(page, glyphs.take(doubtful))
-    return unseen | _struck_out(objects, glyphs)
-
-
-def inside(points: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-    """A row for each point, and a column for each box."""
-    x, y = points[:, :1], points[:, 1:]
-    return (x >= boxes[:, 0]) & (y >= boxes[:, 1]) & (x <= boxes[:, 2]) & (y <= boxes[:, 3])
-
-
-def _objects(parent: int, matrix: np.ndarray | None = None) -> Iterator[_Objects]:
-    """Those of a page, or of a form whose place on the page is given by `matrix`."""
-    kind = "FPDFPage" if matrix is None else "FPDFFormObj"
-    found = results(f"{kind}_GetObject", parent, range(function(f"{kind}_CountObjects")(parent)))
-    types, box = results("FPDFPageObj_GetType", found.tolist()), np.zeros((len(found), 4))
-    shapes = (types != _TEXT) & (types != _FORM)
-    box[shapes] = outputs("FPDFPageObj_GetBounds", found[shapes].tolist(), dtype="f4", width=4)
-    if matrix is not None:
-        corners = box[:, [[0, 1], [0, 3], [2, 1], [2, 3]]] @ matrix[:2, :2] + matrix[2, :2]
-        box = np.hstack([corners.min(1), corners.max(1)])
-    start = 0
-    for at in np.flatnonzero(types == _FORM).tolist():
-        yield _Objects(found[start:at], types[start:at], box[start:at])
-        form, start = int(found[at]), at + 1
-        own = outputs("FPDFPageObj_GetMatrix", [form], dtype="f4", width=6, struct=True)
-        own = np.column_stack([own.reshape(3, 2), [0, 0, 1]])
-        yield from _objects(form, own if matrix is None else own @ matrix)
-    yield _Objects(found[start:], types[start:], box[start:])
+    return unseen | _struck_out(objects, glyphs, centres[:, 0])
 
 
 def _colours(objects: np.ndarray) -> np.ndarray:
@@ -74,18 +38,18 @@ def _colours(objects: np.ndarray) -> np.ndarray:
 
 
 def _may_be_hidden(
-    objects: _Objects, texts: np.ndarray, places: np.ndarray, colours: np.ndarray
+    objects: Objects, texts: np.ndarray, places: np.ndarray, colours: np.ndarray
 ) -> np.ndarray:
     """The text objects that have the colour of their ground, or a box drawn over them."""
-    extent = (objects.box[:, 2:] - objects.box[:, :2]).min(1)
-    shapes = np.sort(np.argsort(-extent)[: min(_MOST_SHAPES, int((extent > 4).sum()))])
+    extent = objects.extent.min(1)
+    shapes = np.sort(np.argsort(-extent)[: min(MOST_SHAPES, int((extent > 4).sum()))])
     fill = outputs("FPDFPath_GetDrawMode", objects.address[shapes].tolist(), dtype="i4", width=2)
-    shapes = shapes[(fill[:, 0] > 0) | (objects.type[shapes] != _PATH)]
+    shapes = shapes[(fill[:, 0] > 0) | (objects.type[shapes] != PATH)]
     by_address = np.argsort(objects.address)
     turn = by_address[np.searchsorted(objects.address[by_address], texts) % len(by_address)]
     holds, is_later = inside(places, objects.box[shapes]), shapes > turn[:, None]
     grounds = np.vstack([[255] * 4, _colours(objects.address[shapes])])
-    grounds[1:][objects.type[shapes] != _PATH] = -255  # An image has no one colour.
+    grounds[1:][objects.type[shapes] != PATH] = -255  # An image has no one colour.
     ground = ((holds & ~is_later) * np.arange(1, len(shapes) + 1)).max(1, initial=0)
     blends_in = np.abs(grounds[ground] - colours)[:, :3].max(1) < _LEAST_CONTRAST
     corners = results("FPDFPath_CountSegments", objects.address[shapes].tolist())
@@ -115,11 +79,11 @@ def _leave_no_trace(page: Any, glyphs: Glyphs) -> np.ndarray:
     return is_flat[np.cumsum(opens) - 1]
 
 
-def _struck_out(objects: _Objects, glyphs: Glyphs) -> np.ndarray:
+def _struck_out(objects: Objects, glyphs: Glyphs, x: np.ndarray) -> np.ndarray:
     """A thin line runs through the middle of these characters, and ends where they do."""
-    width, height = (objects.box[:, 2:] - objects.box[:, :2]).T
-    rules = objects.box[(objects.type == _PATH) & (height < 2.5) & (width > 6)][:_MOST_SHAPES]
-    struck, x = np.zeros(len(glyphs.code), bool), glyphs.centre[:, 0]
+    width, height = objects.extent.T
+    rules = objects.box[(objects.type == PATH) & (height < 2.5) & (width > 6)][:MOST_SHAPES]
+    struck = np.zeros(len(x), bool)
     low, high = (glyphs.origin[:, 1] + share * glyphs.size for share in (0.18, 0.42))
     for left, bottom, right, top in rules.tolist():
         y = (bottom + top) / 2

@@ -84,6 +84,8 @@ def _name_notes(parts: list[Part], body: Type, height: float) -> None:
     small = [p for p in parts if p.kind == "paragraph" and p.type.size < 0.93 * body.size]
     full = [p for p in parts if p.type.size >= 0.93 * body.size and len(p.string) > 40]
     lowest = sorted((p for p in full if p.kind != "aside"), key=lambda part: -part.top)[:50]
+    # Small type that is also used for prose high on the page is no sign of a note.
+    high = {p.type for p in small if p.top < 0.5 * height and wording.reads_as_prose(p.string)}
     last_note = None
     for part in small:
         if any(other.top > part.bottom and other.overlaps(part) for other in lowest):
@@ -91,7 +93,7 @@ def _name_notes(parts: list[Part], body: Type, height: float) -> None:
         is_marked = wording.NOTE_MARK.match(part.string) and part.top > 0.3 * height
         is_under_text = any(other.overlaps(part) for other in lowest) and part.top > 0.7 * height
         goes_on = last_note and last_note.overlaps(part) and last_note.top < part.top
-        if is_marked or is_under_text or goes_on:
+        if is_marked or goes_on or (is_under_text and part.type not in high):
             part.kind, last_note = "note", part
 
 

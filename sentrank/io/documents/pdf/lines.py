@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -28,11 +29,13 @@ class Text:
 
     @classmethod
     def of(cls, parts: Iterable["Text | str"]) -> "Text":
-        texts = [Text(p, np.full(len(p), ADDED)) if isinstance(p, str) else p for p in parts]
+        texts = [_added(each) if isinstance(each, str) else each for each in parts]
         if len(texts) == 1:
             return texts[0]
-        sources = np.concatenate([np.empty(0, np.int64), *(each.sources for each in texts)])
-        return Text("".join(each.string for each in texts), sources)
+        return Text(
+            "".join([each.string for each in texts]),
+            np.concatenate([each.sources for each in texts]),
+        )
 
     def without(self, pattern: re.Pattern[str]) -> "Text":
         cuts = [at for found in pattern.finditer(self.string) for at in found.span()]
@@ -40,7 +43,12 @@ class Text:
         return Text.of(self[start:end] for start, end in kept) if cuts else self
 
 
-SPACE = Text.of(" ")
+@lru_cache(64)
+def _added(string: str) -> Text:
+    return Text(string, np.full(len(string), ADDED))
+
+
+SPACE = _added(" ")
 
 
 @dataclass(slots=True, eq=False)
@@ -96,7 +104,7 @@ def joined(pieces: Sequence[Line]) -> Line:
     )
 
 
-def page_of(glyphs: Glyphs, bounds: Sequence[float], number: int) -> Page:
+def page_of(glyphs: Glyphs, bounds: Sequence[float], dots: np.ndarray, number: int) -> Page:
     glyphs = spelling.without_ligatures(spelling.with_accents(glyphs))
     if not len(glyphs.code):
         return Page(0, [])
@@ -113,18 +121,32 @@ def page_of(glyphs: Glyphs, bounds: Sequence[float], number: int) -> Page:
     backward = spelling.is_right_to_left(glyphs.code)
     gap = left - np.roll(right, 1)
     if backward.any():
-        order, gap = _reordered(glyphs, left, right, np.flatnonzero(opens))
-        spaced = np.where(np.isnan(gap), glyphs.spaced, gap > _WORD_GAP * em)
+        order, gaps = _reordered(glyphs, left, right, np.flatnonzero(opens))
+        spaced = np.where(np.isnan(gaps), glyphs.spaced, gaps > _WORD_GAP * em)
         glyphs, base = glyphs.take(order)._replace(spaced=spaced), base[order]
         left, right = left[order], right[order]
-        gap = np.where(np.isnan(gap), left - np.roll(right, 1), gap)
+        gap = np.where(np.isnan(gaps), left - np.roll(right, 1), gaps)
+        spelling.turn_brackets(glyphs, ~np.isnan(gaps))
         if backward.mean() > 0.5:
             left, right = -right, -left
     opens |= (gap > _WIDE_GAP * em) | (gap < -3 * np.minimum(glyphs.size, np.roll(glyphs.size, 1)))
     shifts = np.diff(base, prepend=0) != 0  # There PDFium puts a line break in place of a space.
     glyphs.spaced[shifts & (gap > _WORD_GAP * em)] = True
     lines = _lines(glyphs, opens, left, right, base, direction != usual, number)
+    if usual == 0 and len(dots):
+        lines = _with_bullets(lines, (dots[:, :2] + dots[:, 2:]) / 2 * [1, -1] - [0, edges.min()])
     return Page(float(np.ptp(edges)), lines)
+
+
+def _with_bullets(lines: list[Line], dots: np.ndarray) -> list[Line]:
+    """Write a bullet before each line that has a dot drawn just before it."""
+    left, base, size = np.array([(line.left, line.base, line.size) for line in lines]).T[:, :, None]
+    before, above = (left - dots[:, 0]) / size, (base - dots[:, 1]) / size
+    is_marked = ((before > 0.4) & (before < 1.6) & (above > 0.1) & (above < 0.6)).any(1)
+    return [
+        replace(line, text=Text.of(["• ", line.text]), left=line.left - line.size) if own else line
+        for line, own in zip(lines, is_marked.tolist(), strict=True)
+    ]
 
 
 def _upright(

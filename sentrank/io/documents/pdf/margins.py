@@ -96,14 +96,12 @@ def _margin(page: Page, edge: list[Row], repeated: set[Line]) -> list[Row]:
         if len(row) > 2 and len(inner) > 2 and distance < 2.5 * line.size:
             break  # The header of a table.
         is_apart = distance > _APART * line.size
-        is_outer = min(line.base, page.height - line.base) < 0.14 * page.height
+        depth = min(line.base, page.height - line.base) / page.height
+        is_outer = depth < 0.14
         has_number = any(_PAGE_NUMBER.fullmatch(each.string) for each in row)
         if repeated.isdisjoint(row):
-            return (
-                edge[:1]
-                if at == 0 and has_number and is_outer and is_apart and len(row) == 1
-                else edge[:count]
-            )
+            is_lone_number = at == 0 and has_number and len(row) == 1 and is_apart and depth < 0.2
+            return edge[: 1 if is_lone_number else count]
         # Without a gap, only the text that follows shows where the head ends.
         is_last = bool(inner) and repeated.isdisjoint(inner) and repeated.issuperset(row)
         if not has_number and (wording.is_finished(line.string) or line.string[0].islower()):

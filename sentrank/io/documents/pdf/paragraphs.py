@@ -78,6 +78,8 @@ class Typesetting:
             return False
         if abs(line.size - above.size) > (0.2 if is_mid_sentence else 0.07) * size:
             return False
+        if len(above.string) < 8 and above.left > line.left + 8 * size:
+            return False  # The number of an equation.
         if is_mid_sentence and line.overlaps(above) and not (line.fixed or _hangs(line)):
             return True
         left, right = _column(above, lines[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS])

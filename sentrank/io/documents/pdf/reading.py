@@ -16,6 +16,7 @@ from sentrank.io.documents.pdf.glyphs import glyphs_of
 from sentrank.io.documents.pdf.hidden import hidden
 from sentrank.io.documents.pdf.lines import PAGE_SHIFT, Page, page_of
 from sentrank.io.documents.pdf.margins import strip_margins
+from sentrank.io.documents.pdf.objects import objects_of
 from sentrank.io.documents.pdf.paragraphs import Typesetting
 from sentrank.io.documents.pdf.parts import Part, usual_type
 from sentrank.io.documents.pdf.pdfium import opened
@@ -65,13 +66,14 @@ def _page(page: Any, text_page: Any, number: int, highlights: list[_Highlight]) 
     glyphs = glyphs_of(text_page)
     if not len(glyphs.code):
         return Page(0, [])
-    unwanted = hidden(page, glyphs)
+    objects = objects_of(page)
+    unwanted = hidden(page, glyphs, objects)
     for covered, author, strikes_out in annotations_of(page, glyphs):
         if strikes_out:
             unwanted[covered] = True
         else:
             highlights.append(_Highlight(glyphs.index[covered] | number << PAGE_SHIFT, author))
-    return page_of(glyphs.without(unwanted), page.get_bbox(), number)
+    return page_of(glyphs.without(unwanted), page.get_bbox(), objects.dots(), number)
 
 
 def _parts(pages: list[Page]) -> list[Part]:

@@ -76,3 +76,14 @@ def in_logical_order(glyphs: Glyphs, left: np.ndarray, right: np.ndarray) -> np.
     for start, stop in np.flatnonzero(np.diff(against, prepend=0, append=0)).reshape(-1, 2):
         order[start:stop] = order[start:stop][::-1].copy()
     return order[::-1] if is_mostly_backward else order
+
+
+def turn_brackets(glyphs: Glyphs, is_reordered: np.ndarray) -> None:
+    """Some programs store a bracket as it looks, and some as it is read. Its spaces tell which."""
+    before, after = glyphs.spaced, np.append(glyphs.spaced[1:], True)
+    for pair in ("()", "[]", "{}"):
+        opening, closing = map(ord, pair)
+        own = is_reordered & ((glyphs.code == opening) | (glyphs.code == closing))
+        is_turned = np.where(glyphs.code == closing, before & ~after, after & ~before) & own
+        if is_turned.any():
+            glyphs.code[own] = opening + closing - glyphs.code[own]

@@ -22,8 +22,8 @@ def lines_and_rows(pieces: list[Line], vocabulary: Vocabulary) -> Iterator[Line 
         if len(starts) < 2:
             yield from _whole_lines([piece for row in rows for cell in row for piece in cell])
             continue
-        grid = [_placed(row, starts) for row in rows]
-        columns = [[line for row in grid for line in row[at]] for at in range(len(starts))]
+        grid = _without_split_columns([_placed(row, starts) for row in rows])
+        columns = [[line for row in grid for line in row[at]] for at in range(len(grid[0]))]
         if all(len(cell) < 2 for row in grid for cell in row) and all(map(_is_prose, columns)):
             yield from (line for column in columns for line in column)
         else:
@@ -136,13 +136,10 @@ def _column_starts(rows: list[Row]) -> list[float]:
         elif step > 0 and depth == allowed + 1 and free_since and place - free_since > least:
             starts.append((place + free_since) / 2)
     lines = [line for row in full for cell in row for line in cell]
-    is_formula = (
-        sum(line.math > 0.2 and any(map(str.isalpha, line.string)) for line in lines)
-        > len(lines) / 3
-    )
-    return (
-        [] if is_formula or all(line.fixed > 0.9 for line in lines) and len(starts) < 3 else starts
-    )
+    if all(line.fixed > 0.9 for line in lines) and len(starts) < 3:
+        return []  # Code, with its comments.
+    formulas = sum(line.math > 0.2 and any(map(str.isalpha, line.string)) for line in lines)
+    return starts if formulas <= len(lines) / 3 else []
 
 
 def _placed(row: Row, starts: list[float]) -> Row:
@@ -150,6 +147,15 @@ def _placed(row: Row, starts: list[float]) -> Row:
     for cell in row:
         cells[max(0, bisect_right(starts, cell[0].left + cell[0].size / 2) - 1)] += cell
     return [*map(_whole_lines, cells)]
+
+
+def _without_split_columns(grid: list[Row]) -> list[Row]:
+    """A centred header may stand clear of the cells under it, as if in a column of its own."""
+    for at in range(len(grid[0]) - 1, 0, -1):
+        if len(grid[0]) > 2 and not any(row[at - 1] and row[at] for row in grid):
+            for row in grid:
+                row[at - 1 : at + 1] = [row[at - 1] + row[at]]
+    return grid
 
 
 def _is_prose(column: list[Line]) -> bool:

@@ -1,6 +1,7 @@
 """What the words of a line say about its role, in the more common languages."""
 
 import re
+from operator import itemgetter
 
 _STOP = r"[.!?…。！？؟।։።]"
 _CLOSERS = r"[\"'”’»)\]」』）⁰¹²³⁴-⁹]*"
@@ -9,7 +10,8 @@ _ABBREVIATED = re.compile(
     r"(?:\b(?:e\.g|i\.e|et al|cf|vs|Figs?|Eqs?|Dr|Mrs?|Prof|No|pp?)|(?<![^ .])[A-Z])\.$"
 )
 _STOPS = re.compile(rf"{_STOP}{_CLOSERS}(?: |(?<=[。！？]))")
-_WORD = re.compile(r"[^\W\d_]{2,}")
+# The vowel signs of Indic scripts are no letters to `re`.
+_WORD = re.compile(r"[^\W\d_][\w\u0900-\u0963\u0981-\u0dff]+")
 UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
 )
@@ -32,9 +34,10 @@ NOTE_CALL = re.compile(
 LEADER = re.compile(r"(?:[.·…_] ?){4}\s*(?:[A-Z]?-?\d+(?:[-–.]\d+)?|[ivxlc]+)$")
 YEAR = re.compile(r"\b(?:1[89]|20)\d\d[a-z]?\b")
 CAPTION = re.compile(
-    r"(?i:fig(?:ure|ura|uur|ur)?|tab(?:le|leau|elle|ella|ela|la|el|ulka)?|abb(?:ildung)?|chart|exhibit"
-    r"|listing|algorithm|scheme|plate|photo|box|gr[aá]fico|cuadro|rys(?:unek)?|şekil|рис(?:унок)?"
-    r"|таблица|图|圖|図|表|그림|표|شكل|جدول)\.? ?(?:[A-Z]?\d+(?:[-–.]\d+)*[a-z]?|[IVX]+)\b ?(?P<next>.?)"
+    r"(?i:fig(?:ure|ura|uur|ur)?|tab(?:le|leau|elle|ella|ela|la|el|ulka)?|abb(?:ildung)?|chart"
+    r"|exhibit|listing|algorithm|scheme|plate|photo|box|gr[aá]fico|cuadro|rys(?:unek)?|şekil"
+    r"|рис(?:унок)?|таблица|图|圖|図|表|그림|표|شكل|جدول)"
+    r"\.? ?(?:[A-Z]?\d+(?:[-–.]\d+)*[a-z]?|[IVX]+)\b ?(?P<next>.?)"
 )
 
 
@@ -52,21 +55,22 @@ CONTENTS = _heading(
     "|inhoud(?:sopgave)?|spis treści|içindekiler|содержание|оглавление|目 ?[录錄次]|목차"
 )
 REFERENCES = _heading(
-    r"(?:selected )?(?:references?(?: and notes| cited| list)?|bibliogra\w+)|(?:works|literature) cited"
-    r"|literatur\w*|quellen\w*|r[ée]f[eé]r[eê]n[cz]\w+(?: bibliogr\w+)?|riferimenti\w*|kaynak(?:ça|lar)"
-    "|(?:список )?литератур[аы]|参考文献|參考文獻|참고 ?문헌|المراجع"
+    r"(?:selected )?(?:references?(?: and notes| cited| list)?|bibliogra\w+)|literatur\w*"
+    r"|(?:works|literature) cited|quellen\w*|r[ée]f[eé]r[eê]n[cz]\w+(?: bibliogr\w+)?"
+    r"|riferimenti\w*|kaynak(?:ça|lar)|(?:список )?литератур[аы]|参考文献|參考文獻|참고 ?문헌"
+    "|المراجع"
 )
+_THANKS = "acknowledge?ments?|remerciements|danksagung(?:en)?|agradecimi?entos|ringraziamenti"
 CREDITS = _heading(
-    r"acknowledge?ments?|funding|(?:competing|conflicts? of) interests?|authors?['’]* (?:contributions|details"
-    "|information)|about the authors?|disclaimer|remerciements|danksagung(?:en)?|agradecimi?entos"
-    "|ringraziamenti|致谢|謝辞"
+    rf"{_THANKS}|致谢|謝辞|funding|(?:competing|conflicts? of) interests?|about the authors?"
+    r"|authors?['’s]* (?:contributions?|details|information)|disclaimer"
 )
 IMPRINT = re.compile(
-    r"(?i)©|\bcopyright (?:\(?c\)? ?)?\d|all rights reserved|creative ?commons|permission to (?:make|copy)"
-    r"|\bis[bs]n\b|\bdoi[: .]|correspond(?:ing author|ence(?: to| should|:))|^(?:key ?words?|index terms"
-    r"|mots[- ]cl[ée]s|schlüsselwörter|palabras clave|citation|editor|received|accepted|published"
-    r"|categories and subject descriptors|general terms|ccs concepts|funding|competing interests"
-    r"|acknowledge?ments?|remerciements|danksagung|agradecimi?entos)\b ?[:.—–\d]"
+    r"(?i)©|\bcopyright (?:\(?c\)? ?)?\d|all rights reserved|creative ?commons|\bis[bs]n\b"
+    r"|permission to (?:make|copy)|\bdoi[:.]|correspond(?:ing author|ence(?: should|:))"
+    r"|^(?:key ?words?|index terms|mots[- ]cl[ée]s|schlüsselwörter|palabras clave|citation|editor"
+    r"|received|accepted|published|categories and subject descriptors|general terms|ccs concepts"
+    rf"|funding|competing interests|{_THANKS})\b ?[:.—–\d]"
 )
 ADDRESS = re.compile(r"[\w}]@\w|(?i:universi|institut|department|laborator|college|school of)")
 
@@ -80,6 +84,8 @@ def is_address(text: str) -> bool:
 
 def is_finished(text: str) -> bool:
     """Whether it ends as a sentence does."""
+    if text[-1:].isalpha():
+        return False
     return bool(_FINISHED.search(text[-30:])) and not _ABBREVIATED.search(text[-8:])
 
 
@@ -96,16 +102,20 @@ def first_sentence_end(text: str) -> int:
 
 def count_words(text: str) -> int:
     """In a script without spaces, two characters count as a word."""
-    unspaced = 0 if text.isascii() else len(UNSPACED.findall(text))
-    return len(_WORD.findall(text)) + unspaced // 2
+    return len(_WORD.findall(text)) + _count_unspaced(text) // 2
+
+
+def _count_unspaced(text: str) -> int:
+    return 0 if text.isascii() else len(UNSPACED.findall(text))
 
 
 def reads_as_prose(text: str) -> bool:
     """It is made of words, which are not mostly names, and it holds a sentence or is long."""
-    opening = text[:600]
+    opening = text[:400]
     words = _WORD.findall(opening)
-    if sum(map(len, words)) < 0.5 * len(opening) or (count := count_words(opening)) < 4:
+    count = len(words) + _count_unspaced(opening) // 2
+    if count < 4 or len("".join(words)) < 0.4 * len(opening):
         return False
-    if sum(word[0].isupper() for word in words) > 0.65 * len(words):
+    if sum(map(str.isupper, map(itemgetter(0), words))) > 0.65 * len(words):
         return False
     return count >= 25 or is_finished(text) or (count >= 10 and bool(_STOPS.search(opening)))

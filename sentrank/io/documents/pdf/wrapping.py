@@ -43,7 +43,9 @@ class Vocabulary:
         for line in lines[1:]:
             ending, opening = parts[-1].string[-80:], line.string[:80]
             last = ending[-1]
-            if last == "\xad" or (last in "-‐" and self._is_one_word(ending, opening)):
+            if last.isalpha() and last.isascii():
+                parts.append(SPACE)
+            elif last == "\xad" or (last in "-‐" and self._is_one_word(ending, opening)):
                 parts[-1] = parts[-1][:-1]
             elif last in "-‐–—" and ending[-2:-1].strip():
                 parts += [SPACE] * (last == "-" and opening.partition(" ")[0] in _CONJUNCTIONS)
@@ -66,9 +68,8 @@ class Vocabulary:
         if after[1][0].isupper() != before[2].isupper() or len(head) == 1:
             return False
         are_words = head in self._words and tail in self._words and min(len(head), len(tail)) > 3
-        is_chain = bool(
-            before[1] and (after[2] or tail in self._words) or after[2] and head in self._words
-        )
+        is_chain = bool(before[1] and (after[2] or tail in self._words))
+        is_chain |= bool(after[2]) and head in self._words
         is_known = head in _LEADING and len(tail) > 4
         return not (
             are_words or is_chain or is_known or tail in _CONJUNCTIONS or "://" in ending[-40:]
