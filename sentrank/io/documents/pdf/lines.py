@@ -110,9 +110,9 @@ def page_of(glyphs: Glyphs, bounds: Sequence[float], dots: np.ndarray, number: i
         return Page(0, [])
     direction = (glyphs.angle + 5) // 10 * 10 % 360  # A scan is seldom quite straight.
     usual = int(np.bincount(direction).argmax())
-    left, right, base = _upright(glyphs.box, glyphs.origin, direction)
+    left, right, base = upright(glyphs.box, glyphs.origin, direction)
     corners = np.array(bounds).reshape(2, 2)
-    edges = _upright(np.tile(bounds, (2, 1)), corners, np.full(2, usual))[2]
+    edges = upright(np.tile(bounds, (2, 1)), corners, np.full(2, usual))[2]
     base -= edges.min()
     em = np.maximum(glyphs.size, np.roll(glyphs.size, 1))
     opens = (np.abs(np.diff(base, prepend=np.inf)) > 0.6 * em) | (
@@ -149,7 +149,7 @@ def _with_bullets(lines: list[Line], dots: np.ndarray) -> list[Line]:
     ]
 
 
-def _upright(
+def upright(
     box: np.ndarray, origin: np.ndarray, direction: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Left, right and baseline, for a reader who turns the page to this direction."""
