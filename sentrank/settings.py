@@ -123,7 +123,15 @@ class GroupOptions(TypedDict, total=False):
     ]
 
 
-class RankOptions(ReferenceOptions, ReadOptions, MatrixOptions, GroupOptions, total=False):
+class BoilerplateOptions(TypedDict, total=False):
+    boilerplate: Annotated[
+        bool, _scoring("Treat sentences that recur in many documents as asides.", default=False)
+    ]
+
+
+class RankOptions(
+    BoilerplateOptions, ReferenceOptions, ReadOptions, MatrixOptions, GroupOptions, total=False
+):
     highlights: Annotated[
         Names, _scoring("Passages that a reader marked.", metavar="TEXT", flag="--highlight")
     ]
@@ -147,7 +155,9 @@ class TopOptions(TypedDict, total=False):
     top: Annotated[int, _length("The most key phrases of a document.", 1, 1000, default=10)]
 
 
-class PhraseOptions(TopOptions, IdfOptions, KeepOptions, InputOptions, GroupOptions):
+class PhraseOptions(
+    BoilerplateOptions, TopOptions, IdfOptions, KeepOptions, InputOptions, GroupOptions
+):
     pass
 
 

@@ -17,6 +17,7 @@ class Context:
     lexicon: Lexicon
     frequencies: Frequencies | None = None
     models: Mapping[str, Any] = field(default_factory=dict)  # Those that replace built-in ones.
+    recurring: Any = None  # The counts of sentences, by which boilerplate is known.
     lists_terms: bool = True  # Whether a batch's vocabulary must be its own terms only, in order.
 
     @classmethod
