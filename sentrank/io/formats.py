@@ -45,6 +45,11 @@ def _read_only(endings: str) -> dict[str, Layout | None]:
     return dict.fromkeys(endings.split())
 
 
+def _package(name: str, ending: str, reader: str, *libraries: str) -> Format:
+    endings = _read_only(ending)
+    return Format(name, endings, reader, is_binary=True, extra="documents", libraries=libraries)
+
+
 PARQUET = Format(
     "Parquet",
     {".parquet": "parquet", ".parq": "parquet", ".pq": "parquet"},
@@ -75,7 +80,7 @@ MARKDOWN = Format(
     _read_only(".md .markdown"),
     "documents.markdown:read_markdown",
     extra="markup",
-    libraries=("markdown_it", "mdit_py_plugins", "lxml"),
+    libraries=("markdown_it", "mdit_py_plugins", "lxml", "w3lib"),
 )
 HTML = Format(
     "HTML",
@@ -93,6 +98,31 @@ MAIL = Format(
     extra="documents",
     libraries=("lxml", "w3lib"),
     columns=("sender", "date", "subject", "thread"),
+)
+MBOX = MAIL._replace(
+    endings=_read_only(".mbox .mbx"),
+    reader="documents.mbox:MboxReader",
+    is_table=True,
+    magic=rb"From \S+ +\w{3} \w{3} +\d+ \d\d:\d\d",
+)
+WARC = Format(
+    "web archives",
+    _read_only(".warc .wet"),
+    "documents.warc:WarcReader",
+    is_table=True,
+    magic=rb"WARC/\d\.\d+\r?\n",
+    extra="documents",
+    libraries=("warcio", "lxml", "w3lib"),
+    columns=("id", "url", "date"),
+)
+PDF = Format(
+    "PDF",
+    _read_only(".pdf"),
+    "documents.pdf:read_pdf",
+    is_binary=True,
+    opening="%PDF-",
+    extra="documents",
+    libraries=("pypdfium2",),
 )
 # Its files are told by `discourse.names`, and one document may have several.
 DISCOURSE = Format(
@@ -117,31 +147,15 @@ FORMATS = (
     TEXT,
     MARKDOWN,
     HTML,
-    Format(
-        "PDF",
-        _read_only(".pdf"),
-        "documents.pdf:read_pdf",
-        is_binary=True,
-        opening="%PDF-",
-        extra="documents",
-        libraries=("pypdfium2",),
-    ),
-    Format(
-        "Word",
-        _read_only(".docx"),
-        "documents.word:read_word",
-        is_binary=True,
-        extra="documents",
-        libraries=("lxml",),
-    ),
+    PDF,
+    _package("Word", ".docx", "documents.word:read_word", "lxml"),
+    _package("PowerPoint", ".pptx", "documents.powerpoint:read_powerpoint", "pptx"),
+    _package("OpenDocument", ".odt", "documents.opendocument:read_opendocument", "lxml", "w3lib"),
+    _package("EPUB", ".epub", "documents.epub:read_epub", "lxml", "w3lib"),
     MAIL,
-    Format(
-        "SubRip",
-        _read_only(".srt"),
-        "documents.subtitles:read_srt",
-        extra="documents",
-        libraries=("pysubs2",),
-    ),
+    MBOX,
+    WARC,
+    Format("SubRip", _read_only(".srt"), "documents.subtitles:read_srt"),
     Format(
         "WebVTT",
         _read_only(".vtt"),
@@ -155,4 +169,11 @@ FORMATS = (
 
 BY_ENDING = {ending: each for each in FORMATS for ending in each.endings}
 BY_MARKUP = {"html": HTML, "html-all": WHOLE_HTML, "markdown": MARKDOWN}
+BY_MEDIA_TYPE = {
+    "text/html": HTML,
+    "application/xhtml+xml": HTML,
+    "text/plain": TEXT,
+    "text/markdown": MARKDOWN,
+    "application/pdf": PDF,
+}
 LAYOUTS = {ending: way for each in FORMATS for ending, way in each.endings.items() if way}

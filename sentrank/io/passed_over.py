@@ -13,7 +13,7 @@ from sentrank.errors import InputError, ReadError, counted, warn
 from sentrank.io.files.bookkeeping import is_underscored
 from sentrank.io.files.paths import natural_order
 from sentrank.io.files.sources import Source, display_name, split_ending
-from sentrank.io.formats import CSV, HTML, JSON, PARQUET, Format
+from sentrank.io.formats import ARROW, CSV, HTML, JSON, PARQUET, Format
 from sentrank.io.reader import Reader
 from sentrank.io.validation.column_names import NoTextError
 from sentrank.schema import METADATA_KEY, PHRASE_FIELDS, SENTENCE_FIELDS, SUMMARY_FIELDS
@@ -162,7 +162,7 @@ def _is_result(file: Candidate) -> bool:
         if file.kind in (CSV, JSON):
             return _has_signature(_first_names(source, file.kind) if columns is None else columns)
         # The columns, where they are known, spare opening every shard again.
-        if file.is_table and (columns is None or _has_signature(columns)):
+        if file.kind in (PARQUET, ARROW) and (columns is None or _has_signature(columns)):
             with source.open_seekable("file") as stream:
                 return holds_results(open_table(source, stream)[0], ("documents", "enriched"))
     except ReadError:

@@ -19,15 +19,18 @@ class FormatColumns:
 
     def __init__(self, given: Iterable[str], request: Request) -> None:
         given = list(dict.fromkeys(given))
-        self.names, self._request = ["id", "text", *given], request
+        self.names, self._request = list(dict.fromkeys(["id", "text", *given])), request
         named = plain_name(request.settings.id_column or "")
         self.id_name = named if named in given else "id"
         kept = {key: plain_name(name) for key, name in request.to_keep.items()}
         if request.keep_rest or request.keeps_all:
-            rest = (name for name in given if name not in (self.id_name, *request.ignored))
+            rest = (name for name in given if name not in ("id", self.id_name, *request.ignored))
             kept = {name: name for name in rest} | kept
         self._kept = {key: name for key, name in kept.items() if name in given}
         self.kept_types = {key: _TYPES.get(name, pa.string()) for key, name in self._kept.items()}
+
+    def keeps(self, name: str) -> bool:
+        return name in self._kept.values()
 
     def rows(
         self,

@@ -38,6 +38,9 @@ class Document(NamedTuple):
         """Join blocks with a blank line between them, or a line break between rows of a table."""
         pieces, spans, highlights, end = [], list[dict[str, Any]](), [], 0
         for text, kind, level, page, speaker, marks in blocks:
+            if kind == "code" and text[:1].isspace():
+                indent, text = len(text) - len(text.lstrip()), text.lstrip()
+                marks = [Mark(start - indent, end - indent, who) for start, end, who in marks]
             if not text:
                 continue
             goes_on = kind == "row" and level is None and spans and spans[-1]["kind"] == "row"

@@ -10,11 +10,14 @@ from sentrank.io.files.limits import refuse_long
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _ITEM = re.compile(r"^([^\S\n]*+)(?:[-*•]|\d{1,2}[.)])[^\S\n]+", re.MULTILINE)
+_CODE_SIGN = re.compile(r"[{}=<>_|$#\\]|\w\(|\d:\d\d:\d")
+_SENTENCE_END = re.compile(r"[^\W\d][.!?](?!\S)|[。！？]")
 _SAMPLE = 1 << 16
 
 
-def read_text(content: bytes, place: str, encoding: str | None) -> Document:
-    return Document(refuse_binary(decode(content, place, encoding)), [])
+def read_text(content: str | bytes, place: str, encoding: str | None) -> Document:
+    text = content if isinstance(content, str) else decode(content, place, encoding)
+    return Document(refuse_binary(text), [])
 
 
 def text_of(content: str | bytes, place: str, encoding: str | None) -> str:
@@ -28,6 +31,11 @@ def refuse_binary(text: str) -> str:
     if text.count("\0", 0, _SAMPLE) > 2 + min(len(text), _SAMPLE) // 100:
         raise InputError("it holds binary data, not text")
     return text
+
+
+def is_prose(text: str) -> bool:
+    """Whether preformatted text is sentences, and not code or a log."""
+    return len(_SENTENCE_END.findall(text)) > len(_CODE_SIGN.findall(text)) and len(text) > 20
 
 
 def plain_blocks(text: str) -> Iterator[Block]:

@@ -5,11 +5,14 @@ import json
 import re
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
 import sentrank
+from sentrank.io.documents.main_content import read_main_content
 from tests.corpus import quietly, split
+from tests.io.documents.reading import blocks_of
 
 PROSE = [
     "Pier to reopen",
@@ -23,7 +26,7 @@ PAGES = [
     f'<div class="cookie-banner" role="dialog"><p>{OTHER}</p></div><article>{BODY}</article>',
     f'<main>{BODY}</main><div class="site-footer"><p>{OTHER}</p></div>',
     f'<main>{BODY}</main><div id="comments"><div class="comment"><p>{OTHER}</p></div></div>',
-    f"<article>{BODY}<figure><img><figcaption>{OTHER}</figcaption></figure></article>",
+    f'<section id="story">{BODY}</section><section id="comments"><p>{OTHER}</p></section>',
 ]
 
 
@@ -37,6 +40,26 @@ def test_a_page_gives_its_article_unless_all_is_asked_for(tmp_path, body):
     assert sentrank.read(path)["text"].to_pylist() == ["\n\n".join(PROSE)]
     assert OTHER in sentrank.read(path, markup="html-all")["text"][0].as_py()
     assert split(page(body), markup="html") == split(path) == split(path, markup="html")
+
+
+def test_a_caption_is_kept_as_one():
+    body = f"<article>{BODY}<figure><img><figcaption>{OTHER}</figcaption></figure></article>"
+    assert blocks_of(read_main_content(page(body), "a", None))[-1] == f"[caption] {OTHER}"
+
+
+@pytest.mark.parametrize(
+    "tag", ["article", 'article class="post-{0} c{0}"', 'section id="{1}"', 'div id="{1}"']
+)
+def test_all_articles_and_sections_are_read(tag):
+    names = ["intro", "related-work", "share-price", "social-impact", "authors", "results"]
+    parts = "".join(
+        f"<{tag.format(number, name)}><h2>On {name}</h2><p>{f'We say much of {name} here. ' * 12}"
+        f"</p><ul><li>Point of {name}</li></ul></{tag.split()[0]}>"
+        for number, name in enumerate(names)
+    )
+    body = f'<main>{parts}</main><div class="footer"><p>{OTHER}</p></div>'
+    text = read_main_content(page(body), "a", None).text
+    assert [text.count(name) for name in names] == [14] * 6 and OTHER not in text
 
 
 def test_an_article_in_an_aside_is_found():
@@ -73,6 +96,24 @@ def test_summaries_of_real_pages_stay_in_the_article(corpora):
         known = letters(row["article"] + headlines)
         strays += not selected or any(letters(each["text"]) not in known for each in selected)
     assert strays <= len(rows) / 10, strays
+
+
+def test_the_text_of_real_pages_is_their_article(corpora):
+    def shingles(text):
+        words = re.findall(r"\w+", text)
+        return Counter(zip(words, words[1:], words[2:], words[3:], strict=False))
+
+    lines = (corpora / "pages" / "articles.jsonl").read_text("utf-8").splitlines()
+    precision = recall = 0
+    for row in map(json.loads, lines):
+        html = gzip.decompress((corpora / "pages" / "html" / f"{row['id']}.html.gz").read_bytes())
+        found, true = (
+            shingles(quietly(read_main_content, html, "a", None).text),
+            shingles(row["article"]),
+        )
+        precision += (found & true).total() / found.total() / len(lines)
+        recall += (found & true).total() / true.total() / len(lines)
+    assert 2 * precision * recall / (precision + recall) >= 0.945
 
 
 def test_the_command_reads_a_page_without_a_warning_of_its_libraries(tmp_path):

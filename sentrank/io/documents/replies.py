@@ -1,0 +1,178 @@
+"""What in a mail's body its sender wrote, what it quotes, and what is a signature.
+
+Text is cut only where the mail shows that it is a quoted reply. When in doubt, it stays.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sentrank.io.documents.document import Block
+
+_REPLY = "re|aw|sv|antw|odp|res|rif|r|ynt|vá|ответ|отв|回复|答复|回覆|返信|답장"
+_FORWARD = "fwd?|wg|tr|rv|enc|doorst|vb|vl|pd|i|ilt|пересл|转发|轉寄|転送|전달"
+# "VS" is a reply in Finnish and a forward in Danish, so it is taken for the safer of the two.
+_PREFIX = re.compile(
+    rf"\s*+(?:\[[^\]]*+\]\s*+)?(?:({_REPLY})|{_FORWARD}|vs)(?:\[\d+\])?\s?[:：]", re.IGNORECASE
+)
+_FORWARD_MARK = re.compile(
+    r"^(?:-{2,} ?|begin |anfang der |début du |inicio del )[^\n]{0,20}"
+    r"(?:forward|weitergeleitet|transféré|réexpédié|reenviado|inoltrato|doorgestuurd|encaminhad"
+    r"|videresendt|vidarebefordra|пересылаем|转发|転送)[^\n]{0,30}(?:--|:)$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_RULE = re.compile(r"[-_=]{4,}|-{2,}[^-\n]{1,60}-{2,}")
+_FIELD = re.compile(r"\*?([^\W\d][\w -]{0,20}?) ?\*?[:：]\*?(.*)")
+_SUBJECT_LABEL = re.compile(
+    "subject|betreff|objet|sujet|asunto|oggetto|onderwerp|assunto|emne|ämne|aihe|temat|předmět"
+    "|tárgy|konu|тема|θέμα|主题|主旨|件名|제목",
+    re.IGNORECASE,
+)
+_ADDRESS = re.compile(r"\w@[\w-]+\.\w")
+_DATE = re.compile(r"\b(?:19|20)\d\d(?!\d)|\d:\d\d|\d/\d\d?/\d")
+_WROTE = re.compile(
+    r"wrote|writes|schrieb|écrit|escribió|scritto|schreef|escreveu|skrev|napisał|napsal|пишет|писал",
+    re.IGNORECASE,
+)
+_SIGNATURE_MARK = re.compile(r"^(?:-- ?|__)$", re.MULTILINE)
+_FAREWELL = re.compile(
+    r"^(?:(?:(?:best|kind|warm|with) )*(?:regards|wishes)|(?:yours )?(?:sincerely|faithfully)"
+    r"|cheers|best|(?:many )?thanks|thank you|(?:mit )?\w+ grü(?:ß|ss)en?|(?:bien )?cordialement"
+    r"|saludos|atentamente|cordiali saluti|met vriendelijke groet(?:en)?|med v[eä]nlig h[iä]ls\w+)"
+    r"[,.!]?$"
+    r"|^(?:sent from my|get outlook for|von meinem .{1,20} gesendet|envoyé de mon)\b.{0,30}$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_SECRECY = re.compile(r"confiden|privileged|vertraulich|vertrouwelijk|riservat|fortrolig", re.I)
+_THIS_MAIL = re.compile(
+    r"\b(?:this|diese|ce|cet|este|questo|dit|denne) (?:\w+ )?(?:e-?mail|messag|communication"
+    r"|transmission|nachricht|courriel|mensaje|correo|bericht)",
+    re.IGNORECASE,
+)
+_RECIPIENT = re.compile(r"recipient|addressee|intended|in error|adressat|empfänger|destinat", re.I)
+_SENTENCE = re.compile(r"(?:\w[,;]? ++[^\W\dA-Z]\S*+.*?){3}[.!?:]$|^P\.?S\b", re.MULTILINE)
+_LONGEST_ATTRIBUTION, _LONGEST_SIGNATURE = 300, 600
+
+
+class Part(NamedTuple):
+    block: Block
+    is_quoted: bool = False  # By ">" or as a quotation of HTML.
+
+
+def topic_of(subject: str) -> str:
+    """A subject without its "Re:" and "Fwd:"."""
+    start = 0
+    while prefix := _PREFIX.match(subject, start):
+        start = prefix.end()
+    return " ".join(subject[start:].split())
+
+
+def own_blocks(parts: Sequence[Part], subject: str, has_parent: bool) -> list[Block]:
+    """`has_parent` says whether the headers name a mail that this one follows."""
+    prefix = _PREFIX.match(subject)
+    is_forward = prefix is not None and not prefix[1]
+    is_reply = not is_forward and (has_parent or prefix is not None)
+    topic = topic_of(subject).casefold()
+    letters: list[list[Block]] = [[]]  # The sender's, and each that is forwarded.
+    is_attributed = False
+    for index, (block, is_quoted) in enumerate(parts):
+        if is_quoted and not is_forward and (is_reply or is_attributed):
+            continue
+        is_attributed, text = False, block.text
+        header = _header_in(text, topic)
+        if mark := _FORWARD_MARK.search(text):
+            is_forward, header = True, (mark.start(), header[1] if header else mark.end())
+        if header is not None:
+            start, end = header
+            letters[-1].append(_cut(block, 0, start))
+            if not is_forward and (is_reply or (topic and topic in text[start:end].casefold())):
+                break
+            letters.append([_cut(block, start, end)._replace(kind="aside", level=None)])
+            block = _cut(block, end, len(text))
+        elif not is_forward and (start := _attribution_in(text, is_reply)) is not None:
+            is_attributed = any(part.is_quoted for part in parts[index + 1 : index + 2])
+            is_full = _ADDRESS.search(text, start) and _DATE.search(text, start)
+            if is_attributed or (is_reply and is_full):
+                block = _cut(block, 0, start)
+                if not is_attributed:  # The quotation has no marks, so all the rest is quoted.
+                    letters[-1].append(block)
+                    break
+        letters[-1].append(block)
+    return [block for letter in letters for block in _with_signature(letter)]
+
+
+def _header_in(text: str, topic: str) -> tuple[int, int] | None:
+    """Where the fields of an earlier mail stand: three or more, with a subject among them."""
+    start, fields, has_subject, end = 0, 0, False, 0
+    position = 0
+    for line in text.split("\n"):
+        if field := _FIELD.fullmatch(line):
+            fields, end = fields + 1, position + len(line)
+            is_topic = bool(topic) and topic_of(field[2]).casefold() == topic
+            has_subject |= fields > 1 and (is_topic or bool(_SUBJECT_LABEL.fullmatch(field[1])))
+        elif has_subject and fields >= 3:
+            break
+        elif not (fields and "@" in line):  # A long list of recipients wraps.
+            start = position if _RULE.fullmatch(line) else position + len(line) + 1
+            fields, has_subject = 0, False
+        position += len(line) + 1
+    return (start, end) if has_subject and fields >= 3 else None
+
+
+def _attribution_in(text: str, is_reply: bool) -> int | None:
+    """Where a last line such as "On 2 March 2020, Ann wrote:" starts. It may have wrapped once."""
+    if not text.endswith((":", "：")):
+        return None
+    start = text.rfind("\n") + 1
+    above = text.rfind("\n", 0, max(start - 1, 0)) + 1
+    if not _DATE.search(text, start) and _DATE.search(text, above) and text[start - 2] not in ".!?":
+        start = above
+    line = text[start:]
+    signs = sum(
+        bool(sign.search(line[:_LONGEST_ATTRIBUTION])) for sign in (_ADDRESS, _DATE, _WROTE)
+    )
+    is_telling = signs >= 2 if not is_reply else signs >= 2 or bool(_WROTE.search(line))
+    has_sender = is_reply or _ADDRESS.search(line) or re.search(r"\d:\d\d|^On \w+,? \d", line)
+    return start if is_telling and has_sender and len(line) <= _LONGEST_ATTRIBUTION else None
+
+
+def _with_signature(blocks: list[Block]) -> Iterator[Block]:
+    """The signature and any disclaimer become asides."""
+    blocks = [block for block in blocks if block.text and not _RULE.fullmatch(block.text)]
+    is_disclaimer = [index > 0 and _is_disclaimer(b.text) for index, b in enumerate(blocks)]
+    first, cut, size = len(blocks), 0, 0
+    for index in reversed(range(len(blocks))):  # After a farewell, only short lines may follow.
+        if not is_disclaimer[index]:
+            text = blocks[index].text[-_LONGEST_SIGNATURE:]
+            farewell = _FAREWELL.search(text)
+            rest = text[farewell.end() :] if farewell else text
+            if (size := size + len(rest)) >= _LONGEST_SIGNATURE or _SENTENCE.search(rest):
+                break
+            if farewell and (index or farewell.start()):
+                first, cut = index, len(blocks[index].text) - len(text) + farewell.start()
+    for index, block in enumerate(blocks):
+        if mark := _SIGNATURE_MARK.search(block.text):
+            first, cut = min((first, cut), (index, mark.start()))
+            break
+    for index, block in enumerate(blocks):
+        if index == first:
+            yield _cut(block, 0, cut)
+            block = _cut(block, cut, len(block.text))
+        is_aside = index >= first or is_disclaimer[index]
+        yield block._replace(kind="aside", level=None) if is_aside else block
+
+
+def _is_disclaimer(text: str) -> bool:
+    text = text.replace("\n", " ")
+    return all(sign.search(text) for sign in (_SECRECY, _THIS_MAIL, _RECIPIENT))
+
+
+def _cut(block: Block, start: int, end: int) -> Block:
+    text = block.text[start:end]
+    start, text = start + len(text) - len(text.lstrip()), text.strip()
+    marks = [
+        mark._replace(start=mark.start - start, end=mark.end - start)
+        for mark in block.marks
+        if start <= mark.start and mark.end <= start + len(text)
+    ]
+    return block._replace(text=text, marks=marks)
