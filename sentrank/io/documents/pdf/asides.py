@@ -34,8 +34,18 @@ def name_front_matter(parts: list[Part], body: Type) -> None:
         is_short = part.kind == "paragraph" and len(part.string) < 700
         if is_short and (_is_imprint(part) or wording.is_address(part.string)):
             part.kind = "aside"
+    _name_copyright_page(opening, parts)
     if title:
         title.kind, title.level = "title", 1
+
+
+def _name_copyright_page(opening: list[Part], parts: list[Part]) -> None:
+    """In a book or a manual, it stands between the title page and the contents."""
+    contents = next((p.page for p in parts[:400] if wording.CONTENTS.fullmatch(p.string)), 0)
+    for page in range(opening[0].page + 1, contents):
+        own = [*takewhile(lambda p: p.kind != "heading", (p for p in opening if p.page == page))]
+        if any(wording.IMPRINT.search(part.string) or "@" in part.string for part in own):
+            _set_aside(own)
 
 
 def _title(parts: list[Part], body: Type) -> Part | None:

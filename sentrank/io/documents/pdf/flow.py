@@ -1,11 +1,13 @@
 """Sentences that go on in the next column or on the next page, past whatever stands between."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from sentrank.io.documents.pdf import wording
 from sentrank.io.documents.pdf.parts import Part
 from sentrank.io.documents.pdf.wrapping import Vocabulary
+from sentrank.schema import BlockKind
 
 _LONGEST_JOINED = (
     20_000  # Characters. Text without stops is not gathered from page to page for ever.
@@ -78,4 +80,24 @@ def _goes_on(before: Part, part: Part, between: Part) -> bool:
     if between.kind in ("heading", "title") or before.type.bold != part.type.bold:
         return False
     is_indented = first.left - part.left > 0.6 * first.size
-    return is_cut and is_elsewhere and is_text and not is_indented
+    is_wrapped = len(before.lines) + len(part.lines) > 2
+    return is_cut and is_elsewhere and is_text and is_wrapped and not is_indented
+
+
+def split_off_fragments(parts: list[Part]) -> Iterator[Part]:
+    """The halves of a sentence that a formula parts, or that began before the file, are asides."""
+    for at, part in enumerate(parts):
+        if part.kind != "paragraph":
+            yield part
+            continue
+        text, start, end = part.string, 0, len(part.string)
+        follows_formula = at > 0 and parts[at - 1].is_formula
+        if text[0].islower() and (follows_formula or (at == 0 and len(parts) > 2)):
+            start = wording.first_sentence_end(text)
+        if at + 1 < len(parts) and parts[at + 1].is_formula and not wording.is_finished(text):
+            end = max(start, wording.last_sentence_end(text))
+        pieces: list[tuple[int, int, BlockKind]]
+        pieces = [(0, start, "aside"), (start, end, "paragraph"), (end, len(text), "aside")]
+        for low, high, kind in pieces:
+            if piece := text[low:high].lstrip():
+                yield replace(part, text=part.text[high - len(piece) : high], kind=kind)

@@ -39,7 +39,7 @@ _STRIDE = 8
 class Glyphs(NamedTuple):
     """Arrays with an item for each character but white space, in the order of drawing."""
 
-    index: np.ndarray  # PDFium's number for it.
+    number: np.ndarray  # Its index in PDFium's text of the page.
     code: np.ndarray
     spaced: np.ndarray  # Whether a space stands before it.
     box: np.ndarray  # Left, bottom, right and top, in the page's own coordinates.
@@ -70,7 +70,7 @@ def glyphs_of(text_page: Any) -> Glyphs:
     classes = _CLASSES[np.minimum(codes, 0x10000)]
     index = np.flatnonzero(classes == 0)
     spaced = np.diff(np.cumsum(classes == _SPACE)[index], prepend=0) > 0
-    box, drawn_by = boxes_of(text_page, index.tolist()), _text_objects(page, index)
+    box, drawn_by = _boxes(page, index.tolist()), _text_objects(page, index)
 
     # The characters of one text object share the rest, so it is asked for once.
     opens = np.diff(drawn_by, prepend=-1) != 0
@@ -86,7 +86,11 @@ def glyphs_of(text_page: Any) -> Glyphs:
     style[results("FPDFTextObj_GetTextRenderMode", objects) == _FILL_AND_STROKE] |= BOLD
     sizes = _true_sizes(size[run], font[run], box, angle[run])
     codes = np.where((style[run] & _PICTURES > 0) & (codes[index] < 0x100), ord("•"), codes[index])
-    return Glyphs(index, codes, spaced, box, origin[run], angle[run], sizes, style[run], drawn_by)
+    glyphs = Glyphs(index, codes, spaced, box, origin[run], angle[run], sizes, style[run], drawn_by)
+    # Some fonts call their ordinary hyphen a soft one. A real one takes no room.
+    is_soft = codes == 0xAD
+    codes[is_soft] = ord("-")
+    return glyphs.without(is_soft & (box[:, 2] - box[:, 0] < 0.05 * sizes))
 
 
 def _codes(page: int, count: int) -> np.ndarray:
@@ -116,9 +120,7 @@ def _text_objects(page: int, index: np.ndarray) -> np.ndarray:
     return objects
 
 
-def boxes_of(text_page: Any, indices: list[int]) -> np.ndarray:
-    """The boxes of characters, as high as their line."""
-    page = address(text_page.raw)
+def _boxes(page: int, indices: list[int]) -> np.ndarray:
     box = outputs("FPDFText_GetLooseCharBox", page, indices, dtype=np.float32, width=4, struct=True)
     corner, opposite = np.hsplit(np.nan_to_num(box).astype(float), 2)
     return np.hstack([np.minimum(corner, opposite), np.maximum(corner, opposite)])

@@ -59,10 +59,13 @@ def _may_be_hidden(
 
 def _leave_no_trace(page: Any, glyphs: Glyphs) -> np.ndarray:
     """Only the rendered page tells for sure: a word is hidden if its place is of one colour."""
-    rotation = page.get_rotation()
-    left, bottom, right, top = page.get_bbox()
-    scale = min(1.0, _MOST_PIXELS / max(right - left, top - bottom, 1))
-    bitmap = page.render(scale, rotation=-rotation % 360, draw_annots=False, may_draw_forms=False)
+    bounds = np.array(page.get_bbox())
+    scale = min(1.0, _MOST_PIXELS / max(*(bounds[2:] - bounds[:2]), 1))
+    spare = np.r_[glyphs.box[:, :2].min(0) - bounds[:2], bounds[2:] - glyphs.box[:, 2:].max(0)]
+    crop = np.maximum(np.floor(spare * scale) - 2, 0) / scale
+    left, top = bounds[0] + crop[0], bounds[3] - crop[3]
+    upright = -page.get_rotation() % 360
+    bitmap = page.render(scale, upright, crop.tolist(), may_draw_forms=False, draw_annots=False)
     pixels = bitmap.to_numpy()[:, :, :3].copy()
     bitmap.close()
     opens = glyphs.spaced | (np.diff(glyphs.drawn_by, prepend=-1) != 0)

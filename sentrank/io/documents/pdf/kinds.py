@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 from sentrank.io.documents.pdf import wording
 from sentrank.io.documents.pdf.parts import Part, Type
@@ -12,6 +13,8 @@ from sentrank.io.documents.pdf.parts import Part, Type
 _OPERATOR = re.compile("[=<>≤≥≈∈∑∫→⇒⇔]")
 _RUNNING_WORD = re.compile(r"[^\W\d_]{3,}")
 _RUN_IN = re.compile(r"(.{3,80}?[^\W\d]\)?) ?(?:[.:] |[.:]? ?[—–] ?)")
+_DEEPEST = 6
+_ORDINAL = re.compile(r"(\d{1,3})\. ")
 _LETTERED_BULLET = re.compile("o (?=[A-Z])")  # Word's bullet of the second level.
 
 
@@ -134,13 +137,22 @@ def _mark(part: Part) -> re.Match[str] | None:
     )
 
 
+def _ordinal(part: Part) -> int | None:
+    found = _ORDINAL.match(part.string)
+    return int(found[1]) if found else None
+
+
 def name_items(parts: list[Part]) -> None:
     """Take the marks off the items of lists. An item that stands further in is a level deeper."""
     indents: list[float] = []
+    counted = {(part.page, number) for part in parts if (number := _ordinal(part))}
     for part in parts:
         if part.kind not in ("paragraph", "heading"):
             continue
         mark = _mark(part)
+        if number := _ordinal(part):  # Without a neighbour, it is a date or the like: "3. Mai".
+            near = product(range(part.page - 1, part.page + 2), (number - 1, number + 1))
+            mark = None if counted.isdisjoint(near) else mark
         if not mark or part.kind == "heading":
             indents = []
             continue
@@ -151,20 +163,21 @@ def name_items(parts: list[Part]) -> None:
         part.kind, part.level, part.text = "item", len(indents), part.text[mark.end() :]
 
 
-def rank_headings(parts: list[Part]) -> None:
+def rank_headings(parts: list[Part], body: Type) -> None:
     """A number such as 2.1 gives the level. Otherwise, larger type ranks higher."""
-    headings = [part for part in parts if part.kind == "heading"]
-
-    def look(part: Part) -> tuple[int, bool, bool]:
-        return round(part.type.size), part.type.bold, part.string.isupper()
-
-    depths: dict[tuple[int, bool, bool], int] = {}
-    for part in headings:
-        if (number := wording.SECTION_NUMBER.match(part.string)) and number[1][-1].isdigit():
-            part.level = number[1].count(".") + 1
-            depths[look(part)] = min(part.level, depths.get(look(part), part.level))
-    levels, level = {}, 0
-    for own in sorted({*map(look, headings)}, reverse=True):
-        levels[own] = level = depths.get(own, level + 1)
-    for part in headings:
-        part.level = min(part.level or levels[look(part)], 6)
+    looks: dict[tuple[int, bool, bool], list[Part]] = defaultdict(list)
+    for part in parts:
+        if part.kind == "heading":
+            looks[round(part.type.size), part.type.bold, part.string.isupper()].append(part)
+            number = wording.SECTION_NUMBER.match(part.string)
+            if number and number[1][-1].isdigit() and ("." in number[1] or part.type != body):
+                part.level = min(number[1].count(".") + 1, _DEEPEST)
+    ranked = [looks[look] for look in sorted(looks, reverse=True)]
+    numbered = [min((part.level for part in same if part.level), default=0) for same in ranked]
+    level = 1
+    for at, same in enumerate(ranked):
+        # No heading ranks lower than a numbered one in smaller type.
+        level = numbered[at] or min(level, next(filter(None, numbered[at:]), _DEEPEST))
+        for part in same:
+            part.level = part.level or level
+        level += len(same) > 1 or len(looks) < 4

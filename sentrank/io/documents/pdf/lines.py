@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
+from unicodedata import normalize
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from sentrank.io.documents.pdf.glyphs import BOLD, FIXED, ITALIC, MATH, Glyphs
 PAGE_SHIFT = 32
 ADDED = -1
 _WIDE_GAP, _WORD_GAP = 0.9, 0.17  # In ems, as are all distances here that are not in points.
+_SHAPED = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")
 _RAISED = dict(zip(map(ord, "0123456789+-−"), map(ord, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"), strict=True))
 
 
@@ -41,6 +43,13 @@ class Text:
         cuts = [at for found in pattern.finditer(self.string) for at in found.span()]
         kept = zip([0, *cuts[1::2]], [*cuts[::2], None], strict=True)
         return Text.of(self[start:end] for start, end in kept) if cuts else self
+
+    def in_plain_letters(self) -> "Text":
+        """Without ligatures, and without the shaped forms of Arabic letters."""
+        if not _SHAPED.search(self.string):
+            return self
+        letters = [normalize("NFKC", c).strip() if _SHAPED.match(c) else c for c in self.string]
+        return Text("".join(letters), np.repeat(self.sources, [*map(len, letters)]))
 
 
 @lru_cache(64)
@@ -90,22 +99,25 @@ def joined(pieces: Sequence[Line]) -> Line:
     if len(pieces) == 1:
         return pieces[0]
     length = sum(len(each.string) for each in pieces)
-    shares = {
-        name: sum(getattr(each, name) * len(each.string) for each in pieces) / length
+    bold, italic, fixed, math = (
+        sum(getattr(each, name) * len(each.string) for each in pieces) / length
         for name in ("bold", "italic", "fixed", "math")
-    }
+    )
     return replace(
         max(pieces, key=lambda each: len(each.string)),
         text=Text.of([part for each in pieces for part in (SPACE, each.text)][1:]),
         emphasis=pieces[0].emphasis,
         left=min(each.left for each in pieces),
         right=max(each.right for each in pieces),
-        **shares,
+        bold=bold,
+        italic=italic,
+        fixed=fixed,
+        math=math,
     )
 
 
 def page_of(glyphs: Glyphs, bounds: Sequence[float], dots: np.ndarray, number: int) -> Page:
-    glyphs = spelling.without_ligatures(spelling.with_accents(glyphs))
+    glyphs = spelling.with_accents(glyphs)
     if not len(glyphs.code):
         return Page(0, [])
     direction = (glyphs.angle + 5) // 10 * 10 % 360  # A scan is seldom quite straight.
@@ -204,7 +216,7 @@ def _lines(
     spaces = np.flatnonzero(glyphs.spaced & ~opens)
     page = Text(
         np.insert(codes, spaces, ord(" ")).astype("<u4").tobytes().decode("utf-32-le"),
-        np.insert(glyphs.index | number << PAGE_SHIFT, spaces, ADDED),
+        np.insert(glyphs.number | number << PAGE_SHIFT, spaces, ADDED),
     )
     place = np.arange(len(codes)) + np.cumsum(glyphs.spaced & ~opens)  # In the page's text.
     ends = place[starts + counts - 1] + 1
@@ -213,6 +225,6 @@ def _lines(
     places = [np.minimum.reduceat(left, starts), np.maximum.reduceat(right, starts), bases]
     fields = (place[starts], ends, *places, sizes.round(1), *shares, emphasis, is_turned[starts])
     return [
-        Line(page[start:end], number, *values)
+        Line(page[start:end].in_plain_letters(), number, *values)
         for start, end, *values in zip(*(each.tolist() for each in fields), strict=True)
     ]

@@ -38,7 +38,7 @@ def highlighted(content: bytes, passages: Iterable[Text]) -> bytes:
 
 def _quadrilaterals(glyphs: Glyphs, indices: np.ndarray) -> np.ndarray:
     """For each line, its upper left, upper right, lower left and lower right corner."""
-    is_marked = np.isin(glyphs.index, indices)
+    is_marked = np.isin(glyphs.number, indices)
     is_marked[1:] |= is_marked[:-1] & (glyphs.code[1:] == ord("-")) & ~glyphs.spaced[1:]
     places = np.flatnonzero(is_marked)
     own = glyphs.take(places)

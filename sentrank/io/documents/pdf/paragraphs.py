@@ -44,7 +44,7 @@ class Typesetting:
         apart = [line for line in page.lines if line.is_turned or line in beside_margins]
         pieces = [line for line in page.lines if not (line.is_turned or line in beside_margins)]
         parts: list[Part] = []
-        for _, run in groupby(lines_and_rows(pieces, self.vocabulary), type):
+        for _, run in groupby(lines_and_rows(pieces, self.vocabulary, self._is_code), type):
             found = [*run]
             parts += [each for each in found if isinstance(each, Part)]
             parts += self._paragraphs([each for each in found if isinstance(each, Line)])
@@ -69,8 +69,8 @@ class Typesetting:
         size, drop = max(line.size, above.size), line.base - above.base
         if self._is_code(first) and self._is_code(above):
             return self._is_code(line) and 0 < drop < 3.2 * size
-        if abs(drop) < size and -size < line.left - above.right < size:
-            return True  # A fraction or an index has shifted the baseline.
+        if abs(drop) < 0.7 * size and first.left < line.left < above.right + size:
+            return True  # A fraction, an index or an accent has parted the line.
         is_open = not wording.is_finished(above.string)
         is_mid_sentence = is_open and line.string[0].islower()
         leading = max(self._leadings.get(line.size, 1.35 * size), 1.1 * size)
@@ -88,7 +88,7 @@ class Typesetting:
         if line.right < left or line.left > right or _opens_entry(first, above, line, is_short):
             return False
         if is_mid_sentence:
-            return not (self._is_code(line) and is_short)
+            return not (self._is_code(line) and (is_short or line.left > above.left + size))
         if _weight_changes(first, above, line, is_short):
             return False
         if is_open:

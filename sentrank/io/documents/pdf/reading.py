@@ -1,6 +1,5 @@
 """The steps from a PDF file to its blocks."""
 
-import re
 from collections import defaultdict
 from contextlib import closing
 from typing import Any, NamedTuple
@@ -11,7 +10,7 @@ from sentrank.errors import InputError, counted, warn
 from sentrank.io.documents.document import Block, Document, Mark
 from sentrank.io.documents.pdf import asides, kinds, wording
 from sentrank.io.documents.pdf.annotations import annotations_of
-from sentrank.io.documents.pdf.flow import join_sentences
+from sentrank.io.documents.pdf.flow import join_sentences, split_off_fragments
 from sentrank.io.documents.pdf.glyphs import glyphs_of
 from sentrank.io.documents.pdf.hidden import hidden
 from sentrank.io.documents.pdf.lines import PAGE_SHIFT, Page, page_of
@@ -21,8 +20,6 @@ from sentrank.io.documents.pdf.paragraphs import Typesetting
 from sentrank.io.documents.pdf.parts import Part, usual_type
 from sentrank.io.documents.pdf.pdfium import opened
 from sentrank.io.files.limits import refuse_long
-
-_SOFT_HYPHEN = re.compile("\xad")
 
 
 class _Highlight(NamedTuple):
@@ -72,7 +69,7 @@ def _page(page: Any, text_page: Any, number: int, highlights: list[_Highlight]) 
         if strikes_out:
             unwanted[covered] = True
         else:
-            highlights.append(_Highlight(glyphs.index[covered] | number << PAGE_SHIFT, author))
+            highlights.append(_Highlight(glyphs.number[covered] | number << PAGE_SHIFT, author))
     return page_of(glyphs.without(unwanted), page.get_bbox(), objects.dots(), number)
 
 
@@ -90,13 +87,12 @@ def _parts(pages: list[Page]) -> list[Part]:
     kinds.name_items(parts)
     parts = join_sentences(parts, typesetting.vocabulary)
     asides.name_labels(parts, body)
-    parts = [*kinds.split_run_in_headings(parts)]
-    kinds.rank_headings(parts)
+    parts = [*split_off_fragments([*kinds.split_run_in_headings(parts)])]
+    kinds.rank_headings(parts, body)
     for part in parts:
-        part.text = part.text.without(_SOFT_HYPHEN)
-        if part.kind in ("paragraph", "item", "title", "heading"):
+        if part.kind in ("paragraph", "item", "title", "heading") and not part.string.isascii():
             part.text = part.text.without(wording.NOTE_CALL)
-    return [part for part in parts if part.string]
+    return parts
 
 
 def _document(parts: list[Part], highlights: list[_Highlight]) -> Document:

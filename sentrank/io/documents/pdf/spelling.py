@@ -40,24 +40,6 @@ def with_accents(glyphs: Glyphs) -> Glyphs:
     return glyphs.without(loose)
 
 
-def without_ligatures(glyphs: Glyphs) -> Glyphs:
-    """Write ligatures, and the shaped forms of Arabic letters, as plain letters."""
-    codes = glyphs.code
-    shaped = np.flatnonzero(
-        ((codes >= 0xFB00) & (codes <= 0xFDFF)) | (codes >> 8 == 0xFE) & (codes >= 0xFE70)
-    )
-    if not len(shaped):
-        return glyphs
-    letters = [unicodedata.normalize("NFKC", chr(code)) for code in codes[shaped].tolist()]
-    counts = np.ones(len(codes), int)
-    counts[shaped] = [*map(len, letters)]
-    source = np.repeat(np.arange(len(codes)), counts)
-    plain = glyphs.take(source)
-    plain.code[np.isin(source, shaped)] = [*map(ord, "".join(letters))]
-    plain.spaced[1:] &= np.diff(source) > 0
-    return plain
-
-
 def in_logical_order(glyphs: Glyphs, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """The order of reading one line that has Arabic or Hebrew in it.
 
@@ -66,7 +48,13 @@ def in_logical_order(glyphs: Glyphs, left: np.ndarray, right: np.ndarray) -> np.
     """
     backward = is_right_to_left(glyphs.code)
     forward = np.array([chr(code).isalnum() for code in glyphs.code.tolist()]) & ~backward
-    order = np.argsort(np.round((left + right) / 2, 2), kind="stable")
+    middle = np.round((left + right) / 2, 2)
+    is_mark = np.array([unicodedata.category(chr(code)) == "Mn" for code in glyphs.code.tolist()])
+    if len(bases := np.sort(middle[~is_mark])) and is_mark.any():  # A vowel follows its letter.
+        middle[is_mark] = (
+            bases[np.searchsorted((bases[1:] + bases[:-1]) / 2, middle[is_mark])] - 1e-3
+        )
+    order = np.argsort(middle, kind="stable")
     places, is_letter = np.arange(len(order)), (forward | backward)[order]
     before = np.maximum.accumulate(np.where(is_letter, places, 0))
     after = np.minimum.accumulate(np.where(is_letter, places, places[-1])[::-1])[::-1]

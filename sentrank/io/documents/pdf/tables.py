@@ -1,7 +1,7 @@
 """What stands side by side: the cells of a table, columns of prose, or the pieces of one line."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from statistics import median
 
@@ -12,15 +12,19 @@ from sentrank.io.documents.pdf.wrapping import Vocabulary
 
 Cell = list[Line]
 Row = list[Cell]
+_MOST_COLUMNS = 64
 _MOST_LINES = 12  # Of a cell. What is longer is a column of the page.
 
 
-def lines_and_rows(pieces: list[Line], vocabulary: Vocabulary) -> Iterator[Line | Part]:
+def lines_and_rows(
+    pieces: list[Line], vocabulary: Vocabulary, is_code: Callable[[Line], bool]
+) -> Iterator[Line | Part]:
     """The whole lines of a page, and the rows of its tables, in the order of drawing."""
     for rows in _runs(_rows(pieces)):
-        starts = _column_starts(rows)
-        if len(starts) < 2:
-            yield from _whole_lines([piece for row in rows for cell in row for piece in cell])
+        own = [piece for row in rows for cell in row for piece in cell]
+        starts = _column_starts(rows) if len(rows) > 1 else []
+        if not 2 <= len(starts) <= _MOST_COLUMNS or all(map(is_code, own)):
+            yield from _whole_lines(own) if len(own) > 1 else own
             continue
         grid = _without_split_columns([_placed(row, starts) for row in rows])
         columns = [[line for row in grid for line in row[at]] for at in range(len(grid[0]))]
@@ -60,6 +64,7 @@ def _rows(pieces: list[Line]) -> list[Row]:
                 continue
         elif (
             len(row) > 1
+            and len(row[-1]) <= 2 * _MOST_LINES
             and _is_under(piece, row[-1][-1])
             and piece.left > max(line.right for line in row[-2])
         ):
@@ -136,8 +141,6 @@ def _column_starts(rows: list[Row]) -> list[float]:
         elif step > 0 and depth == allowed + 1 and free_since and place - free_since > least:
             starts.append((place + free_since) / 2)
     lines = [line for row in full for cell in row for line in cell]
-    if all(line.fixed > 0.9 for line in lines) and len(starts) < 3:
-        return []  # Code, with its comments.
     formulas = sum(line.math > 0.2 and any(map(str.isalpha, line.string)) for line in lines)
     return starts if formulas <= len(lines) / 3 else []
 
@@ -176,7 +179,8 @@ def _table(grid: list[Row], vocabulary: Vocabulary) -> Iterator[Part]:
             for cell, over in filled
         )
         if is_wrapped:
-            rows[-1] = [[*over, *cell] for over, cell in zip(rows[-1], row, strict=True)]
+            for over, cell in zip(rows[-1], row, strict=True):
+                over += cell
         else:
             rows.append(row)
     for row in rows:

@@ -1,6 +1,7 @@
 """What the words of a line say about its role, in the more common languages."""
 
 import re
+from collections.abc import Iterator
 from operator import itemgetter
 
 _STOP = r"[.!?…。！？؟।։።]"
@@ -29,7 +30,8 @@ SECTION_NUMBER = re.compile(
 CITATION_KEY = re.compile(r"\[[\w+ ]{1,12}\] ")
 NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹*∗†‡§¶]|\d{1,3}[ .)]?[^\W\d]")
 NOTE_CALL = re.compile(
-    r"(?:(?<=[^\W\d_]{4})|(?<=[^\d][.,;:”])) ?[⁰¹²³⁴-⁹]+(?:[,–⁻] ?[⁰¹²³⁴-⁹]+)*(?![^\s.,;:)])"
+    r"(?:(?<=[^\W\d_⁰¹²³⁴-⁹]{4})|(?<=\D[.,;:”])) ?[⁰¹²³⁴-⁹]+"
+    r"(?:[,–⁻] ?[⁰¹²³⁴-⁹]+)*(?![^\s.,;:)])"
 )
 LEADER = re.compile(r"(?:[.·…_] ?){4}\s*(?:[A-Z]?-?\d+(?:[-–.]\d+)?|[ivxlc]+)$")
 YEAR = re.compile(r"\b(?:1[89]|20)\d\d[a-z]?\b")
@@ -89,15 +91,20 @@ def is_finished(text: str) -> bool:
     return bool(_FINISHED.search(text[-30:])) and not _ABBREVIATED.search(text[-8:])
 
 
-def first_sentence_end(text: str) -> int:
+def _sentence_ends(text: str) -> Iterator[int]:
     for stop in _STOPS.finditer(text):
-        end = stop.start() + len(stop[0].rstrip())
-        if (
-            is_finished(text[max(0, end - 30) : end])
-            and not text[stop.end() : stop.end() + 1].islower()
-        ):
-            return end
-    return len(text)
+        end, following = stop.start() + len(stop[0].rstrip()), text[stop.end() : stop.end() + 1]
+        if is_finished(text[max(0, end - 30) : end]) and not following.islower():
+            yield end
+
+
+def first_sentence_end(text: str) -> int:
+    return next(_sentence_ends(text), len(text))
+
+
+def last_sentence_end(text: str) -> int:
+    """Before the end of the text, or else 0."""
+    return max(_sentence_ends(text), default=0)
 
 
 def count_words(text: str) -> int:

@@ -10,8 +10,8 @@ from sentrank.io.documents.pdf.wording import UNSPACED
 
 _WORD = re.compile(r"[^\W\d_]+")
 _COMPOUND = re.compile(r"(?<![^\W\d_])(?=([^\W\d_]+-[^\W\d_]+))")
-_BREAK = re.compile("[-‐\xad]\n")
-_HANGUL_PAIR = re.compile("(?=([가-힣] ?[가-힣]))")
+_BREAK = re.compile("[-‐]\n")
+_HANGUL_PAIR = re.compile("([가-힣])(?=( ?)([가-힣]))")
 _HEAD = re.compile(r"(-?)([^\W\d_]+)[-‐]$")
 _TAIL = re.compile(r"([^\W\d_]+)(-?)")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[/_=-]$")
@@ -29,13 +29,20 @@ class Vocabulary:
         self._words, self._compounds = set(_WORD.findall(tokens)), set(_COMPOUND.findall(tokens))
 
     @cached_property
-    def _syllable_pairs(self) -> Counter[str]:
-        return Counter(_HANGUL_PAIR.findall(self._text))
+    def _korean(self) -> Counter[str]:
+        """How often two syllables meet, and one has a space or a syllable (~) beside it."""
+        counts: Counter[str] = Counter()
+        for last, space, first in _HANGUL_PAIR.findall(self._text):
+            counts.update([last + space + first, last + (space or "~"), (space or "~") + first])
+        return counts
 
     def _is_unspaced(self, last: str, first: str) -> bool:
         """Korean has spaces, but its lines may end inside a word."""
         if _HANGUL_PAIR.match(last + first):
-            return self._syllable_pairs[last + first] > self._syllable_pairs[f"{last} {first}"]
+            seen = self._korean
+            joined = seen[last + first], (seen[f"{last}~"] + 1) * (seen[f"~{first}"] + 1)
+            apart = seen[f"{last} {first}"], 3 * (seen[f"{last} "] + 1) * (seen[f" {first}"] + 1)
+            return joined > apart
         return bool(UNSPACED.match(last) and UNSPACED.match(first))
 
     def unwrap(self, lines: Sequence[Text]) -> Text:
@@ -45,7 +52,7 @@ class Vocabulary:
             last = ending[-1]
             if last.isalpha() and last.isascii():
                 parts.append(SPACE)
-            elif last == "\xad" or (last in "-‐" and self._is_one_word(ending, opening)):
+            elif last in "-‐" and self._is_one_word(ending, opening):
                 parts[-1] = parts[-1][:-1]
             elif last in "-‐–—" and ending[-2:-1].strip():
                 parts += [SPACE] * (last == "-" and opening.partition(" ")[0] in _CONJUNCTIONS)
