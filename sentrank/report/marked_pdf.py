@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from sentrank.engine.method import Call
 from sentrank.engine.outputs.tables import SummaryTable
@@ -24,7 +25,7 @@ _INSTEAD = "for other input, write a page with -o report.html"
 def marked_pdf(
     inputs: Sequence[str], output: str, settings: Settings, call: Call, budget: Budget
 ) -> bytes:
-    if len(inputs) != 1 or inputs[0] == "-":
+    if len(inputs) != 1 or inputs[0] == "-" or Path(inputs[0]).is_dir():
         raise InputError(f"{_ONE_FILE}, given by its name; {_INSTEAD}")
     if settings.group_by is not None:
         raise InputError(f"{_ONE_FILE}, so it has no groups; {_INSTEAD}")

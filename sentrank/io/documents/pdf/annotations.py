@@ -49,7 +49,7 @@ def _boxes(annotation: int) -> np.ndarray:
 
 
 def _author(annotation: int) -> str | None:
-    read = function("FPDFAnnot_GetStringValue")
-    name = ctypes.create_string_buffer(read(annotation, b"T", 0, 0))
-    read(annotation, b"T", ctypes.addressof(name), len(name))
+    read, key = function("FPDFAnnot_GetStringValue"), ctypes.create_string_buffer(b"T")
+    name = ctypes.create_string_buffer(read(annotation, ctypes.addressof(key), 0, 0))
+    read(annotation, ctypes.addressof(key), ctypes.addressof(name), len(name))
     return name.raw.decode("utf-16-le", "replace").strip("\0 ") or None

@@ -55,7 +55,11 @@ def _title(parts: list[Part], body: Type) -> Part | None:
     early = [p for p in parts if p.kind in ("heading", "paragraph") and p.top < limit]
     early = [*takewhile(lambda part: not wording.ABSTRACT.fullmatch(part.string), early)]
     short = [part for part in early if len(part.string) < 300]
-    worded = [part for part in short if wording.count_words(part.string) > 1] or short
+    worded = [
+        part
+        for part in short
+        if wording.count_words(part.string) > 1 and part.type.size > body.size
+    ] or short
     title = max(worded, key=lambda part: (round(part.type.size), part.type.bold), default=None)
     names = (wording.CONTENTS, wording.REFERENCES)
     if title is None or _opens_section(title) or any(n.fullmatch(title.string) for n in names):

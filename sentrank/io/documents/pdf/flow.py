@@ -80,7 +80,9 @@ def _goes_on(before: Part, part: Part, between: Part) -> bool:
     if between.kind in ("heading", "title") or before.type.bold != part.type.bold:
         return False
     is_indented = first.left - part.left > 0.6 * first.size
-    is_wrapped = len(before.lines) + len(part.lines) > 2
+    is_wrapped = len(before.lines) + len(part.lines) > 2 or (
+        before.kind == "paragraph" and wording.is_finished(part.string)
+    )
     return is_cut and is_elsewhere and is_text and is_wrapped and not is_indented
 
 

@@ -77,14 +77,19 @@ def _repeated(depths: dict[Line, float], body_size: float) -> set[Line]:
     found = set()
     for same in alike.values():
         for one, other in pairwise(sorted(same, key=lambda line: round(depths[line]))):
-            if one.page != other.page and abs(depths[one] - depths[other]) < one.size / 2:
+            is_level = abs(depths[one] - depths[other]) < one.size / 2
+            if one.page != other.page and (
+                is_level or (one.string != other.string and one.string.isdecimal())
+            ):
                 found |= {one, other}
-    every, recurring = (
-        Counter(depth for depth, _ in {(round(depths[line]), line.page) for line in some})
-        for some in (depths, found)
-    )
-    usual = {depth for depth, count in every.items() if 2 * recurring[depth] > count}
-    return {line for line in found if round(depths[line]) in usual}
+    # Two pages may have the same total by chance, so most lines of that shape have to recur too.
+    for trait in (lambda line: round(depths[line]), lambda line: _NUMBER.sub("0", line.string)):
+        every, recurring = (
+            Counter(value for value, _ in {(trait(line), line.page) for line in some})
+            for some in (depths, found)
+        )
+        found = {line for line in found if 2 * recurring[trait(line)] > every[trait(line)]}
+    return found
 
 
 def _margin(page: Page, edge: list[Row], repeated: set[Line]) -> list[Row]:

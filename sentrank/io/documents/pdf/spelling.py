@@ -15,6 +15,9 @@ _ACCENTS = dict(
 )
 
 
+_ALEFS = (0x622, 0x623, 0x625, 0x627)
+
+
 def is_right_to_left(codes: np.ndarray) -> np.ndarray:
     is_digit = ((codes >= 0x660) & (codes <= 0x66C)) | ((codes >= 0x6F0) & (codes <= 0x6F9))
     is_shaped = ((codes >= 0xFB1D) & (codes <= 0xFDFF)) | ((codes >= 0xFE70) & (codes <= 0xFEFC))
@@ -54,7 +57,8 @@ def in_logical_order(glyphs: Glyphs, left: np.ndarray, right: np.ndarray) -> np.
         middle[is_mark] = (
             bases[np.searchsorted((bases[1:] + bases[:-1]) / 2, middle[is_mark])] - 1e-3
         )
-    order = np.argsort(middle, kind="stable")
+    is_alef = np.isin(glyphs.code, _ALEFS)  # In the ligature lam-alef, it is read second.
+    order = np.lexsort((~is_alef, middle))
     places, is_letter = np.arange(len(order)), (forward | backward)[order]
     before = np.maximum.accumulate(np.where(is_letter, places, 0))
     after = np.minimum.accumulate(np.where(is_letter, places, places[-1])[::-1])[::-1]

@@ -3,9 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from statistics import median
+
 
 from sentrank.io.documents.pdf import wording
+from sentrank.io.documents.pdf.columns import column_by_column, is_prose
 from sentrank.io.documents.pdf.lines import Line, Text, joined
 from sentrank.io.documents.pdf.parts import Part
 from sentrank.io.documents.pdf.wrapping import Vocabulary
@@ -20,18 +21,34 @@ def lines_and_rows(
     pieces: list[Line], vocabulary: Vocabulary, is_code: Callable[[Line], bool]
 ) -> Iterator[Line | Part]:
     """The whole lines of a page, and the rows of its tables, in the order of drawing."""
-    for rows in _runs(_rows(pieces)):
-        own = [piece for row in rows for cell in row for piece in cell]
-        starts = _column_starts(rows) if len(rows) > 1 else []
-        if not 2 <= len(starts) <= _MOST_COLUMNS or all(map(is_code, own)):
-            yield from _whole_lines(own) if len(own) > 1 else own
-            continue
-        grid = _without_split_columns([_placed(row, starts) for row in rows])
-        columns = [[line for row in grid for line in row[at]] for at in range(len(grid[0]))]
-        if all(len(cell) < 2 for row in grid for cell in row) and all(map(_is_prose, columns)):
-            yield from (line for column in columns for line in column)
-        else:
+    runs = [(rows, _grid(rows, is_code)) for rows in _runs(_rows(pieces))]
+    if prose := [grid for _, grid in runs if grid and _is_columns_of_prose(grid)]:
+        pieces = column_by_column(pieces, [_columns(grid) for grid in prose])
+        runs = [(rows, _grid(rows, is_code)) for rows in _runs(_rows(pieces))]
+    for rows, grid in runs:
+        if grid:
             yield from _table(grid, vocabulary)
+        else:
+            yield from _whole_lines([piece for row in rows for cell in row for piece in cell])
+
+
+def _grid(rows: list[Row], is_code: Callable[[Line], bool]) -> list[Row]:
+    """The rows with a cell for each column, or none if they are no table."""
+    starts = _column_starts(rows) if len(rows) > 1 else []
+    if not 2 <= len(starts) <= _MOST_COLUMNS:
+        return []
+    if all(is_code(piece) for row in rows for cell in row for piece in cell):
+        return []
+    return _without_split_columns([_placed(row, starts) for row in rows])
+
+
+def _columns(grid: list[Row]) -> list[list[Line]]:
+    return [[line for cell in column for line in cell] for column in zip(*grid, strict=True)]
+
+
+def _is_columns_of_prose(grid: list[Row]) -> bool:
+    is_line_by_line = all(len(cell) < 2 for row in grid for cell in row)
+    return is_line_by_line and all(map(is_prose, _columns(grid)))
 
 
 def _whole_lines(pieces: list[Line]) -> list[Line]:
@@ -159,15 +176,6 @@ def _without_split_columns(grid: list[Row]) -> list[Row]:
             for row in grid:
                 row[at - 1 : at + 1] = [row[at - 1] + row[at]]
     return grid
-
-
-def _is_prose(column: list[Line]) -> bool:
-    """Its lines have several words, are about equally long, and often begin inside a sentence."""
-    if len(column) < 2 or median(wording.count_words(line.string) for line in column) < 3:
-        return False
-    widths = [line.right - line.left for line in column]
-    going_on = sum(not line.string[0].isupper() for line in column[1:])
-    return median(widths) > 0.75 * max(widths) and going_on >= 0.4 * (len(column) - 1)
 
 
 def _table(grid: list[Row], vocabulary: Vocabulary) -> Iterator[Part]:

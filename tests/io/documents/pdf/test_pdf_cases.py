@@ -41,7 +41,7 @@ def test_a_sentence_stands_alone(name, sentence):
     [
         ("heading_glued", "Each core was", "taken from the marsh."),
         ("long_contents_cut_sentences", "We measured", "windy coast."),
-        ("line_numbers", "We measured", "gain carbon at twelve sites"),
+        ("line_numbers", "We measured", "gain soil carbon at twelve sites"),
         ("compound_hyphen", "A low-lying", "every low-lying field"),
         ("footnote_in_sentence", "", "open the old sea wall and let the tide back"),
         ("margin_stamp", "", "open the old sea wall"),
