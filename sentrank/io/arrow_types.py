@@ -9,7 +9,6 @@ from pyarrow import types
 
 from sentrank.buffers import lists_of, offsets_of, present, values_of
 from sentrank.jit.compiler import Ints
-from sentrank.kernels.formats.utf8 import are_utf8
 
 _BINARY_TWINS = {
     pa.string(): pa.binary(),
@@ -23,8 +22,6 @@ _OFFSET_WIDTHS = {
     **{kind.id: 8 for kind in (pa.large_string(), pa.large_binary(), pa.large_list(pa.null()))},
     pa.map_(pa.string(), pa.null()).id: 4,
 }
-_PLAIN_TYPES = frozenset((pa.string(), pa.int64(), pa.float64(), pa.list_(pa.int64())))
-_FEW_BYTES = 1 << 19  # Arrow checks so few in less time than loading a kernel takes.
 _LIST_KINDS = (
     pa.ListType | pa.LargeListType | pa.FixedSizeListType | pa.ListViewType | pa.LargeListViewType
 )
@@ -66,24 +63,15 @@ def row_sizes(array: pa.Array) -> Ints:
     return np.diff(_bytes_before(array, np.arange(len(array) + 1))).clip(0, 1 << 40)
 
 
-def byte_size(array: pa.Array) -> int:
-    """About how many bytes an array takes. Before pyarrow 24, `nbytes` fails on the view types."""
-    if len(array) and holds_bytes(array.type) and array.type.id in _OFFSET_WIDTHS:
-        first, last = _offsets(array)[:: len(array)].tolist()
-    else:
-        first, last = _bytes_before(array, np.array([0, len(array)])).tolist()
-    return max(last - first, 0) + 8 * len(array)
-
-
 def batch_bytes(batch: pa.RecordBatch) -> int:
-    """About how many bytes its columns take once decoded."""
-    return sum(map(byte_size, batch.columns))
+    """About how many bytes its columns take once decoded, which `nbytes` does not tell."""
+    ends = np.array([0, len(batch)])
+    bounds = (_bytes_before(column, ends).tolist() for column in batch.columns)
+    return sum(max(last - first, 0) + 8 * len(batch) for first, last in bounds)
 
 
 def fits(batch: pa.RecordBatch, size: int) -> bool:
-    """Whether `batch_bytes` is about `size` or less. For plain types, Arrow says so much sooner."""
-    is_plain = _PLAIN_TYPES.issuperset(batch.schema.types)
-    return (is_plain and batch.get_total_buffer_size() <= size) or batch_bytes(batch) <= size
+    return batch_bytes(batch) <= size
 
 
 def _bytes_before(array: pa.Array, rows: Ints) -> Ints:
@@ -118,10 +106,7 @@ def _scattered_sizes(array: pa.Array) -> Ints:
             indices.buffers()[1], dtype, len(array), dtype.itemsize * indices.offset
         )
         return row_sizes(array.dictionary).take(codes.astype(np.int64), mode="clip")
-    try:
-        return np.full(len(array), array.nbytes // max(len(array), 1))
-    except (pa.ArrowTypeError, pa.ArrowNotImplementedError):  # See `byte_size`.
-        return np.full(len(array), 8)
+    return np.full(len(array), array.nbytes // max(len(array), 1))
 
 
 def check_structure(array: pa.Array) -> None:
@@ -143,15 +128,6 @@ def check_structure(array: pa.Array) -> None:
         check_structure(array.values[bounds[0] : bounds[-1]])
     else:
         array.validate(full=True)
-
-
-def check_utf8(array: pa.Array) -> None:
-    """Raise ArrowInvalid unless a `string` array of sound structure holds only valid UTF-8."""
-    if len(array) and array.get_total_buffer_size() > _FEW_BYTES:
-        data = np.frombuffer(array.buffers()[2] or b"", np.uint8)
-        if are_utf8(data, _offsets(array)):
-            return
-    array.validate(full=True)  # It passes over what null slots hold.
 
 
 def as_string(array: pa.Array) -> pa.Array:

@@ -15,22 +15,12 @@ from sentrank.io.arrow_types import value_type
 from sentrank.io.files.encodings import codec_name
 from sentrank.io.files.identity import changed, refuse_overwriting
 from sentrank.io.files.sources import Source
-from sentrank.io.reader import (
-    CHUNK_BYTES,
-    GROUP,
-    TITLE,
-    Chunk,
-    Reader,
-    Request,
-    Span,
-    large_chunk_bytes,
-    numbered,
-)
+from sentrank.io.reader import GROUP, TITLE, Chunk, Reader, Request, Span, numbered
 from sentrank.io.tables.arrow import StreamReader
 from sentrank.io.tables.objects import object_reader
 from sentrank.io.validation.column_names import listing, plain_name
 from sentrank.io.validation.from_python import common_type
-from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES, LENIENT
+from sentrank.schema import COLUMN_TYPES
 from sentrank.settings import Settings
 
 
@@ -44,7 +34,8 @@ class Corpus:
     """The inputs of a run, with one type for their ids and one for each kept column."""
 
     def __init__(self, readers: list[Reader], sources: list[Source], request: Request) -> None:
-        self._readers, self._sources, self._replayable = readers, sources, False
+        self.readers, self.sources, self._replayable = readers, sources, False
+        self.asked = request
         sizes = [reader.size for reader in readers]
         self.size = None if None in sizes else sum(filter(None, sizes))
         self.id_type = _id_type([reader.id_type for reader in readers])
@@ -58,63 +49,57 @@ class Corpus:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for source in self._sources:
+        for source in self.sources:
             if source.spool is not None:
                 source.spool.close()
-        for reader in self._readers:
+        for reader in self.readers:
             if isinstance(reader, StreamReader):
                 reader.close()
 
     @property
     def divisible(self) -> bool:
         """Whether all of it is in files that can be read again, as `spans` needs."""
-        return bool(self._sources) and all(source.spool is None for source in self._sources)
+        return bool(self.sources) and all(source.spool is None for source in self.sources)
 
     @property
     def is_indexed(self) -> bool:
         """Whether `spans` costs nothing, so that threads can read different parts at once."""
-        return self.divisible and all(reader.is_indexed for reader in self._readers)
+        return self.divisible and all(reader.is_indexed for reader in self.readers)
 
     @property
     def is_in_memory(self) -> bool:
-        return not self._sources and self.size is not None
+        return not self.sources and self.size is not None
 
     @property
     def paths(self) -> list[str]:
         """The paths of its files."""
-        return [source.path for source in self._sources]
+        return [source.path for source in self.sources]
 
     def make_replayable(self) -> None:
         """Allow more than one pass, by keeping a copy on disk of what can be read only once."""
         self._replayable = True
-        for reader in self._readers:
+        for reader in self.readers:
             if isinstance(reader, StreamReader):
                 reader.make_replayable()
 
-    def enlarge_chunks(self, threads: int) -> bool:
-        """Let each thread hold more text, and say whether the input is of a kind and size to."""
-        for reader in self._readers if threads > 1 else ():
-            reader.part_bytes = large_chunk_bytes(self.size or 0, threads, reader.most_part_bytes)
-        return any(reader.part_bytes > CHUNK_BYTES for reader in self._readers)
-
     def chunks(self) -> Iterator[Chunk]:
         """One pass over the input."""
-        for source in self._sources:
+        for source in self.sources:
             if source.spool is not None:
                 source.spool.recording = self._replayable
-        return numbered(chunk for reader in self._readers for chunk in reader.chunks())
+        return numbered(chunk for reader in self.readers for chunk in reader.chunks())
 
     def spans(self, size: int) -> list[Span]:
         """Divide a `divisible` input into spans of about `size` bytes, where its format allows.
 
         Row numbers need the rows counted, so formats without an index are read through once.
         """
-        return [span for reader in self._readers for span in reader.spans(size)]
+        return [span for reader in self.readers for span in reader.spans(size)]
 
     def check_unchanged(self, is_read_once: bool = False) -> None:
         """Refuse to mix two states of a file. One that `is_read_once` may be a growing log."""
         is_lenient = is_read_once and not self._replayable and not self.is_indexed
-        sources = (each for each in self._sources if not is_lenient or each.filesystem is None)
+        sources = (each for each in self.sources if not is_lenient or each.filesystem is None)
         for source in changed(sources):
             message = f"{source.name}: it changed while it was being read"
             if not is_lenient:
@@ -124,7 +109,7 @@ class Corpus:
 
     def fingerprint(self) -> str:
         """A hash of the files' names, sizes and modification times."""
-        files = [(source.path, source.size, source.modified) for source in self._sources]
+        files = [(source.path, source.size, source.modified) for source in self.sources]
         return hashlib.sha256(ascii(files).encode()).hexdigest()
 
 
@@ -163,7 +148,7 @@ def open_corpus(
 def _ignored(settings: Settings) -> list[str]:
     """The columns to ignore, by their names in the document table."""
     names = [name.strip() for text in settings.ignore for name in text.split(",") if name.strip()]
-    optional = {"id", *LENIENT, *DOCUMENT_TYPES} - {"text"}
+    optional = {"id", *COLUMN_TYPES} - {"text", "title"}
     for name in names:
         if plain_name(name) not in optional:
             raise InputError(unknown("column to ignore:", name, optional))

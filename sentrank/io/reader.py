@@ -1,21 +1,20 @@
 """What the readers of all formats have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
+from sentrank.io.files.sources import Source
 from sentrank.jit.compiler import Ints
 from sentrank.schema import MAX_DOCUMENT_BYTES
 from sentrank.settings import ALL_COLUMNS, Settings
 
 CHUNK_BYTES = 4 << 20
 CHUNK_ROWS = 1 << 15
-_MOST_PART_BYTES, _MOST_PART_ROWS = 10 << 20, 1 << 14
-_CHUNKS_A_THREAD = 6
 # Markup, escapes and other columns make a file or a line larger than its text.
 MAX_RECORD_BYTES = 3 * MAX_DOCUMENT_BYTES
 TOO_LARGE = f"larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MiB for one document; split it"
@@ -33,6 +32,7 @@ class Request:
     settings: Settings
     columns: tuple[str, ...]  # Names in `COLUMN_TYPES`.
     keep_rest: bool = False  # Whether every other column is kept.
+    id_offset: int = 0  # Added to row numbers where they stand in for ids.
     # Once all inputs are open, these are the types that hold the values of them all.
     id_type: pa.DataType = None
     kept_schema: pa.Schema = None
@@ -72,7 +72,7 @@ class Rows(NamedTuple):
     kept: dict[str, Column]
     faults: dict[int, str]
     place: Callable[[int], str]
-    has_sound_strings: bool = False  # Whether `string` arrays are valid and within the limit.
+    sources: Sequence[Source] = ()  # The one file of all rows, or that of each.
 
     def cut(self, start: int, stop: int) -> "Rows":
         return Rows(
@@ -80,7 +80,7 @@ class Rows(NamedTuple):
             {name: column[start:stop] for name, column in self.kept.items()},
             {row - start: cause for row, cause in self.faults.items() if start <= row < stop},
             lambda row: self.place(start + row),
-            self.has_sound_strings,
+            self.sources[start:stop] if len(self.sources) > 1 else self.sources,
         )
 
 
@@ -109,8 +109,9 @@ class Reader(ABC):
     size: int | None = None  # Input bytes.
     id_type: pa.DataType | None = None  # None if there are no ids.
     is_indexed = False  # Whether it knows its spans without reading them.
-    part_bytes = CHUNK_BYTES  # Of a chunk that a thread reads by itself, if the format allows it.
-    most_part_bytes = CHUNK_BYTES  # With more, a lean summary would take more memory than in 0.1.
+    has_lines = False  # Whether `chunks_between` can divide it.
+    may_grow = False  # Whether rows can be appended to its file while it is read.
+    sources: Sequence[Source] = ()
     names: list[str]  # All columns, for messages.
     kept_types: dict[str, pa.DataType]  # The columns to keep that it has.
 
@@ -118,19 +119,13 @@ class Reader(ABC):
     def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
         """The rows of a span, or all rows."""
 
+    def chunks_between(self, start: int, stop: int) -> Iterator[Chunk]:
+        """The rows that begin in these bytes of a file that `has_lines`."""
+        raise NotImplementedError
+
     def spans(self, size: int) -> Iterator[Span]:
         """Divide the input into parts of about `size` bytes, where the format allows it."""
         yield Span(self, sum(chunk.rows for chunk in self.chunks()), self.size or 0, None)
-
-
-def large_chunk_bytes(size: int, threads: int, most: int) -> int:
-    """Fewer chunks leave threads less Python to take turns at, but each should have several."""
-    return min(max(size // (_CHUNKS_A_THREAD * threads), CHUNK_BYTES), most)
-
-
-def part_limit(row_bytes: int) -> int:
-    """Short texts are nearly their own summaries, so less of them fits in the same memory."""
-    return min(max(_MOST_PART_ROWS * row_bytes, CHUNK_BYTES), _MOST_PART_BYTES)
 
 
 def numbered(chunks: Iterable[Chunk], first_row: int = 0) -> Iterator[Chunk]:

@@ -1,7 +1,6 @@
 """Files that appear whole or not at all."""
 
 import errno
-import io
 import os
 import stat
 import sys
@@ -12,8 +11,6 @@ from typing import Any
 
 from sentrank.errors import InputError, ReadError
 from sentrank.io.files.sources import blaming, display_name, is_url, one_line, resolve_url
-
-_DRAINED_BYTES, _STORING_BYTES, _CACHED_BYTES = 2 << 20, 16 << 20, 32 << 20
 
 
 @contextmanager
@@ -31,25 +28,6 @@ def replacing(target: str) -> Iterator[Any]:
         if error.filename is not None or isinstance(error, BrokenPipeError | ReadError):
             raise
         raise OSError(error.errno, one_line(error), display_name(target)) from None
-
-
-class _DrainingFile(io.FileIO):
-    """Has the system start to store what is written, so that little is left for `_sync`.
-
-    Past the start of a large file, the pages that are stored by then leave the system's cache.
-    Taking those again costs less than taking fresh ones, most of all in a virtual machine.
-    """
-
-    _written = _drained = 0
-
-    def write(self, data: Any) -> int:
-        self._written += (count := super().write(data))
-        if self._written - self._drained >= _DRAINED_BYTES and hasattr(os, "posix_fadvise"):
-            start = min(self._drained, max(self._drained - _STORING_BYTES, _CACHED_BYTES))
-            with suppress(OSError):  # It is only advice.
-                os.posix_fadvise(self.fileno(), start, 0, os.POSIX_FADV_DONTNEED)
-            self._drained = self._written
-        return count
 
 
 def _hidden_name() -> str:
@@ -70,7 +48,7 @@ def _local(target: str) -> Iterator[Any]:
             in_place = mode is not None and not stat.S_ISREG(mode)  # A device or a pipe.
             if mode is not None and not os.access(path, os.W_OK):
                 raise InputError(f"{name}: cannot write it: Permission denied")
-            file = path.open("wb") if in_place else io.BufferedWriter(_DrainingFile(temporary, "x"))
+            file = path.open("wb") if in_place else temporary.open("xb")
         with file:
             if mode is not None and not in_place:
                 temporary.chmod(stat.S_IMODE(mode))

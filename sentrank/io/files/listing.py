@@ -1,5 +1,6 @@
 """From what a user typed to files: paths, folders, patterns, URLs and standard input."""
 
+import os
 import stat
 import sys
 from pathlib import Path
@@ -26,10 +27,15 @@ def list_location(location: str) -> Listing:
     if "\0" in location or not location:
         raise InputError(f"{name!r} is no file name")
     with blaming(name, "cannot open it"):
-        status = None if is_url(location) else status_of(location, name)
-        if status is not None and stat.S_ISREG(status.st_mode):
-            return Listing([Source.local(location, status)], [])
-        return _search(location)
+        if is_url(location):
+            return _search(location)
+        path = location if os.path.lexists(location) else os.path.expanduser(location)  # noqa: PTH111
+        if (status := status_of(path, name)) is None or stat.S_ISDIR(status.st_mode):
+            return _search(path)
+        if stat.S_ISREG(status.st_mode):
+            return Listing([Source.local(path, status)], [])
+        pipe = Spool(Path(path).open("rb"), owned=True)  # noqa: SIM115
+        return Listing([Source(name, path, None, spool=pipe)], [])
 
 
 def _search(location: str) -> Listing:

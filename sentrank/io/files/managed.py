@@ -102,13 +102,13 @@ def _unreadable_kind(folder: str, names: set[str], store: Store) -> str | None:
 
 def _hugging_face_files(folder: str, names: set[str], store: Store) -> Callable[[str], bool]:
     if "dataset_dict.json" in names:
-        with _record(store.file(folder, "dataset_dict.json")) as record:
+        with _record(store.file(f"{folder}/dataset_dict.json")) as record:
             splits = set(record["splits"])
         _check_present(splits - names, folder, store)
         return lambda path: path.partition("/")[0] in splits
     if "state.json" not in names:  # The library's cache, or a copy of a repository.
         return lambda path: not _HUGGING_FACE_LEFTOVERS.fullmatch(path)
-    with _record(store.file(folder, "state.json")) as record:
+    with _record(store.file(f"{folder}/state.json")) as record:
         files = {file["filename"] for file in record["_data_files"]}
         has_indices = record.get("_indices_data_files") or record.get("_indices_files")
     if has_indices:
@@ -135,7 +135,7 @@ def _committed_files(folder: str, store: Store) -> set[str]:
         if _STREAM_LOG.fullmatch(name)
     }
     for number in sorted(batches, reverse=True):
-        source = store.file(log, batches[number])
+        source = store.file(f"{log}/{batches[number]}")
         with source.open() as stream, _understanding(source):
             entries = [json.loads(line) for line in stream.read().splitlines()[1:] if line]
             committed |= {unquote(entry["path"]).rpartition("/")[2] for entry in entries}

@@ -111,7 +111,7 @@ class Source:
     @contextmanager
     def open_with_file(self, what: str = "file") -> Iterator[tuple[Any, Any]]:
         """Open the decompressed bytes, and the file below them, whose position is the progress."""
-        with blaming(self.name, f"cannot read this {what}"), self._raw() as raw:
+        with blaming(self.name, f"cannot read this {what}"), self._open_raw() as raw:
             magic = _MAGIC.match(raw.peek(10))  # Endings are often wrong.
             yield pa.CompressedInputStream(raw, magic.lastgroup) if magic else raw, raw
 
@@ -142,14 +142,21 @@ class Source:
         with self.open() as stream:
             return stream.read(size)
 
-    def _raw(self) -> Any:
-        if self.spool is not None:
-            return io.BufferedReader(_Replay(self.spool))
-        if self.filesystem is not None:
-            from sentrank.io.files.remote import RemoteFile
+    @contextmanager
+    def _open_raw(self) -> Iterator[Any]:
+        if self.filesystem is None:
+            spool = self.spool
+            with io.BufferedReader(_Replay(spool)) if spool else Path(self.path).open("rb") as file:
+                yield file
+            return
+        from sentrank.io.files import remote
 
-            return RemoteFile(self.filesystem, self.path, self.name, self.size is not None)
-        return open(self.path, "rb")  # noqa: PTH123
+        raw = remote.RemoteFile(self.filesystem, self.path, self.name, self.size is not None)
+        try:
+            with io.BufferedReader(raw, remote.SMALLEST_REQUEST) as file:
+                yield file
+        except Exception as error:
+            raise raw.failure or error from None
 
 
 def split_ending(path: str) -> tuple[str, str, str | None]:

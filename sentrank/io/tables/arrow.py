@@ -18,24 +18,13 @@ import pyarrow as pa
 from sentrank.errors import InputError, excerpt
 from sentrank.io import arrow_types
 from sentrank.io.files.sources import Source, blaming
-from sentrank.io.reader import (
-    CHUNK_BYTES,
-    CHUNK_ROWS,
-    Chunk,
-    Reader,
-    Request,
-    Rows,
-    Span,
-    cuts,
-    large_chunk_bytes,
-)
+from sentrank.io.reader import CHUNK_BYTES, CHUNK_ROWS, Chunk, Reader, Request, Rows, Span, cuts
 from sentrank.io.tables.arrow_ipc import FILE_MAGIC, refuse_joined_files, streams_in
 from sentrank.io.validation.column_names import at, match_columns
 from sentrank.schema import METADATA_KEY, SCHEMA_VERSION
-from sentrank.threads import available_cores
 
 _MAPPED_FROM_BYTES = 64 << 20
-_MOST_SLICE_BYTES = 3 * CHUNK_BYTES  # Slices of a table in memory cost none themselves.
+_CAN_MAP = hasattr(mmap, "MADV_DONTNEED")
 
 
 class Sized(NamedTuple):
@@ -48,9 +37,10 @@ class Sized(NamedTuple):
 class BatchReader(Reader):
     """A table whose columns are Arrow arrays already."""
 
-    chunk_bytes = CHUNK_BYTES
-
-    def __init__(self, schema: pa.Schema, request: Request, place: str) -> None:
+    def __init__(self, schema: pa.Schema, request: Request, source: Source | None = None) -> None:
+        place = source.name if source else ""
+        if source is not None:
+            self.sources, self.size = [source], source.size
         check_version(schema, place)
         self.request, self.place, self.names = request, place, schema.names
         self.columns = match_columns(self.names, request, place)
@@ -66,10 +56,8 @@ class BatchReader(Reader):
         """At least the chosen columns. Bounds are (first part, last part + 1, first row)."""
 
     def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
-        return self.chunks_of(self.batches(bounds), bounds[2] if bounds else 0)
-
-    def chunks_of(self, batches: Iterable[Sized], row: int) -> Iterator[Chunk]:
-        for parts, size in self._gather(batches):
+        row = bounds[2] if bounds else 0
+        for parts, size in self._gather(self.batches(bounds)):
             count = sum(map(len, parts))
             yield Chunk(count, size, partial(self._rows, parts, row))
             row += count
@@ -80,7 +68,7 @@ class BatchReader(Reader):
         rows = weight = size = 0
         for part, part_weight, part_size in self._slices(batches):
             if parts and (
-                weight + part_weight > self.chunk_bytes or rows + len(part) > self.request.max_rows
+                weight + part_weight > CHUNK_BYTES or rows + len(part) > self.request.max_rows
             ):
                 yield parts, size
                 parts, rows, weight, size = [], 0, 0, 0
@@ -98,13 +86,13 @@ class BatchReader(Reader):
                 batch.validate()
             weight = arrow_types.batch_bytes(batch)
             size = weight if size is None else size
-            if weight <= self.chunk_bytes and 0 < len(batch) <= self.request.max_rows:
+            if weight <= CHUNK_BYTES and 0 < len(batch) <= self.request.max_rows:
                 yield batch, weight, size
                 continue
             for first in range(0, len(batch), CHUNK_ROWS):
                 window = batch.slice(first, CHUNK_ROWS)
                 sizes = np.sum([arrow_types.row_sizes(column) for column in window.columns], axis=0)
-                for start, stop in cuts(sizes, self.request.max_rows, self.chunk_bytes):
+                for start, stop in cuts(sizes, self.request.max_rows):
                     before, after = (size * (first + row) // len(batch) for row in (start, stop))
                     part = window.slice(start, stop - start)
                     yield part, int(sizes[start:stop].sum()), after - before
@@ -123,6 +111,7 @@ class BatchReader(Reader):
             {name: columns[source] for name, source in self.columns.kept.items()},
             {},
             lambda row: f"{self.place}, row {first_row + row}" if self.place else "",
+            self.sources,
         )
 
     def _join(self, arrays: list[pa.Array]) -> pa.Array:
@@ -133,13 +122,11 @@ class TableReader(BatchReader):
     """A table in memory."""
 
     def __init__(self, table: pa.Table, request: Request) -> None:
-        super().__init__(table.schema, request, "")
+        super().__init__(table.schema, request)
         self._table = table.select(self.columns.sources)
         with blaming("", "corrupt Arrow data"):
             self._table.validate()
             self.size = sum(map(arrow_types.batch_bytes, self._table.to_batches()))
-        threads = request.settings.threads or available_cores()
-        self.chunk_bytes = large_chunk_bytes(self.size, threads, _MOST_SLICE_BYTES)
 
     def batches(self, bounds: tuple[int, ...] | None) -> Iterator[Sized]:
         return map(Sized, self._table.to_batches())
@@ -149,7 +136,7 @@ class StreamReader(BatchReader):
     """A stream of batches in this process, which gives its rows only once."""
 
     def __init__(self, stream: pa.RecordBatchReader, request: Request) -> None:
-        super().__init__(stream.schema, request, "")
+        super().__init__(stream.schema, request)
         self._stream = stream
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._copy: Path | None = None
@@ -188,7 +175,7 @@ class ArrowReader(BatchReader):
     """An Arrow IPC file or stream, whichever the bytes are."""
 
     def __init__(self, source: Source, request: Request) -> None:
-        self.source, self.size = source, source.size
+        self.source = source
         self._is_file = source.head(len(FILE_MAGIC)) == FILE_MAGIC
         with self._open() as stream:
             self._schema = (pa.ipc.open_file if self._is_file else pa.ipc.open_stream)(
@@ -196,9 +183,11 @@ class ArrowReader(BatchReader):
             ).schema
             if self._is_file:
                 refuse_joined_files(stream)
-            super().__init__(self._schema, request, source.name)
+            super().__init__(self._schema, request, source)
         # One batch can be the whole file. Mapped, only the pages in use take up memory.
-        self._mapped = (source.size or 0) >= _MAPPED_FROM_BYTES and _can_map(source)
+        self._mapped = (
+            (source.size or 0) >= _MAPPED_FROM_BYTES and _CAN_MAP and source.is_plain_file()
+        )
 
     def batches(self, bounds: tuple[int, ...] | None) -> Iterator[Sized]:
         for batch, pages in self._whole_batches(bounds):
@@ -220,7 +209,7 @@ class ArrowReader(BatchReader):
         self, bounds: tuple[int, ...] | None
     ) -> Iterator[tuple[pa.RecordBatch, mmap.mmap | None]]:
         with self._open() as stream:
-            pages = _pages_of(self.source.path) if self._mapped else None
+            pages = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if self._mapped else None
             # Asked for only some fields, Arrow would copy them out of a mapped file.
             sources = set() if pages else set(self.columns.sources)
             wanted = [index for index, name in enumerate(self.names) if name in sources]
@@ -253,15 +242,6 @@ def check_version(schema: pa.Schema, place: str) -> None:
     if newer:
         cause = f"it has schema version {version}, and this sentrank reads up to {SCHEMA_VERSION}"
         raise InputError(at(place, f"{cause}; upgrade sentrank"))
-
-
-def _pages_of(path: str) -> mmap.mmap:
-    with Path(path).open("rb") as file:  # Before pyarrow 25, its own files have no `fileno`.
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-
-
-def _can_map(source: Source) -> bool:
-    return source.is_plain_file() and hasattr(mmap, "MADV_DONTNEED")
 
 
 def _id_type(kind: pa.DataType) -> pa.DataType | None:

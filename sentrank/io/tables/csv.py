@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,12 +16,12 @@ from sentrank.io.files.sources import Source
 from sentrank.io.reader import CHUNK_BYTES, Column, Request
 from sentrank.io.tables.list_cells import read_list
 from sentrank.io.tables.repeated_headers import HeaderFinder
-from sentrank.io.tables.text_tables import HEAD_BYTES, RecordReader, Records
+from sentrank.io.tables.text_tables import HEAD_BYTES, Framer, RecordReader, Records
 from sentrank.io.validation.column_names import NoTextError, match_columns, plain_name
-from sentrank.io.validation.from_arrow import ODD_VALUES
-from sentrank.io.validation.from_python import WrongValueError
+from sentrank.io.validation.from_python import TEXT_LISTS, WrongValueError
+from sentrank.jit.compiler import Ints
 from sentrank.kernels.formats.records import csv_records
-from sentrank.schema import COLUMN_TYPES, LENIENT
+from sentrank.schema import COLUMN_TYPES
 
 MAX_CELLS = 1 << 16  # In a row. Arrow takes hundreds of bytes for each.
 _CELLS, _FILLED, _SOUND = range(3)  # The notes on a record; see `csv_records`.
@@ -28,6 +29,7 @@ _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # With one column, a line is a cell whatever it holds.
 _MOST_TITLE_ROWS = 30
 _LONG_NAME = 64
+_NONE = np.zeros(0, np.int64)
 _EXCEL_HINT = re.compile(rb'"?sep=([,;\t|])"?[ \t]*(\r\n?|\n)', re.IGNORECASE)
 
 
@@ -71,8 +73,8 @@ class CsvReader(RecordReader):
         header = b"".join(records[row : row + 1].texts())
         self._headers = HeaderFinder(header, self._delimiter, sorted(telling), source.name)
 
-    def framer(self) -> Callable[[bytes, bool], Records]:
-        return lambda data, final: _frame(data, self._delimiter, self._quoting, final)
+    def framer(self) -> Framer:
+        return partial(_frame, self._delimiter, self._quoting)
 
     def rows_among(self, records: Records) -> Records:
         return self._headers.passed_over(records)
@@ -122,8 +124,7 @@ class CsvReader(RecordReader):
                 raise InputError(f"{self.source.name}: found no header row; is it CSV?")
             settings = self.request.settings
             names = [settings.text_column or "text", *filter(None, [settings.id_column])]
-            empty = np.zeros(0, np.int64)
-            nothing = Records(b"", empty, empty, notes=np.zeros((0, 3), np.int64))
+            nothing = Records(b"", _NONE, _NONE, _NONE, notes=np.zeros((0, 3), np.int64))
             return _Header(delimiters[0], nothing, 0, [*names, ""])
 
         def merit(header: _Header) -> tuple[bool, bool, int]:
@@ -139,7 +140,7 @@ class CsvReader(RecordReader):
 
     def _candidates(self, head: bytes, delimiter: str) -> Iterator[_Header]:
         """Rows that may be the header: a title is narrower than it, and a row of data is not."""
-        records, widest = _frame(head, delimiter, True, self._head_is_all), 0
+        records, widest = _frame(delimiter, True, head, _NONE, self._head_is_all), 0
         for row, (_, filled, sound) in enumerate(records.notes[:_MOST_TITLE_ROWS].tolist()):
             with collecting():  # Reading the rows will warn.
                 line = self.as_utf8(records[row : row + 1], {}).texts()[0].decode()
@@ -170,10 +171,11 @@ def _too_many(cells: int) -> str:
     return f"{cells:,} cells, which is past the limit of {MAX_CELLS:,} for one row"
 
 
-def _frame(data: bytes, delimiter: str, quoting: bool, final: bool) -> Records:
+def _frame(delimiter: str, quoting: bool, data: bytes, line_ends: Ints, final: bool) -> Records:
     ends, *notes = csv_records(np.frombuffer(data, np.uint8), ord(delimiter), quoting, final)
     bounds, rows = np.concatenate([[0], ends]), np.flatnonzero(notes[_FILLED])
-    return Records(data, bounds[rows], ends[rows], int(bounds[-1]), np.stack(notes, axis=1)[rows])
+    stacked = np.stack(notes, axis=1)[rows]
+    return Records(data, line_ends, bounds[rows], ends[rows], int(bounds[-1]), stacked)
 
 
 def _cells(records: Records, delimiter: str, shape: int, positions: list[int]) -> pa.Table:
@@ -213,13 +215,10 @@ def _typed(role: str, columns: dict[str, pa.Array], faults: dict[int, str]) -> C
     for row, cell in enumerate(values):
         try:
             if cell and not (role == "highlights" and _is_passage(cell, columns, row)):
-                values[row] = read_list(cell, role, may_be_text=role in ("references", *LENIENT))
+                values[row] = read_list(cell, role, may_be_text=role in TEXT_LISTS)
         except WrongValueError as error:
             values[row] = None
-            if role in LENIENT:
-                warn(ODD_VALUES.format(role))
-            else:
-                faults.setdefault(row, str(error))
+            faults.setdefault(row, str(error))
     return values
 
 

@@ -6,7 +6,7 @@ Arrow's parser takes a chunk whose rows are alike. Python's takes any other, a r
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import lru_cache
 from typing import Any
@@ -16,17 +16,17 @@ import pyarrow as pa
 import pyarrow.json
 
 from sentrank.errors import InputError, collecting, counted, excerpt, warn
-from sentrank.io.arrow_types import check_utf8
 from sentrank.io.files.sources import Source
 from sentrank.io.reader import Request
 from sentrank.io.tables.objects import columns_of, keys_of
-from sentrank.io.tables.text_tables import RecordReader, Records, Text
+from sentrank.io.tables.text_tables import Framer, RecordReader, Records
 from sentrank.io.validation import from_python
 from sentrank.io.validation.column_names import ColumnNames, NoTextError, match_columns, plain_name
 from sentrank.io.validation.from_arrow import FILLED_IDS
 from sentrank.io.validation.kept_types import TypeSurvey
 from sentrank.io.validation.sparse_keys import is_rare, is_sparse
-from sentrank.kernels.formats.records import byte_places, filled_lines, json_values
+from sentrank.jit.compiler import Ints
+from sentrank.kernels.formats.records import filled_lines, json_values
 from sentrank.schema import COLUMN_TYPES
 
 SURVEY_BYTES = 64 << 20  # How far to look for a text column, and for an id that is no integer.
@@ -51,14 +51,14 @@ class JsonReader(RecordReader):
         elif source.ending == ".json":
             self.splittable = bool(_ONE_LINE_OBJECT.match(head))
         self.splittable &= not (self._is_array or _OPENING_LINE.match(head))
-        self.has_line_records, self.kept_types = self.splittable, {}
+        self.has_lines, self.kept_types = self.splittable and self._seekable, {}
         if request.to_keep or request.keep_rest or request.keeps_all:
             self._survey_all()
         else:
             self._survey_start()
 
-    def framer(self) -> Callable[[bytes, bool], Records]:
-        return self._lines if self.splittable else _Values(self.source.name, self._is_array)
+    def framer(self) -> Framer:
+        return _lines if self.splittable else _Values(self.source.name, self._is_array)
 
     def parse(self, records: Records, faults: dict[int, str]) -> tuple[dict, dict]:
         if not faults and (alike := self._parse_alike(records)) is not None:
@@ -70,13 +70,6 @@ class JsonReader(RecordReader):
         if self.id_type is None and "id" in roles:  # The first rows had none.
             warn(FILLED_IDS)
         return roles, kept
-
-    def _lines(self, data: Text, final: bool) -> Records:
-        text = np.frombuffer(data, np.uint8)
-        line_ends = byte_places(text, self.newline)
-        records = Records(data, *filled_lines(text, line_ends, final))
-        records.line_ends = line_ends
-        return records
 
     def _parse_alike(self, records: Records) -> tuple[dict, dict] | None:
         """Parse with the types of the first row, or give None."""
@@ -195,13 +188,17 @@ class JsonReader(RecordReader):
         self.columns = ColumnNames(later | roles, kept)
 
 
+def _lines(data: bytes, line_ends: Ints, final: bool) -> Records:
+    return Records(data, line_ends, *filled_lines(np.frombuffer(data, np.uint8), line_ends, final))
+
+
 class _Values:
     """Finds values that may span lines, and checks the end of the array around them."""
 
     def __init__(self, name: str, in_array: bool) -> None:
         self._name, self._open, self._closed = name, in_array, False
 
-    def __call__(self, data: bytes, final: bool) -> Records:
+    def __call__(self, data: bytes, line_ends: Ints, final: bool) -> Records:
         text = np.frombuffer(data, np.uint8)
         starts, ends = json_values(text)
         used = int(ends[-1]) if len(ends) else 0
@@ -215,10 +212,10 @@ class _Values:
         if self._closed and rest.strip():
             raise InputError(f"{self._name}: not valid JSON: there is more after the array ends")
         if final and rest.strip():  # A value that never ends; parsing it says why.
-            return Records(data, np.append(starts, used), np.append(ends, len(data)), len(data))
-        if final and self._open:
+            starts, ends, used = np.append(starts, used), np.append(ends, len(data)), len(data)
+        elif final and self._open:
             raise InputError(f"{self._name}: not valid JSON: it is cut short before the array ends")
-        return Records(data, starts, ends, used)
+        return Records(data, line_ends, starts, ends, used)
 
 
 def _arrow_columns(records: Records, kinds: _Kinds) -> dict[str, pa.Array] | None:
@@ -231,12 +228,8 @@ def _arrow_columns(records: Records, kinds: _Kinds) -> dict[str, pa.Array] | Non
             return None
         for (name, _), column in zip(kinds, table.combine_chunks().columns, strict=True):
             if column.null_count < len(table):
-                (array,) = column.chunks
-                if pa.types.is_string(array.type):  # An escape may spell half a character.
-                    check_utf8(array)
-                else:
-                    array.validate(full=True)
-                found[name] = array
+                (found[name],) = column.chunks
+                found[name].validate()
     except pa.ArrowException:
         return None
     return found

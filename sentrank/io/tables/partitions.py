@@ -30,7 +30,11 @@ class PartitionReader(Reader):
         added = {key: value for key, value in values.items() if plain_name(key) not in own}
         by_plain_name = {plain_name(key): value for key, value in added.items()}
         self._table, self.size, self.names = table, table.size, [*table.names, *added]
-        self.is_indexed = table.is_indexed
+        self.is_indexed, self.may_grow, self.sources = (
+            table.is_indexed,
+            table.may_grow,
+            table.sources,
+        )
         settings = request.settings
         roles = {"id": plain_name(settings.id_column or "id"), "language": "language"}
         roles["query"] = "query"

@@ -24,7 +24,7 @@ class XlsxReader(Reader):
     """The first sheet that has a text column, and all others with the same columns."""
 
     def __init__(self, source: Source, request: Request) -> None:
-        self.source, self._request, self.size = source, request, source.size
+        self.source, self.sources, self._request, self.size = source, [source], request, source.size
         self._sheets: list[CsvReader] | None = self._read()
         first = self._sheets[0]
         self.names, self.id_type, self.kept_types = first.names, first.id_type, first.kept_types

@@ -24,14 +24,12 @@ from sentrank.io import arrow_types
 from sentrank.io.reader import GROUP, TITLE, TOO_LARGE, Chunk, Column, Request
 from sentrank.io.validation import from_python
 from sentrank.io.validation.documents import Documents
-from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES, HIGHLIGHT, LENIENT, MAX_DOCUMENT_BYTES
+from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES, HIGHLIGHT, MAX_DOCUMENT_BYTES
 
 FILLED_IDS = (
     "some documents have no id, and got their row numbers; filled-in ids can repeat given ones, "
     "and --ignore id numbers all rows"
 )
-ODD_VALUES = "some values of {} are no string or list of strings, and were passed over"
-_STRING, _STRINGS = pa.string(), pa.list_(pa.string())
 _ROOMY_IDS = (pa.int64(), pa.uint64(), pa.string())
 
 
@@ -50,19 +48,15 @@ def load(chunk: Chunk, request: Request) -> Documents:
 
 def _documents_of(chunk: Chunk, request: Request, notices: list[str]) -> Documents:
     first_row, id_type, kept_schema = chunk.first_row, request.id_type, request.kept_schema
-    given, given_kept, faults, place, has_sound_strings = chunk.parse()
-
-    def column(name: str, kind: pa.DataType) -> pa.Array:
-        cells: Any = given[name]
-        is_ready = has_sound_strings and getattr(cells, "type", None) == kind == _STRING
-        return cells if is_ready else _column(cells, name, kind, faults)
-
-    ids = column("id", id_type) if "id" in given else None
+    given, given_kept, faults, place, _ = chunk.parse()
+    ids = _column(given["id"], "id", id_type, faults) if "id" in given else None
     _mention_missing_ids(ids, chunk.rows, request, faults)
-    table = {"id": _with_row_numbers(ids, first_row, chunk.rows, id_type, faults)}
-    for name, kind in DOCUMENT_TYPES.items():
+    table = {
+        "id": _with_row_numbers(ids, first_row + request.id_offset, chunk.rows, id_type, faults)
+    }
+    for name, kind in COLUMN_TYPES.items():
         if name in given and name in request.columns and name != "units":
-            table[name] = column(name, kind)
+            table[name] = _column(given[name], name, kind, faults)
     if request.settings.markup != "auto" and "text" in table and not chunk.is_prose:
         from sentrank.io.documents.marked_up import without_markup
 
@@ -74,9 +68,6 @@ def _documents_of(chunk: Chunk, request: Request, notices: list[str]) -> Documen
         field.name: _kept(given_kept.get(field.name), field, chunk.rows, faults)
         for field in kept_schema
     }
-    for name in LENIENT:
-        if name in given and name in request.columns:
-            table[name] = _texts_if_any(given[name], name)
     if TITLE in kept:
         table["title"] = _column(kept.pop(TITLE), "title", pa.string(), faults)
     if GROUP in kept:
@@ -148,7 +139,7 @@ def _convert(array: pa.Array, name: str, kind: pa.DataType) -> pa.Array:
         return _convert_structs(array, kind)
     if kind == pa.string() and arrow_types.holds_bytes(given):
         array = arrow_types.as_string(array)
-        arrow_types.check_utf8(array)
+        array.validate(full=True)
         return array
     if given == kind:
         if types.is_floating(given) and name == "ratings" and np.isnan(values_of(array)).any():
@@ -245,14 +236,6 @@ def _text(
     return string_array(strings_of(text))
 
 
-def _texts_if_any(given: Column, name: str) -> pa.Array:
-    odd: dict[int, str] = {}
-    texts = _column(given, name, _STRINGS, odd)
-    if odd:
-        warn(ODD_VALUES.format(name))
-    return texts
-
-
 def _group(values: pa.Array, name: str, faults: dict[int, str]) -> pa.Array:
     values = arrow_types.expanded(values)
     missing = ~present(values)
@@ -282,7 +265,7 @@ def _units(given: Column, text: pa.Array, faults: dict[int, str]) -> pa.Array:
 
     from sentrank.io.documents.discourse.alignment import locate_units
 
-    located, reasons = locate_units(text, _column(strings, "units", _STRINGS, faults))
+    located, reasons = locate_units(text, _column(strings, "units", pa.list_(pa.string()), faults))
     faults.update(reasons | faults)
     return pc.coalesce(_column(spans, "units", kind, faults), located)
 

@@ -19,10 +19,11 @@ from sentrank.errors import excerpt, warn
 from sentrank.io.reader import TOO_LARGE
 from sentrank.io.validation.sparse_keys import field_count, too_deep
 from sentrank.kernels.arrays import Strings
-from sentrank.schema import EDGE, HIGHLIGHT, LENIENT, MAX_DOCUMENT_BYTES
+from sentrank.schema import EDGE, HIGHLIGHT, MAX_DOCUMENT_BYTES
 
 LABELS = ("id", "reader", "relation", "title")  # Strings that may be given as numbers.
-ONE_OR_MANY = ("references", "highlights", *LENIENT)  # Lists that may be given as their item.
+TEXT_LISTS = ("references", "answers", "keyphrases")
+ONE_OR_MANY = (*TEXT_LISTS, "highlights")  # Lists that may be given as their item.
 CONVERSION_ERRORS = (pa.ArrowException, ValueError, TypeError, OverflowError)
 _MOST_JOINED_FIELDS = 1024
 _PAIRS = {EDGE: ("source", "target", "weight")}

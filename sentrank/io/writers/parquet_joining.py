@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from io import BytesIO
 from typing import Any
 
-from sentrank.io.tables.thrift import I64, LIST, STRUCT, Struct, parsed, spelt
+from sentrank.io.files.thrift import I64, LIST, STRUCT, Struct, parsed, spelt
 
 _MAGIC = b"PAR1"
 # Numbers of fields in parquet.thrift.

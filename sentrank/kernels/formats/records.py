@@ -3,29 +3,12 @@
 import numpy as np
 
 from sentrank.jit.compiler import Bools, Bytes, Ints, inline, kernel
-from sentrank.jit.simd import AHEAD, BLOCK, ONE, bytes_within, count_bits, lowest_bit, prefetch
+from sentrank.jit.simd import BLOCK, bytes_within, lowest_bit
 
 TAB, LF, CR, SPACE, QUOTE, COMMA, BACKSLASH = b'\t\n\r ",\\'
 END_OF_FILE = 0x1A  # Some Windows programs still write it.
 OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT = b"[]{}"
 UNFINISHED, MISQUOTED = -1, -2
-
-
-@kernel()
-def byte_places(data: Bytes, byte: int) -> Ints:
-    """The positions of a byte that is not 0."""
-    count = 0
-    for at in range(0, len(data), BLOCK):
-        prefetch(data, at + AHEAD)
-        count += count_bits(bytes_within(data, at, ((byte, byte),)))
-    places, count = np.empty(count, np.int64), 0
-    for at in range(0, len(data), BLOCK):
-        prefetch(data, at + AHEAD)
-        found = bytes_within(data, at, ((byte, byte),))
-        while found:
-            places[count], count = at + lowest_bit(found), count + 1
-            found &= found - ONE
-    return places
 
 
 @kernel()
