@@ -10,6 +10,9 @@ from pyarrow import types
 from sentrank.buffers import lists_of, offsets_of, present, values_of
 from sentrank.jit.compiler import Ints
 
+# The JSON text of a kept value on its way to JSON output. A null is a key that the row lacks.
+VERBATIM = pa.opaque(pa.string(), "json", "sentrank")
+
 _BINARY_TWINS = {
     pa.string(): pa.binary(),
     pa.large_string(): pa.large_binary(),
@@ -76,6 +79,7 @@ def fits(batch: pa.RecordBatch, size: int) -> bool:
 
 def _bytes_before(array: pa.Array, rows: Ints) -> Ints:
     """A running size at some rows. Where offsets give it, the items between are not visited."""
+    array = array.storage if isinstance(array, pa.ExtensionArray) else array
     kind = array.type
     if not len(array) or not (holds_bytes(kind) or kind.num_fields or types.is_dictionary(kind)):
         return np.zeros(len(rows), np.int64)

@@ -17,11 +17,13 @@ from sentrank.io.files.identity import changed, refuse_overwriting
 from sentrank.io.files.sources import Source
 from sentrank.io.reader import GROUP, TITLE, Chunk, Reader, Request, Span, numbered
 from sentrank.io.tables.arrow import StreamReader
-from sentrank.io.tables.objects import object_reader
+from sentrank.io.tables.objects import object_readers
 from sentrank.io.validation.column_names import listing, plain_name
 from sentrank.io.validation.from_python import common_type
-from sentrank.schema import COLUMN_TYPES
+from sentrank.io.validation.made_ids import MadeIds
+from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES
 from sentrank.settings import Settings
+from sentrank.threads import lazy
 
 
 class Locations(tuple[str, ...]):
@@ -38,17 +40,32 @@ class Corpus:
         self.asked = request
         sizes = [reader.size for reader in readers]
         self.size = None if None in sizes else sum(filter(None, sizes))
-        self.id_type = _id_type([reader.id_type for reader in readers])
-        kept = _kept_schema(readers, request)
-        self.kept_schema = pa.schema(field for field in kept if field.name not in (GROUP, TITLE))
-        self.group_type = _group_type(kept, request.settings.group_by)
-        has_ids = any(reader.id_type is not None for reader in readers)
-        self.request = replace(request, id_type=self.id_type, kept_schema=kept, has_ids=has_ids)
+
+    @lazy
+    def request(self) -> Request:
+        """With the types that hold the values of all inputs. JSON may be read through for them."""
+        kinds = [reader.id_type for reader in self.readers]
+        id_type, kept = _id_type(kinds), _kept_schema(self.readers, self.asked)
+        made_ids = MadeIds(id_type, has_ids=any(kind is not None for kind in kinds))
+        return replace(self.asked, id_type=id_type, kept_schema=kept, made_ids=made_ids)
+
+    @property
+    def id_type(self) -> pa.DataType:
+        return self.request.id_type
+
+    @lazy
+    def kept_schema(self) -> pa.Schema:
+        return pa.schema(f for f in self.request.kept_schema if f.name not in (GROUP, TITLE))
+
+    @property
+    def group_type(self) -> pa.DataType | None:
+        return _group_type(self.request.kept_schema, self.asked.settings.group_by)
 
     def __enter__(self) -> "Corpus":
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.asked.processes.close()
         for source in self.sources:
             if source.spool is not None:
                 source.spool.close()
@@ -84,6 +101,7 @@ class Corpus:
 
     def chunks(self) -> Iterator[Chunk]:
         """One pass over the input."""
+        _ = self.request  # Finding its types may be a pass too, which must not be a pipe's last.
         for source in self.sources:
             if source.spool is not None:
                 source.spool.recording = self._replayable
@@ -98,14 +116,16 @@ class Corpus:
 
     def check_unchanged(self, is_read_once: bool = False) -> None:
         """Refuse to mix two states of a file. One that `is_read_once` may be a growing log."""
-        is_lenient = is_read_once and not self._replayable and not self.is_indexed
-        sources = (each for each in self.sources if not is_lenient or each.filesystem is None)
-        for source in changed(sources):
-            message = f"{source.name}: it changed while it was being read"
-            if not is_lenient:
-                raise InputError(f"{message}; run again once nothing writes to it")
-            warn(f"{message}, so the result may lack some of its rows")
-            return
+        logs = (r.sources for r in self.readers if r.may_grow and not self._replayable)
+        may_grow = {source.path for sources in logs for source in sources if is_read_once}
+        for source, size in changed(self.sources):
+            if source.path not in may_grow or (size or 0) <= (source.size or 0):
+                cause = "it changed while it was being read; run again once nothing writes to it"
+                raise InputError(f"{source.name}: {cause}")
+            warn(
+                f"{source.name}: it changed while it was being read, "
+                "so the result may lack some of its rows"
+            )
 
     def fingerprint(self) -> str:
         """A hash of the files' names, sizes and modification times."""
@@ -114,30 +134,41 @@ class Corpus:
 
 
 def open_corpus(
-    documents: Any, settings: Settings, columns: Iterable[str] = (), keep_rest: bool = False
+    documents: Any,
+    settings: Settings,
+    columns: Iterable[str] = (),
+    keep_rest: bool = False,
+    *,
+    keep_input: bool = False,
+    to_json: bool = False,
 ) -> Corpus:
     """Open any input, to read `columns` beside the id, text, sentences and language.
 
-    With `keep_rest`, every column that is not a document's is kept.
+    With `keep_rest`, every column that is not a document's is kept. With `keep_input`, all are,
+    as they came. `to_json` says that kept columns will only be written as JSON.
     """
     if settings.ignore:
         settings = settings.replace(ignore=_ignored(settings))
     wanted = {"text", "text_blocks", "sentences", "language", *columns}.difference(
         settings.ignore or ()
     )
-    request = Request(settings, tuple(name for name in COLUMN_TYPES if name in wanted), keep_rest)
+    roles = tuple(name for name in COLUMN_TYPES if name in wanted)
+    request = Request(settings, roles, keep_rest, keep_input, to_json)
     if settings.encoding is not None:
         codec_name(settings.encoding)
     if settings.markup != "auto":
-        from sentrank.io.documents.conversion import require
+        from sentrank.io.formats import BY_MARKUP
 
-        require(settings.markup)
+        BY_MARKUP[settings.markup].require()
     locations = locations_of(documents)
     if locations is None:
-        return Corpus([object_reader(documents, request)], [], request)
+        if settings.source_column is not None:
+            raise InputError("source_column names each row's file, so the input must be files")
+        return Corpus(object_readers(documents, request), [], request)
     from sentrank.io.detection import open_files
+    from sentrank.io.files.listing import live_locations
 
-    readers, sources = open_files(locations, request)
+    readers, sources = open_files(live_locations(locations), request)
     with ExitStack() as on_failure:
         corpus = on_failure.enter_context(Corpus(readers, sources, request))
         refuse_overwriting(getattr(documents, "outputs", ()), sources)
@@ -148,15 +179,16 @@ def open_corpus(
 def _ignored(settings: Settings) -> list[str]:
     """The columns to ignore, by their names in the document table."""
     names = [name.strip() for text in settings.ignore for name in text.split(",") if name.strip()]
-    optional = {"id", *COLUMN_TYPES} - {"text", "title"}
+    optional = {plain_name(name): name for name in ("id", *COLUMN_TYPES)}
+    del optional["text"], optional["title"]
     for name in names:
-        if plain_name(name) not in optional:
-            raise InputError(unknown("column to ignore:", name, optional))
-        if plain_name(name) == "id" and settings.id_column is not None:
+        if (role := optional.get(plain_name(name))) is None:
+            raise InputError(unknown("column to ignore:", name, optional.values()))
+        if role in ("id", "language") and vars(settings)[f"{role}_column"] is not None:
             raise InputError(
-                "id_column names the ids, so they cannot be ignored; give one of the two"
+                f"{role}_column names the {role}s, so they cannot be ignored; give one of the two"
             )
-    return sorted(set(map(plain_name, names)))
+    return sorted({optional[plain_name(name)] for name in names})
 
 
 def locations_of(documents: Any) -> Sequence[str] | None:
@@ -180,21 +212,27 @@ def _group_type(kept: pa.Schema, name: str | None) -> pa.DataType | None:
     if name is None:
         return None
     kind = value_type(kept.field(GROUP).type)
-    if kind.num_fields:
+    if pa.types.is_nested(kind):
         raise InputError(f"cannot group by {excerpt(name)}: it holds {kind}, not single values")
     return kind
 
 
 def _kept_schema(readers: list[Reader], request: Request) -> pa.Schema:
-    kinds: dict[str, list[pa.DataType]] = {name: [] for name in request.to_keep}
+    kinds: dict[str, list[pa.DataType]] = (
+        {} if request.keep_input else {n: [] for n in request.to_keep}
+    )
     for reader in readers:
         for name, kind in reader.kept_types.items():
             kinds.setdefault(name, []).append(kind)
-    for name, found in kinds.items():
-        if not found:
+    for key, name in request.to_keep.items():
+        if not kinds.get(key):
             _refuse_unreadable(readers)
             names = dict.fromkeys(name for reader in readers for name in reader.names)
-            raise InputError(f"no column {excerpt(request.to_keep[name])}; {listing(names)}")
+            raise InputError(f"no column {excerpt(name)}; {listing(names)}")
+    if (added := request.settings.source_column) is not None:
+        if added in ("id", *DOCUMENT_TYPES, *kinds):
+            raise InputError(f"source_column cannot be {excerpt(added)}: a column has that name")
+        kinds[added] = [pa.string()]
     return pa.schema([(name, reduce(common_type, found)) for name, found in kinds.items()])
 
 
@@ -203,6 +241,5 @@ def _refuse_unreadable(readers: list[Reader]) -> None:
     if len(readers) == 1 and not set(readers[0].names) - {"text", ""}:
         if (chunk := next(readers[0].chunks(), None)) is None:
             raise InputError("the input is empty, so it lacks the columns that were named")
-        _, _, faults, place, _ = chunk.parse()
-        if 0 in faults:
-            raise InputError(f"{place(0)}: {faults[0]}")
+        if 0 in (rows := chunk.parse()).faults:
+            raise InputError(f"{rows.place(0)}: {rows.faults[0]}")

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
+from sentrank.io.documents.processes import ReaderProcesses
 from sentrank.io.files.sources import Source
 from sentrank.jit.compiler import Ints
 from sentrank.schema import MAX_DOCUMENT_BYTES
@@ -32,11 +33,14 @@ class Request:
     settings: Settings
     columns: tuple[str, ...]  # Names in `COLUMN_TYPES`.
     keep_rest: bool = False  # Whether every other column is kept.
+    keep_input: bool = False  # Whether all columns are kept as they are, also the id and the text.
+    to_json: bool = False  # Whether kept values go to JSON output, so that JSON needs no type.
+    processes: ReaderProcesses = field(default_factory=ReaderProcesses, compare=False, repr=False)
     id_offset: int = 0  # Added to row numbers where they stand in for ids.
     # Once all inputs are open, these are the types that hold the values of them all.
     id_type: pa.DataType = None
     kept_schema: pa.Schema = None
-    has_ids: bool = False  # Whether any input has them, so that a row number may repeat one.
+    made_ids: Any = field(default=None, compare=False)  # A `MadeIds`.
 
     @property
     def ignored(self) -> tuple[str, ...]:
@@ -59,6 +63,24 @@ class Request:
     @property
     def keeps_all(self) -> bool:
         return ALL_COLUMNS in (self.settings.keep or ())
+
+    @property
+    def keeps_unnamed(self) -> bool:
+        return self.keep_rest or self.keep_input or self.keeps_all
+
+    @property
+    def named_roles(self) -> dict[str, str]:
+        """For each role that a setting names a column for, that name."""
+        names = {role: vars(self.settings)[f"{role}_column"] for role in ("id", "text", "language")}
+        return {role: name for role, name in names.items() if name is not None}
+
+    @property
+    def named_columns(self) -> set[str]:
+        return {*self.named_roles.values(), *self.to_keep.values()}
+
+    def is_verbatim(self, key: str) -> bool:
+        """Whether a kept column of JSON values is carried as their text."""
+        return self.to_json and key not in (GROUP, TITLE)
 
     @property
     def max_rows(self) -> int:

@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -34,7 +35,25 @@ _DENIED = (
 )
 # The message names the place already, and this wording of it could show part of a secret.
 _REQUEST = r"^When .*: (?=AWS Error)"
+_NO_MEMORY = r"(?i)out of memory|bad_alloc|not enough memory"
+_NO_REAL_SIZE = 1 << 36  # Only a damaged file asks for so much at once.
 _LONG_WINDOW = "Frame requires too much memory"
+
+
+class TemporaryFilesError(OSError):
+    """Neither the input nor the output is at fault."""
+
+
+@contextmanager
+def temporary_files(purpose: str) -> Iterator[None]:
+    """Name the temporary folder in the errors of work there, as when it is full."""
+    try:
+        yield
+    except (ReadError, TemporaryFilesError):
+        raise
+    except OSError as error:
+        place = f"the temporary files for {purpose} in {tempfile.gettempdir()} (TMPDIR moves them)"
+        raise TemporaryFilesError(error.errno, one_line(error), place) from None
 
 
 @contextmanager
@@ -42,12 +61,12 @@ def blaming(name: str, cause: str) -> Iterator[None]:
     """Turn the errors of a file system or a decoder into InputError, or ReadError."""
     try:
         yield
-    except ReadError:
+    except (ReadError, TemporaryFilesError):
         raise
     except (OSError, UnicodeError, pa.ArrowException) as error:
-        if getattr(error, "errno", None) == errno.ENOSPC:  # Of a temporary copy.
-            raise
         detail = one_line(error)
+        if _lacks_memory(error):
+            raise MemoryError(detail) from None
         if _LONG_WINDOW in detail:
             cause = "its zstd window is over 128 MiB"
             detail = "unpack it with `zstd -dc --long=31`, into a file or a pipe"
@@ -99,6 +118,13 @@ def one_line(error: BaseException) -> str:
         return os.strerror(error.errno)
     line = (str(error).strip().splitlines() or [type(error).__name__])[0]
     return re.sub(_REQUEST, "", line)[:300]
+
+
+def _lacks_memory(error: BaseException) -> bool:
+    """Decoders pass Arrow's error on as one of their own."""
+    if size := re.search(r"alloc of size (\d+) failed", str(error)):
+        return int(size[1]) < _NO_REAL_SIZE
+    return bool(re.search(_NO_MEMORY, str(error))) or getattr(error, "errno", 0) == errno.ENOMEM
 
 
 def _is_remote_failure(error: OSError) -> bool:

@@ -13,8 +13,8 @@ from sentrank.io.files.sources import Source, blaming, display_name, is_url, res
 _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
 
 
-def changed(sources: Iterable[Source]) -> Iterator[Source]:
-    """The files that are gone, or whose size or modification time is not as it was listed."""
+def changed(sources: Iterable[Source]) -> Iterator[tuple[Source, int | None]]:
+    """The files that are gone, or no longer have the size and time as listed, with their sizes."""
     files = (source for source in sources if source.spool is None)
     for filesystem, group in groupby(files, lambda source: source.filesystem):
         some = list(group)
@@ -22,7 +22,7 @@ def changed(sources: Iterable[Source]) -> Iterator[Source]:
             stamps = _stamps(filesystem, [source.path for source in some])
         for source, stamp in zip(some, stamps, strict=True):
             if not _is_as_listed(source, stamp):
-                yield source
+                yield source, stamp[0]
 
 
 def refuse_overwriting(outputs: Iterable[str], sources: Sequence[Source]) -> None:

@@ -1,4 +1,4 @@
-"""Folders whose own records say which files count: Delta, Hugging Face and Spark's streams."""
+"""Folders whose own records say which files count: Delta, Hugging Face and Spark's output."""
 
 import json
 import re
@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote
+
+import pyarrow as pa
 
 from sentrank.errors import InputError, ReadError
 from sentrank.io.files import delta
@@ -32,6 +34,7 @@ class _Table(NamedTuple):
     kind: str
     partition_of: Callable[[str], delta.Partition | None]  # None for a file that does not count.
     leftovers: re.Pattern[str]  # What the format itself leaves there, which needs no warning.
+    has_splits: bool = False  # Whether each of its folders is a table of that split.
 
 
 def counting_files(sources: list[Source], store: Store, passed: list[str]) -> Iterator[Source]:
@@ -46,7 +49,10 @@ def counting_files(sources: list[Source], store: Store, passed: list[str]) -> It
         outer = table_around(parent) if climbs and parent not in ("", folder) else None
         if outer and outer.kind == _HUGGING_FACE:  # A folder that it disowns is no split of it.
             is_disowned = outer.partition_of(below(folder, outer.folder, rules)) is None
-            return outer if is_disowned else _table_at(folder, store) or outer
+            if is_disowned or (table := _table_at(folder, store)) is None:
+                return outer
+            is_split = outer.has_splits and len(folder) > len(store.root)
+            return _as_split(table, name) if is_split else table
         return _table_at(folder, store) or outer
 
     for source in sources:
@@ -78,11 +84,47 @@ def _table_at(folder: str, store: Store) -> _Table | None:
     is_saved = "state.json" in names and any(name.endswith(".arrow") for name in names)
     if is_saved or "dataset_dict.json" in names or "dataset_info.json" in names:
         counts = _hugging_face_files(folder, names, store)
-        return _Table(folder, _HUGGING_FACE, _plain(counts), _HUGGING_FACE_LEFTOVERS)
-    if "_spark_metadata" in names and (committed := _committed_files(folder, store)):
+        return _Table(
+            folder,
+            _HUGGING_FACE,
+            _plain(counts),
+            _HUGGING_FACE_LEFTOVERS,
+            "dataset_dict.json" in names,
+        )
+    if any(name.startswith(("_started_", "_committed_")) for name in names):
+        counts = _databricks_files(folder, names, store)
+        return _Table(folder, "committed output", _plain(counts), _NOTHING)
+    if "_spark_metadata" in names:
+        committed = _committed_files(folder, store)
         is_logged = _plain(lambda path: path.rpartition("/")[2] in committed)
         return _Table(folder, "stream's committed output", is_logged, _NOTHING)
     return None
+
+
+def _as_split(table: _Table, name: str) -> _Table:
+    split = (("split", pa.scalar(name)),)
+    return table._replace(partition_of=lambda p: None if table.partition_of(p) is None else split)
+
+
+def _databricks_files(folder: str, names: set[str], store: Store) -> Callable[[str], bool]:
+    """A file names its transaction, whose mark lists the files that it added and removed."""
+    added, removed = set[str](), set[str]()
+    marks = (re.fullmatch(r"_(started|committed)_(\w+)", name) for name in names)
+    transactions = set()
+    for mark in filter(None, marks):
+        transactions.add(mark[2])
+        if mark[1] == "committed":
+            with _record(store.file(f"{folder}/{mark[0]}")) as record:
+                added.update(record.get("added", ()))
+                removed.update(record.get("removed", ()))
+
+    def counts(path: str) -> bool:
+        # Old marks are deleted in time, and the files that they added stay.
+        named = re.search(r"tid-([0-9]+)", path)
+        is_marked = "/" not in path and named is not None and named[1] in transactions
+        return path not in removed and (path in added or not is_marked)
+
+    return counts
 
 
 def _plain(counts: Callable[[str], bool]) -> Callable[[str], delta.Partition | None]:

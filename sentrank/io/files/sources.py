@@ -2,18 +2,17 @@
 
 import io
 import os
-import re
-import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
 
-from sentrank.io.files.failures import blaming, one_line
+from sentrank.io.files.compression import COMPRESSIONS, unpacked
+from sentrank.io.files.failures import blaming, one_line, temporary_files
 from sentrank.io.files.urls import display_name, is_url, resolve_url
 
 __all__ = [
@@ -27,12 +26,6 @@ __all__ = [
     "resolve_url",
     "split_ending",
 ]
-
-COMPRESSIONS = {".gz": "gzip", ".gzip": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2"}
-_MAGIC = re.compile(
-    rb"(?P<gzip>\x1f\x8b\x08)|(?P<zstd>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)"
-    rb"|(?P<bz2>BZh[1-9]1AY&SY)"
-)
 
 
 class Spool:
@@ -50,12 +43,15 @@ class Spool:
             return self._copy.read(size)
         data = self._stream.read(size)
         if self.recording:
-            self._copy.seek(self._copied)
-            self._copied += self._copy.write(data)
+            with temporary_files("a pipe"):
+                self._copy.seek(self._copied)
+                self._copied += self._copy.write(data)
+                self._copy.flush()
         return data
 
     def close(self) -> None:
-        self._copy.close()
+        with suppress(OSError):  # What a full disk did not take is of no use now.
+            self._copy.close()
         if self._owned:
             self._stream.close()
 
@@ -99,6 +95,11 @@ class Source:
         return cls(display_name(path), absolute, status.st_size, status.st_mtime_ns, within=within)
 
     @property
+    def relative_name(self) -> str:
+        """Its path below the folder or pattern that was named, or else its own name."""
+        return display_name(self.within) if self.within else Path(self.name).name
+
+    @property
     def ending(self) -> str:
         return split_ending(self.path)[1]
 
@@ -112,8 +113,7 @@ class Source:
     def open_with_file(self, what: str = "file") -> Iterator[tuple[Any, Any]]:
         """Open the decompressed bytes, and the file below them, whose position is the progress."""
         with blaming(self.name, f"cannot read this {what}"), self._open_raw() as raw:
-            magic = _MAGIC.match(raw.peek(10))  # Endings are often wrong.
-            yield pa.CompressedInputStream(raw, magic.lastgroup) if magic else raw, raw
+            yield unpacked(raw), raw
 
     @contextmanager
     def open_seekable(self, what: str) -> Iterator[pa.NativeFile]:
@@ -122,8 +122,9 @@ class Source:
             if not stream.seekable():
                 # Windows does not let an open temporary file be opened again.
                 copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), "copy")
-                with copy.open("wb") as file:
-                    shutil.copyfileobj(stream, file, 1 << 20)
+                with temporary_files("a stream"), copy.open("wb") as file:
+                    while block := self._read(stream, what):
+                        file.write(block)
                 stream = stack.enter_context(pa.OSFile(os.fsencode(copy)))
             elif self.filesystem is None:
                 stream = stack.enter_context(pa.OSFile(os.fsencode(self.path)))
@@ -142,11 +143,15 @@ class Source:
         with self.open() as stream:
             return stream.read(size)
 
+    def _read(self, stream: Any, what: str) -> bytes:
+        with blaming(self.name, f"cannot read this {what}"):
+            return stream.read(1 << 20)
+
     @contextmanager
     def _open_raw(self) -> Iterator[Any]:
         if self.filesystem is None:
             spool = self.spool
-            with io.BufferedReader(_Replay(spool)) if spool else Path(self.path).open("rb") as file:
+            with io.BufferedReader(_Replay(spool)) if spool else open(self.path, "rb") as file:  # noqa: PTH123
                 yield file
             return
         from sentrank.io.files import remote

@@ -1,4 +1,4 @@
-"""Thrift's compact protocol, as far as Parquet's footers and page headers use it."""
+"""Thrift's compact protocol, as far as Parquet's footers use it."""
 
 from io import BytesIO
 from typing import Any

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -14,6 +14,7 @@ import pyarrow as pa
 from sentrank.buffers import number_array, offsets_of, values_of
 from sentrank.errors import InputError
 from sentrank.io import arrow_types
+from sentrank.io.files.failures import temporary_files
 from sentrank.io.groups.sorting import NUMBER, sorted_in_memory, sorted_on_disk
 from sentrank.io.reader import CHUNK_BYTES, Request, cuts
 from sentrank.io.validation.documents import Documents, quoted
@@ -88,7 +89,8 @@ class Gathering:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._finish_writing()
+        with suppress(OSError):  # The first error, such as a full disk, is the one to tell.
+            self._finish_writing()
         if self._folder is not None:
             self._folder.cleanup()
 
@@ -145,18 +147,18 @@ class Gathering:
             raise InputError(self._too_large[number])
 
     def _spill(self) -> None:
-        if self._writer is None:
-            self._folder = tempfile.TemporaryDirectory(prefix="sentrank-")
-            self._file = pa.OSFile(os.fsencode(Path(self._folder.name, "documents")), "wb")
-            self._writer = pa.ipc.new_stream(self._file, self._schema)
-        with _naming_the_folder():
+        with temporary_files("groups"):
+            if self._writer is None:
+                self._folder = tempfile.TemporaryDirectory(prefix="sentrank-")
+                self._file = pa.OSFile(os.fsencode(Path(self._folder.name, "documents")), "wb")
+                self._writer = pa.ipc.new_stream(self._file, self._schema)
             while self._held:
                 self._writer.write_batch(self._held.pop(0))
 
     def _finish_writing(self) -> None:
         writer, self._writer = self._writer, None
         if writer is not None:
-            with self._file:
+            with temporary_files("groups"), self._file:
                 writer.close()
 
     def _in_order(self) -> Iterator[pa.RecordBatch]:
@@ -165,7 +167,7 @@ class Gathering:
             return
         self._finish_writing()
         path = os.fsencode(Path(self._folder.name, "documents"))
-        with _naming_the_folder(), pa.OSFile(path) as file:
+        with temporary_files("groups"), pa.OSFile(path) as file:
             stream = pa.ipc.open_stream(file)
             if self._is_in_order:
                 yield from stream
@@ -208,16 +210,6 @@ class _Rows:
     def skip(self, count: int) -> None:
         for _ in self.take(count):
             pass
-
-
-@contextmanager
-def _naming_the_folder() -> Iterator[None]:
-    """Else a full disk would be blamed on the output."""
-    try:
-        yield
-    except OSError as error:
-        place = f"the temporary files for groups in {tempfile.gettempdir()} (TMPDIR moves them)"
-        raise OSError(error.errno, error.strerror or str(error), place) from None
 
 
 def _place(name: pa.Scalar) -> str:

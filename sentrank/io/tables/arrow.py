@@ -17,10 +17,13 @@ import pyarrow as pa
 
 from sentrank.errors import InputError, excerpt
 from sentrank.io import arrow_types
+from sentrank.io.files.failures import temporary_files
 from sentrank.io.files.sources import Source, blaming
 from sentrank.io.reader import CHUNK_BYTES, CHUNK_ROWS, Chunk, Reader, Request, Rows, Span, cuts
 from sentrank.io.tables.arrow_ipc import FILE_MAGIC, refuse_joined_files, streams_in
+from sentrank.io.tables.partitions import partition_values
 from sentrank.io.validation.column_names import at, match_columns
+from sentrank.io.validation.dotted import Dotted, type_at
 from sentrank.schema import METADATA_KEY, SCHEMA_VERSION
 
 _MAPPED_FROM_BYTES = 64 << 20
@@ -43,13 +46,23 @@ class BatchReader(Reader):
             self.sources, self.size = [source], source.size
         check_version(schema, place)
         self.request, self.place, self.names = request, place, schema.names
-        self.columns = match_columns(self.names, request, place)
         kinds = {field.name: field.type for field in schema}
-        self.kept_types = {name: kinds[source] for name, source in self.columns.kept.items()}
-        if "id" in self.columns.roles:
-            self.id_type = _id_type(kinds[self.columns.roles["id"]])
-        if (text := self.columns.roles.get("text")) is not None:
-            _check_text_type(kinds[text], text, place)
+
+        def type_of(name: str) -> pa.DataType:
+            kind = (
+                type_at(kinds[name.column], name.path) if isinstance(name, Dotted) else kinds[name]
+            )
+            return pa.string() if kind == arrow_types.VERBATIM else kind  # Only ours are trusted.
+
+        elsewhere = partition_values(source) if source else ()
+        self.columns = roles, kept = match_columns(
+            self.names, request, place, lambda name: type_of(name) is not None, elsewhere
+        )
+        self.kept_types = {key: type_of(name) for key, name in kept.items()}
+        if "id" in roles:
+            self.id_type = _id_type(type_of(roles["id"]))
+        if "text" in roles:
+            _check_text_type(type_of(roles["text"]), roles["text"], place)
 
     @abstractmethod
     def batches(self, bounds: tuple[int, ...] | None) -> Iterator[Sized]:
@@ -107,8 +120,7 @@ class BatchReader(Reader):
                 columns[name] = self._join(arrays)
         parts.clear()  # Those that were joined can be freed.
         return Rows(
-            {role: columns[name] for role, name in self.columns.roles.items()},
-            {name: columns[source] for name, source in self.columns.kept.items()},
+            *self.columns.among(columns, self.place),
             {},
             lambda row: f"{self.place}, row {first_row + row}" if self.place else "",
             self.sources,
@@ -157,7 +169,11 @@ class StreamReader(BatchReader):
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         copy = Path(self._folder.name, "copy.arrows")
         schema = pa.schema([self._stream.schema.field(name) for name in self.columns.sources])
-        with copy.open("wb") as file, pa.ipc.new_stream(file, schema) as writer:
+        with (
+            temporary_files("a stream"),
+            copy.open("wb") as file,
+            pa.ipc.new_stream(file, schema) as writer,
+        ):
             for batch, _ in self.batches(None):
                 with blaming("", "corrupt Arrow data"):
                     batch = batch.select(schema.names)

@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,22 +13,27 @@ from sentrank.buffers import number_array
 from sentrank.errors import InputError, collecting, counted, warn
 from sentrank.io.files.sources import Source
 from sentrank.io.reader import CHUNK_BYTES, Column, Request
+from sentrank.io.tables.broken_rows import broken_rows, unbroken_count
 from sentrank.io.tables.list_cells import read_list
+from sentrank.io.tables.partitions import partition_values
 from sentrank.io.tables.repeated_headers import HeaderFinder
 from sentrank.io.tables.text_tables import HEAD_BYTES, Framer, RecordReader, Records
-from sentrank.io.validation.column_names import NoTextError, match_columns, plain_name
+from sentrank.io.validation.column_names import ColumnNames, NoTextError, match_columns, plain_name
+from sentrank.io.validation.dotted import column_of
 from sentrank.io.validation.from_python import TEXT_LISTS, WrongValueError
 from sentrank.jit.compiler import Ints
 from sentrank.kernels.formats.records import csv_records
 from sentrank.schema import COLUMN_TYPES
 
 MAX_CELLS = 1 << 16  # In a row. Arrow takes hundreds of bytes for each.
-_CELLS, _FILLED, _SOUND = range(3)  # The notes on a record; see `csv_records`.
+_CELLS, _FILLED, _SOUND, _BROKEN = range(4)  # Notes on a record; see `csv_records`.
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # With one column, a line is a cell whatever it holds.
-_MOST_TITLE_ROWS = 30
+MOST_TITLE_ROWS = 30
 _LONG_NAME = 64
 _NONE = np.zeros(0, np.int64)
+_MESSAGES = re.compile(r"\s*\[\s*(\{|\]\s*$)")
+_ESCAPED_FORMULA = re.compile(r"'([\t\r]|\s*[=+\-@])")
 _EXCEL_HINT = re.compile(rb'"?sep=([,;\t|])"?[ \t]*(\r\n?|\n)', re.IGNORECASE)
 
 
@@ -54,7 +58,7 @@ class CsvReader(RecordReader):
             self.start, self.first_line = self.start + hint.end(), 2
             delimiters, head = hint[1].decode(), head[hint.end() :]
         self._delimiter, records, row, self.names = self._find_header(head, delimiters)
-        self.columns = match_columns(self.names, request, source.name)
+        self.columns = self._match(self.names)
         self._positions = {name: position for position, name in enumerate(self.names)}
         self.kept_types = dict.fromkeys(self.columns.kept, pa.string())
         self.id_type = pa.string() if "id" in self.columns.roles else None
@@ -68,19 +72,34 @@ class CsvReader(RecordReader):
         # Programs that write TSV quote either as CSV does or not at all.
         sound = records.notes[row:, _SOUND]
         self._quoting = self._delimiter != "\t" or bool(sound.all() or b'""' in head)
-        roles = self.columns.roles
-        telling = {self._positions[roles[role]] for role in ("id", "text") if role in roles}
+        self._text_at = self._positions[column_of(self.columns.text_name)]
+        id_name = column_of(self.columns.roles.get("id", self.columns.text_name))
+        telling = {self._text_at, self._positions[id_name]}
         header = b"".join(records[row : row + 1].texts())
         self._headers = HeaderFinder(header, self._delimiter, sorted(telling), source.name)
 
     def framer(self) -> Framer:
-        return partial(_frame, self._delimiter, self._quoting)
+        return self._framed
+
+    def _framed(self, data: bytes, line_ends: Ints, final: bool) -> Records:
+        records = _frame(self._delimiter, self._quoting, data, line_ends, final)
+        cells, width = records.notes[:, _CELLS], len(self.names)
+        if not final:
+            whole = unbroken_count(cells, width)
+            records.used = int(records.starts[whole]) if whole < len(records) else records.used
+            records, cells = records[:whole], cells[:whole]
+        broken = broken_rows(records, cells, width, self._delimiter.encode(), self._text_at)
+        records.notes[broken, _BROKEN] = 1
+        return records
 
     def rows_among(self, records: Records) -> Records:
         return self._headers.passed_over(records)
 
     def parse(self, records: Records, faults: dict[int, str]) -> tuple[dict, dict]:
-        cells, filled, sound = records.notes.T
+        cells, filled, sound, broken = records.notes.T
+        for row in np.flatnonzero(broken).tolist():
+            cause = "it is part of a row that a line break divides"
+            faults.setdefault(row, f"{cause}; quote text with separators or line breaks in it")
         self._check_shapes(cells, filled, sound, faults)
         # Arrow reads rows of one shape at a time; nearly always they all have the header's.
         shapes = 2 * cells + (sound & self._quoting)
@@ -96,13 +115,11 @@ class CsvReader(RecordReader):
             table = table.take(number_array(np.concatenate(groups).argsort()))
         (batch,) = table.combine_chunks().to_batches()
         found = dict(zip(self.columns.sources, batch.columns, strict=True))
-        given = {role: found[name] for role, name in self.columns.roles.items()}
-        columns = {role: _typed(role, given, faults) for role in given}
-        return columns, {name: found[source] for name, source in self.columns.kept.items()}
+        given, kept = self.columns.among(found, self.source.name)
+        return _unescaped({role: _typed(role, given, faults) for role in given}), kept
 
     def _check_shapes(self, cells: Any, filled: Any, sound: Any, faults: dict[int, str]) -> None:
-        width, roles = len(self.names), self.columns.roles
-        needed = self._positions[roles.get("text") or roles["sentences"]] + 1
+        width, needed = len(self.names), self._text_at + 1
         odd = (cells < width) | (cells > MAX_CELLS) | (filled > width) | (sound == 0)
         for row in np.flatnonzero(odd).tolist():
             if cells[row] > MAX_CELLS:
@@ -113,7 +130,7 @@ class CsvReader(RecordReader):
             elif filled[row] > width or cells[row] < needed:
                 cause = f"{counted(cells[row], 'cell')} where the header has {width}"
                 faults.setdefault(row, f"{cause}; quote text with separators or line breaks in it")
-            elif cells[row] < width:
+            elif cells[row] < width and row not in faults:
                 warn(f"{self.source.name}: rows with fewer cells than the header were padded")
 
     def _find_header(self, head: bytes, delimiters: str) -> _Header:
@@ -124,7 +141,7 @@ class CsvReader(RecordReader):
                 raise InputError(f"{self.source.name}: found no header row; is it CSV?")
             settings = self.request.settings
             names = [settings.text_column or "text", *filter(None, [settings.id_column])]
-            nothing = Records(b"", _NONE, _NONE, _NONE, notes=np.zeros((0, 3), np.int64))
+            nothing = Records(b"", _NONE, _NONE, _NONE, notes=np.zeros((0, 4), np.int64))
             return _Header(delimiters[0], nothing, 0, [*names, ""])
 
         def merit(header: _Header) -> tuple[bool, bool, int]:
@@ -141,7 +158,7 @@ class CsvReader(RecordReader):
     def _candidates(self, head: bytes, delimiter: str) -> Iterator[_Header]:
         """Rows that may be the header: a title is narrower than it, and a row of data is not."""
         records, widest = _frame(delimiter, True, head, _NONE, self._head_is_all), 0
-        for row, (_, filled, sound) in enumerate(records.notes[:_MOST_TITLE_ROWS].tolist()):
+        for row, (_, filled, sound, _) in enumerate(records.notes[:MOST_TITLE_ROWS].tolist()):
             with collecting():  # Reading the rows will warn.
                 line = self.as_utf8(records[row : row + 1], {}).texts()[0].decode()
             # Many short cells may be a wide header; a long one is text.
@@ -159,9 +176,14 @@ class CsvReader(RecordReader):
                 yield _Header(delimiter, records, row, names)
             widest = max(widest, filled)
 
+    def _match(self, names: list[str]) -> ColumnNames:
+        """Any cell may hold a JSON object, so any dotted name may reach into it."""
+        elsewhere = partition_values(self.source)
+        return match_columns(names, self.request, self.source.name, lambda name: True, elsewhere)
+
     def _names_text(self, names: list[str]) -> bool:
         try:
-            match_columns(names, self.request, "")
+            self._match(names)
         except InputError as error:
             return not isinstance(error, NoTextError)
         return True
@@ -174,7 +196,7 @@ def _too_many(cells: int) -> str:
 def _frame(delimiter: str, quoting: bool, data: bytes, line_ends: Ints, final: bool) -> Records:
     ends, *notes = csv_records(np.frombuffer(data, np.uint8), ord(delimiter), quoting, final)
     bounds, rows = np.concatenate([[0], ends]), np.flatnonzero(notes[_FILLED])
-    stacked = np.stack(notes, axis=1)[rows]
+    stacked = np.stack([*notes, np.zeros(len(ends), np.int64)], axis=1)[rows]
     return Records(data, line_ends, bounds[rows], ends[rows], int(bounds[-1]), stacked)
 
 
@@ -209,17 +231,30 @@ def _typed(role: str, columns: dict[str, pa.Array], faults: dict[int, str]) -> C
     cells = columns[role]
     if role == "language":  # Typed by hand, it has a space after the separator.
         return [(cell or "").strip() or None for cell in cells.to_pylist()]
-    if role == "id" or COLUMN_TYPES[role] == pa.string():
+    if role == "id" or (role != "messages" and COLUMN_TYPES.get(role, cells.type) == cells.type):
         return cells
     values = cells.to_pylist()
     for row, cell in enumerate(values):
         try:
+            if role == "messages" and not _MESSAGES.match(cell or ""):
+                continue
             if cell and not (role == "highlights" and _is_passage(cell, columns, row)):
                 values[row] = read_list(cell, role, may_be_text=role in TEXT_LISTS)
         except WrongValueError as error:
             values[row] = None
             faults.setdefault(row, str(error))
     return values
+
+
+def _unescaped(columns: dict[str, Column]) -> dict[str, Column]:
+    """Take off the apostrophe that our writer put before a text whose blocks do not count it."""
+    if "text_blocks" in columns and "text" in columns:
+        texts = columns["text"] = columns["text"].to_pylist()  # type: ignore[union-attr]
+        for row, (text, blocks) in enumerate(zip(texts, columns["text_blocks"], strict=True)):
+            last = blocks[-1] if isinstance(blocks, list) and blocks else None
+            if isinstance(last, dict) and _ESCAPED_FORMULA.match(text or ""):
+                texts[row] = text[last.get("end") not in (len(text), len(text.rstrip())) :]
+    return columns
 
 
 def _is_passage(cell: str, columns: dict[str, pa.Array], row: int) -> bool:

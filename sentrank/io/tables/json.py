@@ -5,39 +5,46 @@ Arrow's parser takes a chunk whose rows are alike. Python's takes any other, a r
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
-from sentrank.errors import InputError, collecting, counted, excerpt, warn
+from sentrank.errors import InputError, collecting
 from sentrank.io.files.sources import Source
-from sentrank.io.reader import Request
-from sentrank.io.tables.objects import columns_of, keys_of
-from sentrank.io.tables.text_tables import Framer, RecordReader, Records
+from sentrank.io.reader import Column, Request
+from sentrank.io.tables.mappings import columns_of, keys_beside_text, keys_of, match_keys
+from sentrank.io.tables.partitions import partition_values
+from sentrank.io.tables.text_tables import HEAD_BYTES, Framer, RecordReader, Records
 from sentrank.io.validation import from_python
-from sentrank.io.validation.column_names import ColumnNames, NoTextError, match_columns, plain_name
-from sentrank.io.validation.from_arrow import FILLED_IDS
-from sentrank.io.validation.kept_types import TypeSurvey
-from sentrank.io.validation.sparse_keys import is_rare, is_sparse
+from sentrank.io.validation.column_names import (
+    ColumnNames,
+    NoColumnError,
+    match_columns,
+    plain_name,
+)
+from sentrank.io.validation.dotted import Dotted, column_at, column_of
 from sentrank.jit.compiler import Ints
 from sentrank.kernels.formats.records import filled_lines, json_values
 from sentrank.schema import COLUMN_TYPES
+from sentrank.threads import lazy
 
 SURVEY_BYTES = 64 << 20  # How far to look for a text column, and for an id that is no integer.
+_FIRST_ID_BYTES = 1 << 20
 _SAMPLE_ROWS = 32
-_FEW_KEYS = 16
 _ONE_LINE_ARRAY = re.compile(rb"\s*\[[^\r\n]*\]\s*[\r\n]\s*[\[{]")
 _ONE_LINE_OBJECT = re.compile(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]")
 _OPENING_LINE = re.compile(rb"\s*\{[ \t]*[\r\n]+[ \t]*\"")
 _DECODER = json.JSONDecoder(strict=False)  # Tabs and the like are often left unescaped.
 
-_Kinds = tuple[tuple[str, pa.DataType], ...]
+
+class _Layout(NamedTuple):
+    columns: ColumnNames
+    kept_types: dict[str, pa.DataType]
+    id_type: pa.DataType | None
 
 
 class JsonReader(RecordReader):
@@ -51,38 +58,67 @@ class JsonReader(RecordReader):
         elif source.ending == ".json":
             self.splittable = bool(_ONE_LINE_OBJECT.match(head))
         self.splittable &= not (self._is_array or _OPENING_LINE.match(head))
-        self.has_lines, self.kept_types = self.splittable and self._seekable, {}
-        if request.to_keep or request.keep_rest or request.keeps_all:
-            self._survey_all()
-        else:
-            self._survey_start()
+        self.has_lines = self.splittable and self._seekable
+        self._read_first_rows()
+
+    @lazy
+    def _layout(self) -> _Layout:
+        """It may take a pass over the file, so it waits until it is needed."""
+        if self.request.to_keep or self.request.keeps_unnamed:
+            return self._survey_all()
+        return _Layout(self._first_columns, {}, self._survey_ids())
+
+    @lazy
+    def kept_types(self) -> dict[str, pa.DataType]:
+        return self._layout.kept_types
+
+    @lazy
+    def id_type(self) -> pa.DataType | None:
+        return self._layout.id_type
 
     def framer(self) -> Framer:
         return _lines if self.splittable else _Values(self.source.name, self._is_array)
 
     def parse(self, records: Records, faults: dict[int, str]) -> tuple[dict, dict]:
-        if not faults and (alike := self._parse_alike(records)) is not None:
-            roles, kept = alike
+        roles, kept = self._layout.columns
+        verbatim = set(filter(self.request.is_verbatim, kept))
+        spelt = {key: kept[key] for key in verbatim if not isinstance(kept[key], Dotted)}
+        parsed = ColumnNames(roles, {key: name for key, name in kept.items() if key not in spelt})
+        is_plain = not faults and len(spelt) == len(verbatim)
+        if is_plain and (alike := self._parse_alike(records, parsed)) is not None:
+            columns, kept_columns = alike
         else:
             items = _decode(records, faults, self.splittable)
-            roles, kept = columns_of(items, self.columns, faults)
-            roles = {name: cells for name, cells in roles.items() if _any_given(cells)}
-        if self.id_type is None and "id" in roles:  # The first rows had none.
-            warn(FILLED_IDS)
-        return roles, kept
+            columns, kept_columns = columns_of(items, parsed, faults, self._beside_text, verbatim)
+            columns = {name: cells for name, cells in columns.items() if _any_given(cells)}
+        return columns, kept_columns | (self._as_spelt(records, spelt) if spelt else {})
 
-    def _parse_alike(self, records: Records) -> tuple[dict, dict] | None:
+    def _as_spelt(self, records: Records, kept: dict[str, str]) -> dict[str, Column]:
+        from sentrank.io.tables.json_members import members_of, verbatim_column
+
+        members, names = members_of(records, self._first_columns.text_name), set(kept.values())
+        others: dict[str, list[Any]] = {}  # Some rows may spell a name another way.
+        for key in members.keys() - names if not self.request.keeps_unnamed else ():
+            others.setdefault(plain_name(key), []).append(members[key])
+        found = {
+            key: others.get(plain_name(name), []) + ([members[name]] if name in members else [])
+            for key, name in kept.items()
+        }
+        return {key: verbatim_column(some, len(records)) for key, some in found.items()}
+
+    def _parse_alike(self, records: Records, chosen: ColumnNames) -> tuple[dict, dict] | None:
         """Parse with the types of the first row, or give None."""
-        if (np.frombuffer(records.data, np.uint8)[records.starts] != ord("{")).any():
+        roles, kept = chosen
+        starts = np.frombuffer(records.data, np.uint8)[records.starts]
+        if "messages" in roles or (starts != ord("{")).any():
             return None
         first = _decode(records[:1], {}, True)[0] or {}
-        roles, kept = self.columns
-        kinds = {source: self.kept_types[name] for name, source in kept.items()}
+        kinds = {name: self.kept_types[key] for key, name in kept.items()}
         for role, name in roles.items():
             kind = (self.id_type or pa.int64()) if role == "id" else _type(role, first.get(name))
             if kinds.setdefault(name, kind) != kind:
                 return None
-        if (found := _arrow_columns(records, tuple(kinds.items()))) is None:
+        if (found := _arrow_columns(records, kinds)) is None:
             return None
         columns = {role: found[name] for role, name in roles.items() if name in found}
         # A gap may be a key that this row spells another way.
@@ -91,101 +127,79 @@ class JsonReader(RecordReader):
             return None
         if self.id_type is not None and "id" in roles and "id" not in whole:
             return None
-        return columns, {
-            name: found[source] if source in found else pa.nulls(len(records), kinds[source])
-            for name, source in kept.items()
-        }
+        return columns, {key: found.get(name) for key, name in kept.items()}
 
-    def _survey_start(self) -> None:
-        """Find the keys in the first rows that have a text, and the type of the ids."""
-        keys: dict[str, None] = {}
-        with closing(self._surveyed()) as runs:
-            for records in runs:
+    def _read_first_rows(self) -> None:
+        """Find the keys in the first rows that have the columns which are needed."""
+        items: list[Any] = []
+        keys: list[str] = []
+        with closing(self.read(None, HEAD_BYTES)) as runs:
+            for records, (start, _), _ in runs:
+                if start > SURVEY_BYTES:
+                    break
                 for sample in (records[:_SAMPLE_ROWS], records):
                     items = self._sample(sample)
-                    keys |= dict.fromkeys(keys_of(items))
-                    with suppress(NoTextError):
-                        self._settle(list(keys))
-                        self._survey_ids(items, records, runs)
-                        return
-        self._settle(list(keys))
+                    keys = list(dict.fromkeys([*keys, *keys_of(items)]))
+                    with suppress(NoColumnError):
+                        return self._choose(keys, items)
+        self._choose(keys, items)
 
-    def _survey_ids(self, items: list[Any], records: Records, runs: Iterator[Records]) -> None:
-        if "id" not in self.columns.roles:
-            return
-        key = re.escape(json.dumps(self.columns.roles["id"], ensure_ascii=False).encode())
-        no_integer = re.compile(key + rb"\s*+:\s*+(?!-?\d{1,18}\s*[,}]|null)")
-        self._add_ids(items)
-        while self.id_type != pa.string() and records:
-            if no_integer.search(records.data):
-                self._add_ids(self._sample(records))
-            records = next(runs, records[:0])
+    def _choose(self, keys: list[str], items: list[Any]) -> None:
+        # Without keys, the documents are bare strings or there are none.
+        self.names = keys or [*({"text": "text"} | self.request.named_roles).values()]
+        elsewhere = partition_values(self.source)
+        chosen = match_keys(self.names, items, self.request, self.source.name, elsewhere=elsewhere)
+        self._first_columns = self._with_later(chosen.roles, {})
+        self._beside_text = keys_beside_text(items, self._first_columns)
+        self._first_id_type = self._id_type_among(items)
 
-    def _survey_all(self) -> None:
-        """A kept column needs one type from the start, and any row may change it."""
-        settings, keep_rest = (
-            self.request.settings,
-            self.request.keep_rest or self.request.keeps_all,
-        )
-        id_names = {plain_name(settings.id_column or "id")} if "id" in self.request.roles else set()
-        wanted = id_names.union(map(plain_name, self.request.to_keep.values()))
-        surveys: dict[str, TypeSurvey] = defaultdict(TypeSurvey)
-        keys: dict[str, None] = {}
-        id_kinds, rows = set(), 0
+    def _with_later(self, roles: dict[str, str], kept: dict[str, str]) -> ColumnNames:
+        """A column that no row has had so far may still come."""
+        named = self.request.named_roles
+        later = (role for role in self.request.roles if role not in (*roles.values(), *named))
+        return ColumnNames({role: role for role in later} | roles, kept)
+
+    def _survey_ids(self) -> pa.DataType | None:
+        """Look ahead for an id that is no integer, or for any if the first rows had none."""
+        kind, name = self._first_id_type, self._first_columns.roles.get("id")
+        if kind == pa.string() or name is None:
+            return kind
+        last = name.rpartition(".")[2] if isinstance(name, Dotted) else name
+        key = re.escape(json.dumps(last, ensure_ascii=False).encode()) + rb"\s*+:\s*+"
+        with closing(self.read(None, _FIRST_ID_BYTES)) as runs:
+            for records, (_, stop), _ in runs:
+                known = rb"(?!null)" if kind is None else rb"(?!-?\d{1,18}\s*[,}]|null)"
+                if re.search(key + known, records.data):
+                    kind = self._id_type_among(self._sample(records)) or kind
+                if kind == pa.string() or stop > (SURVEY_BYTES if kind else _FIRST_ID_BYTES // 2):
+                    break
+        return kind
+
+    def _survey_all(self) -> _Layout:
+        from sentrank.io.tables.json_members import members_of
+        from sentrank.io.tables.json_survey import KeySurvey
+
+        survey, place = KeySurvey(self.request, self.source.name), self.source.name
         for records, _, _ in self.read():
-            items = [item for item in self._sample(records) if isinstance(item, dict)]
-            found = keys_of(items)
-            keys |= dict.fromkeys(found)
-            chosen = [key for key in found if keep_rest or plain_name(key) in wanted]
-            for key, cells in _cells_by_key(items, chosen).items():
-                surveys[key].add(cells)
-                if plain_name(key) in id_names:
-                    id_kinds.add(from_python.id_type_of(cells))
-            rows += len(records)
-        self._settle(list(keys))
-        if keep_rest:
-            self._leave_out_rare(surveys, rows)
-        self.kept_types = {
-            name: surveys[source].settle(source, rows, self.source.name)
-            for name, source in self.columns.kept.items()
-        }
-        self.id_type = next((kind for kind in (pa.string(), pa.int64()) if kind in id_kinds), None)
-
-    def _leave_out_rare(self, surveys: dict[str, TypeSurvey], rows: int) -> None:
-        """Where rows have keys of their own, a column for each would cost rows times keys."""
-        kept = self.columns.kept
-        counts = {name: surveys[source].count for name, source in kept.items()}
-        if is_sparse(len(kept), len(kept) * rows, sum(counts.values())):
-            unnamed = (name for name in counts if name not in self.request.to_keep)
-            rare = [kept.pop(name) for name in unnamed if is_rare(counts[name], rows)]
-            for example in rare[:1]:
-                warn(
-                    f"{self.source.name}: left out {counted(len(rare), 'key')} that few rows have, "
-                    f"such as {excerpt(example)}; name those that you need with keep"
-                )
-
-    def _surveyed(self) -> Any:
-        for records, (_, stop), _ in self.read():
-            yield records
-            if stop > SURVEY_BYTES:
-                return
+            with collecting():  # Reading the rows will warn.
+                valid = self.as_utf8(records, {})
+            survey.add(members_of(valid, self._first_columns.text_name), len(records))
+        self.names = list(survey.counts) or self.names
+        elsewhere, holds = partition_values(self.source), survey.dotted.__contains__
+        roles, kept = match_columns(self.names, self.request, place, holds, elsewhere)
+        for key in survey.rare_keys(kept) if self.request.keeps_unnamed else ():
+            del kept[key]
+        kept_types = {key: survey.kept_type(key, name) for key, name in kept.items()}
+        return _Layout(self._with_later(roles, kept), kept_types, survey.id_type)
 
     def _sample(self, records: Records) -> list[Any]:
         with collecting():  # Reading the rows will warn.
             return _decode(self.as_utf8(records, {}), {}, True)
 
-    def _add_ids(self, items: list[Any]) -> None:
-        ids = columns_of(items, self.columns, {})[0]["id"]
-        self.id_type = from_python.id_type_of(ids) or self.id_type
-
-    def _settle(self, keys: list[str]) -> None:
-        """Choose the columns. A column that no row has had so far may still come."""
-        settings = self.request.settings
-        # Without keys, the documents are bare strings or there are none.
-        self.names = keys or [settings.text_column or "text", *filter(None, [settings.id_column])]
-        roles, kept = match_columns(self.names, self.request, self.source.name)
-        later = {role: role for role in self.request.roles if role not in roles.values()}
-        self.columns = ColumnNames(later | roles, kept)
+    def _id_type_among(self, items: list[Any]) -> pa.DataType | None:
+        if "id" not in self._first_columns.roles:
+            return None
+        return from_python.id_type_of(columns_of(items, self._first_columns, {})[0]["id"])
 
 
 def _lines(data: bytes, line_ends: Ints, final: bool) -> Records:
@@ -218,27 +232,38 @@ class _Values:
         return Records(data, line_ends, starts, ends, used)
 
 
-def _arrow_columns(records: Records, kinds: _Kinds) -> dict[str, pa.Array] | None:
+def _arrow_columns(records: Records, kinds: dict[str, pa.DataType]) -> dict[str, pa.Array] | None:
     """The columns that have any value, or None if Arrow cannot read all rows as these types."""
     text, found = records.joined(), {}
     try:
         blocks = pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1)
-        table = pyarrow.json.read_json(pa.BufferReader(text), blocks, _parse_options(kinds))
+        options = _parse_options(tuple(_field(*pair) for pair in kinds.items()))
+        table = pyarrow.json.read_json(pa.BufferReader(text), blocks, options).combine_chunks()
         if len(table) != len(records):
             return None
-        for (name, _), column in zip(kinds, table.combine_chunks().columns, strict=True):
-            if column.null_count < len(table):
-                (found[name],) = column.chunks
-                found[name].validate()
+        for name in kinds:
+            array = table[column_of(name)].chunk(0)
+            if isinstance(name, Dotted) and (array := column_at(array, name.path)).null_count:
+                return None  # A key may hold a dot itself.
+            if array.null_count < len(table):
+                array.validate()
+                found[name] = array
     except pa.ArrowException:
         return None
     return found
 
 
+def _field(name: str, kind: pa.DataType) -> tuple[str, pa.DataType]:
+    for key in reversed(name.path.split(".")) if isinstance(name, Dotted) else ():
+        kind = pa.struct([(key, kind)])
+    return column_of(name), kind
+
+
 @lru_cache(16)
-def _parse_options(kinds: _Kinds) -> pyarrow.json.ParseOptions:
+def _parse_options(fields: tuple[tuple[str, pa.DataType], ...]) -> pyarrow.json.ParseOptions:
     """With every type given, Arrow skips other keys and so never recurses on their depth."""
-    return pyarrow.json.ParseOptions(pa.schema(kinds), unexpected_field_behavior="ignore")
+    schema = pa.unify_schemas([pa.schema([field]) for field in fields])
+    return pyarrow.json.ParseOptions(schema, unexpected_field_behavior="ignore")
 
 
 def _decode(records: Records, faults: dict[int, str], one_line: bool) -> list[Any]:
@@ -259,21 +284,9 @@ def _decode(records: Records, faults: dict[int, str], one_line: bool) -> list[An
     return items
 
 
-def _cells_by_key(items: list[dict[str, Any]], keys: list[str]) -> dict[str, list[Any]]:
-    """The values under some keys, in time that does not grow with rows times keys."""
-    if len(keys) <= _FEW_KEYS:
-        return {key: [item[key] for item in items if key in item] for key in keys}
-    cells: dict[str, list[Any]] = {key: [] for key in keys}
-    for item in items:
-        for key, value in item.items():
-            if key in cells:
-                cells[key].append(value)
-    return cells
-
-
 def _type(role: str, example: Any) -> pa.DataType:
     """The type that Arrow should expect of a column, where it can have several."""
-    kind = COLUMN_TYPES[role]
+    kind = COLUMN_TYPES.get(role, pa.string())
     item = example[0] if isinstance(example, list) and example else None
     if isinstance(example, str) and role in from_python.ONE_OR_MANY:
         return pa.string()

@@ -9,10 +9,13 @@ import pyarrow as pa
 
 from sentrank.errors import InputError, counted, excerpt
 from sentrank.io.files.sources import blaming, one_line
-from sentrank.io.reader import Chunk, Column, Reader, Request, Rows, cuts
+from sentrank.io.reader import Chunk, Reader, Request, Rows, cuts
 from sentrank.io.tables.arrow import StreamReader, TableReader
+from sentrank.io.tables.mappings import columns_of, keys_beside_text, keys_of, match_keys
+from sentrank.io.tables.partitions import PartitionReader
 from sentrank.io.validation import from_python
-from sentrank.io.validation.column_names import ColumnNames, match_columns, plain_name
+from sentrank.io.validation.column_names import TEXT_ROLES, ColumnNames, match_columns
+from sentrank.io.validation.dotted import column_of
 from sentrank.io.validation.kept_types import kept_type_of
 from sentrank.io.validation.sparse_keys import Fill
 
@@ -24,20 +27,24 @@ class ListReader(Reader):
 
     def __init__(self, items: Sequence[Any], request: Request) -> None:
         self.request, self.kept_types = request, {}
-        if all(type(item) is str for item in items):
+        if not request.keep_input and all(type(item) is str for item in items):
             self.names, self._rows = ["text"], Rows({"text": list(items)}, {}, {}, _position)
             self.kept_types = dict.fromkeys([] if items else request.to_keep, pa.string())
         else:
             self.names = keys_of(items) or ["text"]
-            chosen = match_columns(self.names, request, "")
-            faults: dict[int, str] = {}
-            self._rows = Rows(*columns_of(items, chosen, faults), faults, _position)
-            self.id_type = from_python.id_type_of(self._rows.columns.get("id", ()))
+            chosen, faults = match_keys(self.names, items, request, ""), dict[int, str]()
+            verbatim = set(filter(request.is_verbatim, chosen.kept))
+            roles, kept = columns_of(
+                items, chosen, faults, keys_beside_text(items, chosen), verbatim
+            )
+            self._rows = Rows(roles, kept, faults, _position)
+            self.id_type = from_python.id_type_of(roles.get("id", ()))
             self.kept_types = {
-                name: kept_type_of(column, name) for name, column in self._rows.kept.items()
+                key: kept_type_of(kept[key], key, name, request)
+                for key, name in chosen.kept.items()
             }
         self._sizes = np.zeros(len(items), np.int64)
-        for name in self._rows.columns.keys() & {"text", "sentences"}:
+        for name in self._rows.columns.keys() & set(TEXT_ROLES):
             self._sizes += np.fromiter(map(_size, self._rows.columns[name]), np.int64, len(items))
         self.size = int(self._sizes.sum())
 
@@ -45,6 +52,21 @@ class ListReader(Reader):
         for start, stop in cuts(self._sizes, self.request.max_rows):
             size = int(self._sizes[start:stop].sum())
             yield Chunk(stop - start, size, partial(self._rows.cut, start, stop))
+
+
+def object_readers(documents: Any, request: Request) -> list[Reader]:
+    """The readers of anything that is not a path. Hugging Face's splits each have one."""
+    splits = documents if isinstance(documents, Mapping) else {}
+    if not (splits and all("datasets" in _libraries(each) for each in splits.values())):
+        return [object_reader(documents, request)]
+    return [
+        PartitionReader(object_reader(rows, request), {"split": pa.scalar(str(name))}, request)
+        for name, rows in splits.items()
+    ]
+
+
+def _libraries(documents: Any) -> set[str]:
+    return {kind.__module__.partition(".")[0] for kind in type(documents).__mro__}
 
 
 def object_reader(documents: Any, request: Request) -> Reader:
@@ -63,7 +85,9 @@ def object_reader(documents: Any, request: Request) -> Reader:
         documents = pa.Table.from_batches([documents])
     if isinstance(documents, pa.Table):
         return TableReader(documents, request)
-    libraries = {kind.__module__.partition(".")[0] for kind in type(documents).__mro__}
+    libraries = _libraries(documents)
+    if "datasets" in libraries and hasattr(documents, "num_rows"):  # Its rows are Arrow's already.
+        return TableReader(documents.with_format("arrow")[:], request)
     if "pandas" in libraries:
         return _pandas_reader(documents, request)
     if "polars" in libraries and hasattr(documents, "collect_schema"):
@@ -87,56 +111,13 @@ def object_reader(documents: Any, request: Request) -> Reader:
     return ListReader(items, request)
 
 
-def keys_of(items: Iterable[Any]) -> list[str]:
-    """The column names of some rows, in order of appearance."""
-    keys: dict[Any, Any] = {}
-    for item in items:
-        if isinstance(item, Mapping):
-            keys.update(item)
-    return [key for key in keys if isinstance(key, str)]
-
-
-def columns_of(
-    items: Sequence[Any], chosen: ColumnNames, faults: dict[int, str]
-) -> tuple[dict[str, Column], dict[str, Column]]:
-    """Turn rows into the columns and the kept columns that were chosen."""
-    sources, text = chosen.sources, chosen.roles.get("text", "text")
-    by_plain_name = {plain_name(name): name for name in sources}
-    spellings: dict[Any, str | None] = {name: name for name in sources}
-    rows = []
-    for row, item in enumerate(items):
-        if isinstance(item, str | bytes):
-            item = {text: item}
-        elif not isinstance(item, Mapping):
-            if not from_python.is_missing(item):
-                cause = (
-                    f"a document must be a string or an object, not {from_python.describe(item)}"
-                )
-                faults.setdefault(row, cause)
-            item = {}
-        elif not all(name in item for name in sources):  # This row may spell them another way.
-            for key in item:
-                if key not in spellings:
-                    spellings[key] = (
-                        by_plain_name.get(plain_name(key)) if isinstance(key, str) else None
-                    )
-            item = {spellings[key]: value for key, value in item.items()} | dict(item)
-        rows.append(item)
-    columns = {name: [row.get(name) for row in rows] for name in {*sources, text}}
-    roles = {role: columns[name] for role, name in ({"text": text} | chosen.roles).items()}
-    return roles, {name: columns[source] for name, source in chosen.kept.items()}
-
-
 def _mapping_reader(mapping: Mapping[Any, Any], request: Request) -> Reader:
     """One document, or a table as a dict of columns, which has a list where a text would be."""
     names = keys_of([mapping]) or ["text"]
-    chosen = match_columns(names, request, "")
-    text, sentences = (
-        _cells(mapping.get(chosen.roles[role])) if role in chosen.roles else None
-        for role in ("text", "sentences")
-    )
-    first = text if text is not None else sentences
-    if first is None or (text is None and not any(map(from_python.is_list, first))):
+    chosen = _possible_columns(names, request)
+    role = next(role for role in TEXT_ROLES if role in chosen.roles)
+    first = _cells(mapping.get(column_of(chosen.text_name)))
+    if first is None or (role != "text" and not any(map(from_python.is_list, first))):
         return ListReader([mapping], request)
     columns = {}
     for name in chosen.sources:
@@ -151,6 +132,11 @@ def _mapping_reader(mapping: Mapping[Any, Any], request: Request) -> Reader:
     if not first:
         return TableReader(pa.table(dict.fromkeys(names, pa.nulls(0))), request)
     return _columns_reader(columns, names, request)
+
+
+def _possible_columns(names: list[str], request: Request) -> ColumnNames:
+    """Those to convert. Their reader will tell whether a dotted name reaches anything."""
+    return match_columns(names, request, "", lambda name: True)
 
 
 def _cells(column: Any) -> list[Any] | None:
@@ -176,7 +162,7 @@ def _polars_reader(frame: Any, request: Request) -> Reader:
 
     try:
         names = frame.collect_schema().names()
-        used = set(match_columns(names, request, "").sources)
+        used = set(_possible_columns(names, request).sources)
         # By position, as polars takes some names for patterns.
         frame = frame.select(polars.nth([at for at, name in enumerate(names) if name in used]))
         table = pa.table(frame.collect())
@@ -198,7 +184,7 @@ def _pandas_reader(frame: Any, request: Request) -> Reader:
         if isinstance(name, str) and name not in frame.columns:
             series.append((name, frame.index.get_level_values(name)))
     names = [name for name, _ in series]
-    chosen = match_columns(names, request, "")
+    chosen = _possible_columns(names, request)
     sources, prose = set(chosen.sources), {chosen.roles.get("text"), chosen.roles.get("sentences")}
     used = {name: column for name, column in series if name in sources}
     objects = (each for name, each in used.items() if each.dtype == object and name not in prose)
@@ -217,7 +203,10 @@ def _pandas_reader(frame: Any, request: Request) -> Reader:
 def _size(value: Any) -> int:
     if isinstance(value, str | bytes):
         return len(value)
-    return sum(len(s) for s in value if isinstance(s, str)) if from_python.is_list(value) else 0
+    if not from_python.is_list(value):
+        return 0
+    parts = (each.get("content") if isinstance(each, dict) else each for each in value)
+    return sum(len(part) for part in parts if isinstance(part, str))
 
 
 def _position(row: int) -> str:

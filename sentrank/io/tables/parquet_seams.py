@@ -4,10 +4,15 @@ Readers take the last file's footer to describe the first file's pages, and may 
 """
 
 import re
+from io import BytesIO
 from typing import Any
 
 import pyarrow as pa
 
+from sentrank.io.files.thrift import MALFORMED, STRUCT, Struct, parsed
+
+# Numbers of fields in parquet.thrift.
+_ROW_GROUPS, _COLUMNS, _COLUMN_METADATA, _STORED_BYTES, _FIRST_PAGE, _DICTIONARY = 4, 1, 3, 7, 9, 11
 _ENDING_BYTES, _MOST_PADDING, _MOST_INDEX_BYTES = 8, 64, 1 << 20
 # The end of a footer, its length (over 31), and the marks that end one file and start the next.
 _SEAM = re.compile(rb"\0(?![\0-\x1f]\0\0)...\0PAR1PAR1", re.DOTALL)
@@ -34,7 +39,18 @@ def _data_end(footer: bytes, metadata: Any) -> int | None:
     group = metadata.row_group(metadata.num_row_groups - 1)
     known = _field(group.total_byte_size) + _field(group.num_rows)
     extent = _EXTENT.match(footer.rpartition(known)[2])
-    return None if extent is None else sum(map(_number, extent.groups()))
+    if extent is not None:
+        return sum(map(_number, extent.groups()))
+    try:  # Some writers leave those fields out. Parsing a footer is slow, so it comes last.
+        columns = parsed(BytesIO(footer), STRUCT)[_ROW_GROUPS][1][1][-1][_COLUMNS][1][1]
+        return max(_chunk_end(column[_COLUMN_METADATA][1]) for column in columns)
+    except (*MALFORMED, ValueError):
+        return None
+
+
+def _chunk_end(chunk: Struct) -> int:
+    first = chunk[_FIRST_PAGE][1]
+    return min(chunk.get(_DICTIONARY, (0, 0))[1] or first, first) + chunk[_STORED_BYTES][1]
 
 
 def _field(number: int) -> bytes:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from sentrank.io.files.sources import Source
 from sentrank.io.reader import Chunk, Reader, Request, Rows, Span
 from sentrank.io.validation.column_names import plain_name
+from sentrank.threads import lazy
 
 _PAIR = re.compile(r"([^/=]+)=([^/]*)/")
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # Not 007, which would lose its zeros.
@@ -30,37 +31,47 @@ class PartitionReader(Reader):
         added = {key: value for key, value in values.items() if plain_name(key) not in own}
         by_plain_name = {plain_name(key): value for key, value in added.items()}
         self._table, self.size, self.names = table, table.size, [*table.names, *added]
-        self.is_indexed, self.may_grow, self.sources = (
-            table.is_indexed,
-            table.may_grow,
-            table.sources,
-        )
-        settings = request.settings
-        roles = {"id": plain_name(settings.id_column or "id"), "language": "language"}
-        roles["query"] = "query"
+        self.is_indexed, self.has_lines = table.is_indexed, table.has_lines
+        self.may_grow, self.sources = table.may_grow, table.sources
+        roles = {
+            role: plain_name(request.named_roles.get(role, role))
+            for role in ("id", "language", "query")
+        }
         self._roles = {
             role: by_plain_name[name].cast(pa.string())
             for role, name in roles.items()
             if name in by_plain_name and role not in request.ignored
         }
-        self.id_type = pa.string() if "id" in self._roles else table.id_type
         keep = request.to_keep
-        if request.keep_rest or request.keeps_all:
+        if request.keeps_unnamed:
             taken = {*roles.values(), *request.ignored} if request.keep_rest else {roles["id"]}
-            keep |= {key: key for key in added if plain_name(key) not in taken}
+            keep |= {k: k for k in added if request.keep_input or plain_name(k) not in taken}
         self._kept = {
             key: by_plain_name[plain_name(name)]
             for key, name in keep.items()
             if plain_name(name) in by_plain_name
         }
-        self.kept_types = table.kept_types | {key: value.type for key, value in self._kept.items()}
+
+    @lazy
+    def id_type(self) -> pa.DataType | None:
+        return pa.string() if "id" in self._roles else self._table.id_type
+
+    @lazy
+    def kept_types(self) -> dict[str, pa.DataType]:
+        own = self._table.kept_types
+        return own | {key: value.type for key, value in self._kept.items() if key not in own}
 
     def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
-        for chunk in self._table.chunks(bounds):
-            yield chunk._replace(parse=partial(self._rows, chunk))
+        return map(self._widened, self._table.chunks(bounds))
+
+    def chunks_between(self, start: int, stop: int) -> Iterator[Chunk]:
+        return map(self._widened, self._table.chunks_between(start, stop))
 
     def spans(self, size: int) -> Iterator[Span]:
         return (span._replace(reader=self) for span in self._table.spans(size))
+
+    def _widened(self, chunk: Chunk) -> Chunk:
+        return chunk._replace(parse=partial(self._rows, chunk))
 
     def _rows(self, chunk: Chunk) -> Rows:
         rows = chunk.parse()

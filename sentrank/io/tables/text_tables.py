@@ -3,7 +3,7 @@
 import codecs
 import struct
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -147,7 +147,7 @@ class RecordReader(Reader):
         bounds: tuple[int, ...] | None = None,
         step: int = CHUNK_BYTES,
         lines_before: Callable[[], int] = int,
-    ) -> Iterator[tuple[Records, tuple[int, int], int]]:
+    ) -> Generator[tuple[Records, tuple[int, int], int], None, None]:
         """Runs of records, each with its range in the text and the bytes of file that it took."""
         position, stop, line = bounds or (self.start, _ENDLESS, self.first_line)
         frame_of, rest, final = self.framer(), b"", False

@@ -3,12 +3,14 @@
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import types
 
 from sentrank.buffers import (
+    decoded,
     encode,
     list_array,
     lists_of,
@@ -19,18 +21,13 @@ from sentrank.buffers import (
     strings_of,
     values_of,
 )
-from sentrank.errors import collecting, excerpt, warn
+from sentrank.errors import collecting, excerpt
 from sentrank.io import arrow_types
 from sentrank.io.reader import GROUP, TITLE, TOO_LARGE, Chunk, Column, Request
 from sentrank.io.validation import from_python
+from sentrank.io.validation.column_names import BESIDE
 from sentrank.io.validation.documents import Documents
 from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES, HIGHLIGHT, MAX_DOCUMENT_BYTES
-
-FILLED_IDS = (
-    "some documents have no id, and got their row numbers; filled-in ids can repeat given ones, "
-    "and --ignore id numbers all rows"
-)
-_ROOMY_IDS = (pa.int64(), pa.uint64(), pa.string())
 
 
 class _UnusualTypeError(Exception):
@@ -47,26 +44,34 @@ def load(chunk: Chunk, request: Request) -> Documents:
 
 
 def _documents_of(chunk: Chunk, request: Request, notices: list[str]) -> Documents:
-    first_row, id_type, kept_schema = chunk.first_row, request.id_type, request.kept_schema
-    given, given_kept, faults, place, _ = chunk.parse()
-    ids = _column(given["id"], "id", id_type, faults) if "id" in given else None
-    _mention_missing_ids(ids, chunk.rows, request, faults)
-    table = {
-        "id": _with_row_numbers(ids, first_row + request.id_offset, chunk.rows, id_type, faults)
-    }
+    first_row, settings = chunk.first_row, request.settings
+    given, given_kept, faults, place, sources = chunk.parse()
+    if "messages" in given:
+        given = given | _conversations(given, faults)
+    ids = _column(given["id"], "id", request.id_type, faults) if "id" in given else None
+    table = {"id": request.made_ids.filled(ids, first_row + request.id_offset, chunk.rows, faults)}
     for name, kind in COLUMN_TYPES.items():
         if name in given and name in request.columns and name != "units":
             table[name] = _column(given[name], name, kind, faults)
-    if request.settings.markup != "auto" and "text" in table and not chunk.is_prose:
+    if settings.markup != "auto" and "text" in table and not chunk.is_prose:
         from sentrank.io.documents.marked_up import without_markup
 
-        table |= without_markup(table["text"], request.settings, place, faults)
+        own = {name: table[name] for name in table.keys() & {"highlights"}}
+        table.pop("text_blocks", None)  # They are places in the markup.
+        table |= without_markup(table["text"], request, place, faults) | own
+    for role in given:
+        if role.startswith(BESIDE):
+            _check_beside(given[role], role.removeprefix(BESIDE), table, faults)
+    if settings.source_column is not None and sources:
+        names = [source.relative_name for source in sources]
+        files = string_array(encode(names * chunk.rows if len(names) == 1 else names))
+        given_kept = given_kept | {settings.source_column: files}
     table["text"] = _text(table.get("text"), table.get("sentences"), chunk.rows, faults)
     if "units" in given and "units" in request.columns:
         table["units"] = _units(given["units"], table["text"], faults)
     kept = {
         field.name: _kept(given_kept.get(field.name), field, chunk.rows, faults)
-        for field in kept_schema
+        for field in request.kept_schema
     }
     if TITLE in kept:
         table["title"] = _column(kept.pop(TITLE), "title", pa.string(), faults)
@@ -188,35 +193,37 @@ def _nullable(lists: pa.Array, like: pa.Array) -> pa.Array:
     return pa.Array.from_buffers(lists.type, len(lists), buffers, children=[lists.values])
 
 
-def _mention_missing_ids(
-    ids: pa.Array | None, count: int, request: Request, faults: dict[int, str]
+def _conversations(given: dict[str, Column], faults: dict[int, str]) -> dict[str, Column]:
+    from sentrank.io.validation.messages import conversation_columns
+
+    cells = _values(given["messages"], "messages", faults)
+    if isinstance(texts := given.get("text"), list):  # Later rows of JSON may have one.
+        cells = [cell if text is None else text for cell, text in zip(cells, texts, strict=True)]
+    return conversation_columns(cells, faults)
+
+
+def _values(given: Column, name: str, faults: dict[int, str]) -> list[Any]:
+    is_list = isinstance(given, list)
+    return given if is_list else python_values(_within_limit(given, name, faults), name, faults)
+
+
+def _check_beside(
+    given: Column, name: str, table: dict[str, pa.Array], faults: dict[int, str]
 ) -> None:
-    missing = count if ids is None else ids.null_count
-    if missing and (request.has_ids or missing < count):
-        given = np.zeros(count, np.bool_) if ids is None else present(ids)
-        if not faults.keys() >= {*np.flatnonzero(~given).tolist()}:
-            warn(FILLED_IDS)
+    """Beside a column that may be the text, `sentences` may be anything, such as labels."""
+    lists = table["sentences"].to_pylist() if "sentences" in table else [None] * len(given)
+    for row, (text, sentences) in enumerate(zip(_values(given, name, {}), lists, strict=True)):
+        parts = [part for part in sentences or () if part]
+        is_name = not isinstance(text, str) or (text.isascii() and " " not in text.strip())
+        if is_name or 2 * len(text) < sum(map(len, parts)):  # As in a title.
+            continue
+        if not (parts and all(p in text or _letters(p) in _letters(text) for p in parts[:2])):
+            cause = f"the text may be {excerpt(name)} or 'sentences', which do not agree"
+            faults.setdefault(row, f"{cause}; give --ignore sentences, or rename {excerpt(name)}")
 
 
-def _with_row_numbers(
-    ids: pa.Array | None, first_row: int, count: int, kind: pa.DataType, faults: dict[int, str]
-) -> pa.Array:
-    """Give each row without an id its number; a bad row is better named by its place alone."""
-    if ids is not None and not ids.null_count:
-        return ids
-    numbers = number_array(np.arange(first_row, first_row + count))
-    if ids is None and not faults and kind == pa.int64():
-        return numbers
-    import pyarrow.compute as pc
-
-    ids = pa.nulls(count, kind) if ids is None else ids
-    for row in np.flatnonzero(~present(ids)).tolist() if kind not in _ROOMY_IDS else ():
-        if first_row + row > np.iinfo(str(kind)).max:
-            faults.setdefault(row, f"it has no id, and its row number does not fit {kind}")
-    sound = np.ones(count, np.uint8)
-    sound[list(faults)] = 0
-    numbered = number_array(sound).cast(pa.bool_())
-    return pc.if_else(numbered, pc.coalesce(ids, numbers.cast(kind, safe=False)), ids)
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _text(
@@ -240,10 +247,24 @@ def _group(values: pa.Array, name: str, faults: dict[int, str]) -> pa.Array:
     values = arrow_types.expanded(values)
     missing = ~present(values)
     if types.is_floating(values.type):
-        missing |= np.isnan(values_of(values.cast(pa.float64())))
+        numbers = values_of(values.cast(pa.float64()), np.nan)
+        missing |= np.isnan(numbers)
+        values = number_array(numbers + 0.0).cast(values.type)  # -0.0 becomes 0.0.
+    elif values.type in (pa.string(), pa.large_string(), pa.string_view()):
+        values = _plain_keys(values)
     for row in np.flatnonzero(missing).tolist():
         faults.setdefault(row, f"it has no value in {excerpt(name)}, so it is in no group")
     return values
+
+
+def _plain_keys(keys: pa.Array) -> pa.Array:
+    """Keys that look the same are the same: no space at the ends, and composed letters."""
+    import pyarrow.compute as pc
+
+    plain = pc.utf8_trim_whitespace(arrow_types.as_string(keys))
+    if strings_of(plain).data.max(initial=0) >= 0x80:
+        plain = string_array(encode(normalize("NFC", key) for key in decoded(strings_of(plain))))
+    return plain.cast(keys.type)
 
 
 def _units(given: Column, text: pa.Array, faults: dict[int, str]) -> pa.Array:
@@ -278,7 +299,13 @@ def _kept(given: Column | None, field: pa.Field, count: int, faults: dict[int, s
             # Validating a slice of a list would go through all the items of the whole array.
             array = pa.concat_arrays([given]) if given.type.num_fields else given
             array.validate(full=True)
-            return array if array.type == field.type else array.cast(field.type)
+            if array.type == field.type:
+                return array
+            if field.type not in (arrow_types.VERBATIM, pa.json_()):
+                return array.cast(field.type)
+            from sentrank.io.writers.json_text import json_values
+
+            return json_values(array, field.type == arrow_types.VERBATIM).view(field.type)
         before = set(faults)
         converted = python_values(given, field.name, faults)
         if given.type == field.type:

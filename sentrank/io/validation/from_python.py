@@ -4,9 +4,11 @@ This is the one definition of what a column may hold. `from_arrow` has faster wa
 Arrow types, and hands everything else over.
 """
 
+import base64
 import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from datetime import date, time
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -16,12 +18,14 @@ import pyarrow as pa
 
 from sentrank.buffers import encode, number_array, string_array
 from sentrank.errors import excerpt, warn
+from sentrank.io.arrow_types import VERBATIM
 from sentrank.io.reader import TOO_LARGE
+from sentrank.io.validation.dotted import ABSENT
 from sentrank.io.validation.sparse_keys import field_count, too_deep
 from sentrank.kernels.arrays import Strings
 from sentrank.schema import EDGE, HIGHLIGHT, MAX_DOCUMENT_BYTES
 
-LABELS = ("id", "reader", "relation", "title")  # Strings that may be given as numbers.
+LABELS = ("id", "reader", "relation", "speaker", "title")  # Strings that may be given as numbers.
 TEXT_LISTS = ("references", "answers", "keyphrases")
 ONE_OR_MANY = (*TEXT_LISTS, "highlights")  # Lists that may be given as their item.
 CONVERSION_ERRORS = (pa.ArrowException, ValueError, TypeError, OverflowError)
@@ -73,6 +77,9 @@ def holding_both(first: pa.DataType, second: pa.DataType) -> pa.DataType | None:
     """A type for the values of two, or None if each brings keys of its own and they are many."""
     if first == second or pa.types.is_null(first):
         return second
+    for text in (VERBATIM, pa.json_()):
+        if text in (first, second):
+            return text
     try:
         schemas = [pa.schema([("", first)]), pa.schema([("", second)])]
         kind = pa.unify_schemas(schemas, promote_options="permissive").types[0]
@@ -90,6 +97,10 @@ def kept_column_of(
     def convert(some: list[Any]) -> pa.Array:
         if kind == pa.string():
             return pa.array([_as_text(value) for value in some], kind)
+        if kind in (VERBATIM, pa.json_()):
+            absent = (ABSENT,) if kind == VERBATIM else (ABSENT, None)
+            texts = [None if any(v is a for a in absent) else json_text_of(v) for v in some]
+            return pa.array(texts, pa.string()).view(kind)
         if too_deep(some):
             raise ValueError
         return pa.array(some).cast(kind)
@@ -100,6 +111,8 @@ def kept_column_of(
     for row, value in enumerate(values):
         try:
             rows.append(convert([value]))
+        except MemoryError:
+            raise
         except (*CONVERSION_ERRORS, RecursionError):
             rows.append(pa.nulls(1, kind))
             faults.setdefault(row, f"{excerpt(name)} cannot be kept as {kind}: {describe(value)}")
@@ -233,5 +246,17 @@ def _as_text(value: Any) -> str | None:
     return json.dumps(value, ensure_ascii=False, default=_for_json)
 
 
+def json_text_of(value: Any) -> str:
+    """Where some character is not printable, all beyond ASCII are escaped. JSON has no NaN."""
+    text = json.dumps(value, ensure_ascii=False, default=_for_json, separators=(",", ":"))
+    if text.isprintable() and "NaN" not in text and "Infinity" not in text:
+        return text
+    return json.dumps(json.loads(text, parse_constant=lambda _: None), separators=(",", ":"))
+
+
 def _for_json(value: Any) -> Any:
+    if is_missing(value) or isinstance(value, date | time):
+        return None if is_missing(value) else value.isoformat()
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)

@@ -3,7 +3,7 @@
 import base64
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from typing import Any
 
@@ -12,10 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
-from sentrank.buffers import encode, list_array, scratch, string_array, strings_of
+from sentrank.buffers import encode, list_array, present, scratch, string_array, strings_of, taken
 from sentrank.errors import InputError, excerpt
 from sentrank.io import arrow_types
+from sentrank.io.arrow_types import VERBATIM
 from sentrank.io.files.sources import one_line
+from sentrank.io.validation.from_python import json_text_of
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.formats.quoting import LONGEST_ESCAPE, SPARE_BYTES, quote_json
 
@@ -33,7 +35,15 @@ def json_lines(batch: pa.RecordBatch) -> Any:
     for field, column in zip(batch.schema, batch.columns, strict=True):
         with writing_as_text(field):
             texts.append(_member(column))
-    return strings_of(_objects(batch.schema.names, texts, len(batch), "}\n")).data
+    names = batch.schema.names
+    if any(column.type == VERBATIM and column.null_count for column in batch.columns):
+        return strings_of(_sparse_objects(names, texts, batch.columns)).data
+    return strings_of(_objects(names, texts, len(batch), "}\n")).data
+
+
+def json_values(array: pa.Array, spell_nulls: bool) -> pa.Array:
+    """The JSON text of each value."""
+    return _or_null(array) if spell_nulls else _json(array)
 
 
 @contextmanager
@@ -97,6 +107,10 @@ def _cast_to_text(array: pa.Array) -> pa.Array:
 
 def _json(array: pa.Array) -> pa.Array:
     """The JSON text of each value; a null stays null."""
+    if array.type == VERBATIM:
+        return array.storage
+    if isinstance(array.type, pa.JsonType):  # Nothing has checked that it is JSON, or on one line.
+        return pa.array(map(_checked, array.storage.to_pylist()), pa.string())
     array = _plain(array)
     kind = array.type
     if _is_text(kind):
@@ -116,6 +130,12 @@ def _json(array: pa.Array) -> pa.Array:
         return _nulls_like(_joined("[", listed, "]"), array)
     cells = array.to_pylist()
     return pa.array([json.dumps(cell, default=_spelt, allow_nan=False) for cell in cells], "string")
+
+
+def _checked(text: str | None) -> str | None:
+    with suppress(ValueError, RecursionError):
+        return None if text is None else json_text_of(json.loads(text))
+    return json_text_of(text)
 
 
 def _quoted(strings: Strings) -> pa.Array:
@@ -140,6 +160,19 @@ def _objects(names: list[str], texts: list[list[Any]], count: int, end: str) -> 
     for name, text in zip(names, texts, strict=True):
         parts += [_opening(name, not parts), *text]
     return _joined(*parts, end) if parts else string_array(encode(["{" + end] * count))
+
+
+def _sparse_objects(names: list[str], texts: list[list[Any]], columns: list[pa.Array]) -> pa.Array:
+    """Lines that lack the keys which their rows lacked in the input."""
+    parts: list[Any] = ["{"]
+    has_any = np.zeros(len(columns[0]), np.int64)
+    for name, text, column in zip(names, texts, columns, strict=True):
+        has = present(column) | (column.type != VERBATIM)
+        openings = encode(["", _opening(name, True)[1:], _opening(name, False)])
+        parts.append(string_array(taken(openings, has * (1 + has_any))))
+        parts += text if has.all() else [string_array(strings_of(column.storage))]
+        has_any |= has
+    return _joined(*parts, "}\n")
 
 
 @lru_cache(256)

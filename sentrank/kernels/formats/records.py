@@ -1,11 +1,13 @@
 """Finding where the records of CSV and JSON text start and end, so that threads can share them."""
 
+from typing import Any
+
 import numpy as np
 
 from sentrank.jit.compiler import Bools, Bytes, Ints, inline, kernel
 from sentrank.jit.simd import BLOCK, bytes_within, lowest_bit
 
-TAB, LF, CR, SPACE, QUOTE, COMMA, BACKSLASH = b'\t\n\r ",\\'
+TAB, LF, CR, SPACE, QUOTE, COMMA, COLON, BACKSLASH = b'\t\n\r ",:\\'
 END_OF_FILE = 0x1A  # Some Windows programs still write it.
 OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT = b"[]{}"
 UNFINISHED, MISQUOTED = -1, -2
@@ -168,3 +170,47 @@ def _is_escaped(data: Bytes, quote: int) -> bool:
     while data[at - 1] == BACKSLASH:  # The opening quote ends this.
         at -= 1
     return (quote - at) % 2 == 1
+
+
+@kernel()
+def json_members(data: Bytes, starts: Ints, ends: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+    """For each member of the records that are whole objects: its record, and the spans of its key
+    and of its value. A record that is a string is one member, whose key is empty.
+    """
+    most = len(starts)
+    for byte in data[starts[0] : ends[-1]]:
+        most += byte == COLON
+    found, count = np.empty((5, most), np.int64), 0
+    for row in range(len(starts)):
+        record, at, first = data[: ends[row]], starts[row], count
+        while at < len(record) and (record[at] <= SPACE or record[at] >= 0x80):  # Or a BOM.
+            at += 1
+        if at < len(record) and record[at] == QUOTE:
+            count = _note(found, count, row, at, at, at, _past_value(record, at))
+        elif at < len(record) and record[at] == OPEN_OBJECT:
+            at = _past_dividers(record, at + 1)
+            while at < len(record) and record[at] == QUOTE:
+                key_end = _past_value(record, at)
+                colon = len(record) if key_end == UNFINISHED else _past_dividers(record, key_end)
+                if colon == len(record) or record[colon] != COLON:
+                    break
+                start = _past_dividers(record, colon + 1)
+                end = _past_value(record, start)
+                count = _note(found, count, row, at, key_end, start, end)
+                at = len(record) if end == UNFINISHED else _past_dividers(record, end)
+            count = count if at < len(record) and record[at] == CLOSE_OBJECT else first
+    return found[0][:count], found[1][:count], found[2][:count], found[3][:count], found[4][:count]
+
+
+@inline
+def _note(found: Any, count: int, row: int, key: int, key_end: int, start: int, end: int) -> int:
+    found[0, count], found[1, count], found[2, count] = row, key, key_end
+    found[3, count], found[4, count] = start, end
+    return count + (end != UNFINISHED)
+
+
+@inline
+def _past_dividers(data: Bytes, at: int) -> int:
+    while at < len(data) and _divides(data[at]):
+        at += 1
+    return at

@@ -125,7 +125,7 @@ def test_a_column_from_a_folder_can_be_ignored(tmp_path):
     ],
 )
 def test_unfinished_output_is_passed_over(tmp_path, name):
-    for each in ["a.json", name, "_SUCCESS", "_committed_12", ".a.json.crc", "_spark_metadata/0"]:
+    for each in ["a.json", name, "_SUCCESS", "_committed_12", ".a.json.crc"]:
         saved(tmp_path / each, ROW)
     for location in (tmp_path, tmp_path / "*"):
         with pytest.warns(InputWarning, match=r"1 file: \S+ \(unfinished output\)"):
@@ -303,3 +303,59 @@ def test_remote_table_formats_are_refused(store, kind):
     for location in WAYS_IN:
         with pytest.raises(InputError, match=rf"^s3://\w+/lake/t: .*{kind} table.*pass that"):
             ids(store.url(location))
+
+
+def expanded(folder, pattern):
+    """As a shell gives a pattern."""
+    return Locations(sorted(map(str, folder.glob(pattern))))
+
+
+def test_a_pattern_that_the_shell_expanded_gives_live_rows(deltalake, tmp_path):
+    for table in (OLD, TABLE):
+        deltalake.write_deltalake(tmp_path, table, mode="overwrite")
+    for pattern in ("*.parquet", "*"):
+        assert clean(expanded(tmp_path, pattern)) == TABLE.to_pylist()
+    deltalake.DeltaTable(tmp_path).delete()
+    with pytest.raises(InputError, match="none of the files that were named holds live rows"):
+        clean(expanded(tmp_path, "*.parquet"))
+
+
+def test_the_shell_s_list_loses_marks_and_unfinished_output_but_no_folder(tmp_path):
+    for name in ["a.json", "more/b.json", "_SUCCESS", "_temporary/0/part-1.json"]:
+        saved(tmp_path / name, ROW)
+    with pytest.warns(InputWarning, match=r"1 file: _temporary/ \(unfinished output"):
+        assert len(clean(expanded(tmp_path, "*"))) == 2
+    saved(tmp_path / MARKS["Hudi"], "")
+    with pytest.raises(InputError, match="Hudi table"):
+        clean(expanded(tmp_path, "**/*.json"))
+
+
+def test_a_spark_stream_that_has_committed_nothing_is_refused(tmp_path):
+    saved(tmp_path / "part-0.json", ROW)
+    (tmp_path / "_spark_metadata").mkdir()
+    with pytest.raises(InputError, match=r"no files to read, only part-0.json \(no part of"):
+        ids(tmp_path)
+
+
+def test_the_marks_of_databricks_tell_which_files_count(tmp_path):
+    names = [f"part-00000-tid-{number}-1f-c000.json" for number in range(4)]
+    for number, name in enumerate(names):
+        saved(tmp_path / name, ROW.replace("1", str(number)))
+    for number, removed in ((1, []), (2, [names[1]])):
+        mark = {"added": [names[number]], "removed": removed}
+        saved(tmp_path / f"_committed_{number}", json.dumps(mark))
+    for number in (2, 3):
+        saved(tmp_path / f"_started_{number}", "")
+    for location in (tmp_path, expanded(tmp_path, "*")):
+        with pytest.warns(
+            InputWarning, match=r"2 files: \S+tid-1.*tid-3.*no part of the committed"
+        ):
+            assert [row["id"] for row in clean(location)] == [0, 2]
+
+
+def test_the_splits_of_hugging_face_are_a_column(tmp_path):
+    for split, table in {"test": OLD, "train": TABLE}.items():
+        save_to_disk(tmp_path / split, table)
+    saved(tmp_path / "dataset_dict.json", '{"splits": ["train", "test"]}')
+    assert sentrank.read(tmp_path)["split"].to_pylist() == ["test", "train", "train"]
+    assert sentrank.read(tmp_path / "train").equals(TABLE)

@@ -30,7 +30,7 @@ def test_a_mixed_folder_reports_what_it_passes_over(tmp_path):
     saved(tmp_path / "index.csv", "file,year\n2.md,1999\n")
     saved(tmp_path / "z.jsonl", '{"text": "Text."}')
     with pytest.warns(InputWarning, match=r"2 files: index.csv \(no text column\), photo.png"):
-        assert ids(tmp_path) == ["2", "10", "x/same", "y/same", "4"]
+        assert ids(tmp_path) == ["2", "10", "x/same", "y/same", "no-id-4"]
     assert ids(tmp_path / "**" / "*.txt") == ["10", "x/same", "y/same"]
 
 

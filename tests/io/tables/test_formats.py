@@ -62,7 +62,7 @@ def test_ordinary_files_give_the_same_rows(tmp_path, name):
     ("name", "content", "warning"),
     [
         ("a.csv", CSV.encode("cp1252"), "Windows-1252"),
-        ("a.jsonl", LINES.encode("cp1252"), "Windows-1252"),
+        ("a.jsonl", LINES.encode("cp1252"), "not UTF-8, so read as Windows-125"),
         ("a.csv", "Export, March 2024\n\n" + CSV, "1 row above the header"),
         ("a.csv", "Document,\n" + CSV, "1 row above the header"),
     ],
@@ -76,7 +76,11 @@ def test_what_is_assumed_is_said(tmp_path, name, content, warning):
     ("name", "content", "message"),
     [
         ("a.jsonl", '{"text": "x"}\n\n{"text": \n{"text": "y"}', "line 3: not valid JSON"),
-        ("a.jsonl", b'{"text": "x"}\n{"text": "\x81"}\n{"text": "y"}', "line 2: not valid UTF-8"),
+        (
+            "a.jsonl",
+            '{"text": "x"}\n{"text": "\\udc00"}\n{"text": "y"}',
+            "line 2: text is not valid",
+        ),
         ("a.jsonl", '{"text": "x"}\n' + "[" * 10**5 + '\n{"text": "y"}', "line 2: its JSON is"),
         ("a.json", '[{"text": "x"},\n 12,\n "y"]', "line 2: a document must be"),
         ("a.csv", "n,text\n1,x\n2,a,b\n3,y\n", "line 3: 3 cells where the header has 2"),
@@ -158,9 +162,9 @@ def test_text_keeps_its_line_ends_and_takes_an_encoding(tmp_path):
         {"id": "a", "text": "é\r\nb"}
     ]
     path = saved(tmp_path / "b.txt", "Паромы ждали.".encode("cp1251"))
-    assert "--encoding" in load(path)[1][0]
     assert clean(path, encoding="cp1251")[0]["text"] == "Паромы ждали."
-    assert "line 2: not valid UTF-8" in load(saved(path, "é é\n".encode() + b"caf\xc3"))[1][0]
+    _, (message,) = load(saved(path, "é é\n".encode() + b"caf\xc3"), encoding="utf-8")
+    assert "line 2: not valid UTF-8" in message and "--encoding" in message
 
 
 def test_markup_gives_its_prose(tmp_path):
@@ -181,7 +185,7 @@ def test_deep_markup_is_read_or_refused(tmp_path):
 
 def test_a_huge_row_group_of_repeated_text_comes_in_small_batches(tmp_path):
     pq.write_table(pa.table({"text": ["x" * 100_000] * 300}), tmp_path / "a.parquet")
-    (reader,) = corpus_of(tmp_path / "a.parquet")._readers
+    (reader,) = corpus_of(tmp_path / "a.parquet").readers
     sizes = [len(batch) for batch, _ in reader.batches(None)]
     assert sum(sizes) == 300 and 8 < max(sizes) < 50
 

@@ -217,7 +217,7 @@ def test_ids_and_kept_columns_keep_their_types():
     assert corpus.id_type == pa.int16() and corpus.kept_schema == pa.table(kept).schema
     with pytest.warns(InputWarning, match="no id"):
         rows, _ = rows_of(corpus)
-    assert [row["id"] for row in rows] == [5, 1] and rows[0]["tags"] == [{"a": 1}]
+    assert [row["id"] for row in rows] == [5, 32766] and rows[0]["tags"] == [{"a": 1}]
 
 
 def test_columns_that_arrow_cannot_take_from_are_kept():

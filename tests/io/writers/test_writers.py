@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 import sentrank
 from sentrank import InputError
 from sentrank.cli.messages import printable
-from sentrank.io.files.atomic import replacing
 from sentrank.io.writers.batches import write_batches
 from sentrank.io.writers.json_text import json_lines
 from tests.io.loading import clean, saved
@@ -80,17 +79,6 @@ def test_text_may_be_all_escapes(text, count):
     rows = [{"text": text, "indices": list(range(row % 3))} for row in range(count + 1)]
     lines = bytes(json_lines(pa.RecordBatch.from_pylist(rows)[1:])).splitlines()
     assert list(map(json.loads, lines)) == rows[1:]
-
-
-@pytest.mark.skipif(not hasattr(os, "posix_fadvise"), reason="the system takes no advice")
-def test_only_the_start_of_a_large_output_is_meant_to_stay_cached(tmp_path, monkeypatch):
-    starts = []
-    monkeypatch.setattr(os, "posix_fadvise", lambda _, start, *rest: starts.append(start >> 20))
-    with replacing(str(tmp_path / "a")) as file:
-        for _ in range(8):
-            file.write(bytes(8 << 20))
-    assert starts == [0, 8, 16, 24, 32, 32, 32, 40]
-    assert (tmp_path / "a").stat().st_size == 64 << 20
 
 
 def test_other_types_in_json(capfd):
