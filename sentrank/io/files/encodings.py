@@ -1,9 +1,8 @@
 """From bytes to text. chardet tells the encoding."""
 
 import codecs
-from contextlib import suppress
 
-from sentrank.errors import InputError, counted, excerpt, warn
+from sentrank.errors import InputError, excerpt, warn
 
 
 def codec_name(encoding: str) -> str:
@@ -53,28 +52,3 @@ def undecodable(error: UnicodeDecodeError) -> str:
     name = "in this encoding" if error.encoding == "charmap" else error.encoding.upper()
     byte = error.object[error.start : error.start + 1].hex()
     return f"not valid {name} (byte 0x{byte}); repair it, or name its encoding with --encoding"
-
-
-def decode_page(data: bytes, place: str, given: str | None) -> str:
-    """The text of an HTML file, read as browsers read the charset that it declares."""
-    from w3lib.encoding import html_body_declared_encoding, read_bom, to_unicode
-
-    marked = read_bom(data)[0]
-    declared = marked or html_body_declared_encoding(data)
-    if given is not None or declared is None or marked not in (None, "utf-8"):
-        return decode(data, place, given)
-    if not data.isascii():  # ISO-2022-JP is all ASCII.
-        with suppress(UnicodeError):  # Editors save as UTF-8 and leave the declaration.
-            return data.decode().lstrip("\ufeff")
-    if declared == "replacement":
-        raise InputError(f"{place}: browsers do not read the charset it declares; give --encoding")
-    text = to_unicode(data, declared)
-    if damaged := text.count("\ufffd"):
-        sound = len(text) - len(text.encode("ascii", "ignore")) - damaged
-        if declared == "utf-8" and sound < damaged and not marked:
-            return decode(data, place, None)  # It was saved in a code page.
-        warn(
-            f"{place}: not valid {declared} in {counted(damaged, 'place')}, read as U+FFFD; "
-            "if the page has another encoding than it declares, give --encoding"
-        )
-    return text.lstrip("\ufeff")

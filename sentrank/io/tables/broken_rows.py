@@ -7,16 +7,18 @@ import numpy as np
 from sentrank.io.tables.text_tables import Records
 from sentrank.jit.compiler import Ints
 
-_MOST_HELD_BACK = 64
+_MOST_HELD_BYTES = 1 << 16
 _SENTENCE_END = re.compile(r"[.!?…。][\"'”’)]*$")
 
 
-def unbroken_count(cells: Ints, width: int) -> int:
+def unbroken_count(records: Records, cells: Ints, width: int) -> int:
     """How many records can be taken now, so that no short one is parted from a neighbour."""
-    for count in range(len(cells) - 1, max(len(cells) - _MOST_HELD_BACK, 0), -1):
-        if min(cells[count - 1], cells[count]) >= width:
+    count = len(records)
+    while count and records.used - records.starts[count - 1] < _MOST_HELD_BYTES:
+        count -= 1
+        if not count or min(cells[count - 1], cells[count]) >= width:
             return count
-    return max(len(cells) - 1, 0)
+    return len(records)
 
 
 def broken_rows(

@@ -85,7 +85,7 @@ class CsvReader(RecordReader):
         records = _frame(self._delimiter, self._quoting, data, line_ends, final)
         cells, width = records.notes[:, _CELLS], len(self.names)
         if not final:
-            whole = unbroken_count(cells, width)
+            whole = unbroken_count(records, cells, width)
             records.used = int(records.starts[whole]) if whole < len(records) else records.used
             records, cells = records[:whole], cells[:whole]
         broken = broken_rows(records, cells, width, self._delimiter.encode(), self._text_at)

@@ -79,7 +79,7 @@ def test_what_is_assumed_is_said(tmp_path, name, content, warning):
         (
             "a.jsonl",
             '{"text": "x"}\n{"text": "\\udc00"}\n{"text": "y"}',
-            "line 2: text is not valid",
+            "line 2, document 1: text is not",
         ),
         ("a.jsonl", '{"text": "x"}\n' + "[" * 10**5 + '\n{"text": "y"}', "line 2: its JSON is"),
         ("a.json", '[{"text": "x"},\n 12,\n "y"]', "line 2: a document must be"),

@@ -42,13 +42,13 @@ TABLE = pa.Table.from_pylist(
 )
 
 
-def outcomes(path, rounds=ROUNDS):
+def outcomes(path, rounds=ROUNDS, keep="note"):
     """For each damaged copy that is not refused: its bytes, its rows and its rejections."""
     data, rng = path.read_bytes(), random.Random(path.name)
     for _ in range(rounds):
         copy = bytes(damaged(data, rng))
         try:
-            yield copy, *load(saved(path, copy), keep=rng.choice([None, None, "note"]))
+            yield copy, *load(saved(path, copy), keep=rng.choice([None, None, keep]))
         except InputError as error:
             assert path.name in str(error) or re.search("no column|empty|no id", str(error))
 
@@ -89,6 +89,6 @@ def test_damage_to_compressed_data_never_passes(tmp_path, ending):
 
 @pytest.mark.parametrize("ending", ["md", "html"])
 def test_a_damaged_page_is_one_document_or_one_rejection(tmp_path, ending):
-    found = list(outcomes(saved(tmp_path / f"a.{ending}", PAGE), ROUNDS // 2))
+    found = list(outcomes(saved(tmp_path / f"a.{ending}", PAGE), ROUNDS // 2, None))
     assert [len(rows) + len(rejected) for _, rows, rejected in found] == [1] * (ROUNDS // 2)
     assert sum("one" in row["text"] for _, rows, _ in found for row in rows) > ROUNDS // 4

@@ -55,7 +55,7 @@ def test_every_member_of_a_compressed_file_is_read_or_the_file_is_refused(tmp_pa
     path = tmp_path / ("a.jsonl.gz" if pack is gzip.compress else "a.jsonl.xz")
     assert clean(saved(path, first + bytes(4) + pack(b"") + second + bytes(8))) == DOCUMENTS
     for rest in (second[:-1], second[:5], second[:1], b"?" + second[1:]):
-        with pytest.raises(InputError, match="compressed data is (cut short|damaged)"):
+        with pytest.raises(InputError, match=r"compressed data is (cut short|damaged)"):
             clean(saved(path, first + rest))
 
 
