@@ -7,16 +7,17 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.buffers import lengths_of, listed_texts, scratch, strings_of
+from sentrank.engine.annotate.blocks import Layout, layout_of
 from sentrank.engine.annotate.language import with_detected
 from sentrank.engine.context import Context
 from sentrank.engine.discourse.units import given_units, unit_spans
 from sentrank.engine.text.languages import Languages, languages_of
 from sentrank.engine.text.lexicon import Lexicon, Scan
-from sentrank.engine.text.segmentation import sentences_of
+from sentrank.engine.text.segmentation import blocks_of, sentences_of
 from sentrank.engine.text.string_table import StringTable
-from sentrank.jit.compiler import Ints
+from sentrank.jit.compiler import Bools, Bytes, Ints
 from sentrank.jit.simd import BLOCK
-from sentrank.kernels.arrays import Sentences, Spans, Strings, Words
+from sentrank.kernels.arrays import ASIDE, PARAGRAPH, Blocks, Sentences, Spans, Strings, Words
 from sentrank.kernels.offsets import code_point_spans
 from sentrank.kernels.scoring.frequency import drop_stop_words
 from sentrank.schema import COLUMN_TYPES
@@ -42,6 +43,7 @@ class Batch:
         self.text: Strings = text or strings_of(documents.column("text"))
         self._names = set(documents.schema.names)
         self.notes: dict[str, Ints] = {}
+        self.aside_finders: list[Callable[[Batch], Bools]] = []
         self._shared: dict[Hashable, Any] = {}
 
     @property
@@ -102,10 +104,44 @@ class Batch:
         return languages_of(column, self.size, self.settings.language, self.note)
 
     @lazy
+    def layout(self) -> Layout:
+        return layout_of(self.text, self.given("text_blocks"))
+
+    @lazy
+    def blocks(self) -> Blocks:
+        """Those that the documents came with, or else those that their plain text shows."""
+        return self.layout.blocks
+
+    @lazy
+    def speakers(self) -> Strings:
+        """One for each block, and empty where it has none."""
+        return self.layout.speakers
+
+    @lazy
+    def sentence_blocks(self) -> Ints:
+        """The block in which each sentence starts, or -1."""
+        return blocks_of(self.sentences, self.blocks)
+
+    @lazy
+    def sentence_kinds(self) -> Bytes:
+        """The kind of each sentence. It is empty if the batch has no blocks and no asides."""
+        kinds = self.blocks.kinds
+        if len(kinds):
+            kinds = np.append(kinds, np.uint8(PARAGRAPH))[self.sentence_blocks]
+        for find in self.members.aside_finders:
+            if (is_aside := self.by_member(find)).any():
+                kinds = np.where(is_aside, ASIDE, kinds if len(kinds) else PARAGRAPH)
+        return kinds.astype(np.uint8, copy=False)
+
+    def set_aside(self, find: Callable[["Batch"], Bools]) -> None:
+        """The sentences that `find(batch.members)` flags become asides in `sentence_kinds`."""
+        self.members.aside_finders.append(find)
+
+    @lazy
     def sentences(self) -> Sentences:
         """What is scored: the sentences, or the discourse units at that level."""
         given, settings = self.given("sentences"), self.settings
-        sentences = sentences_of(self.text, given, self.languages, settings)
+        sentences = sentences_of(self.text, given, self.blocks, self.languages, settings)
         if settings.level == "unit":
             return unit_spans(self.text, self.units, sentences)
         return sentences

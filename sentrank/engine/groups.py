@@ -17,6 +17,7 @@ from sentrank.buffers import (
     string_array,
     values_of,
 )
+from sentrank.engine.annotate.blocks import Layout
 from sentrank.engine.batch import Batch, Shared
 from sentrank.engine.context import Context
 from sentrank.engine.text.lexicon import Scan
@@ -102,6 +103,15 @@ class GroupBatch(Batch):
 
     def has(self, *names: str) -> bool:
         return super().has(*names) or self._members.has(*names)
+
+    @lazy
+    def layout(self) -> Layout:
+        own = self.by_member(lambda members: members.layout)
+        return own._replace(blocks=own.blocks._replace(offsets=own.blocks.offsets[self._offsets]))
+
+    @lazy
+    def sentence_blocks(self) -> Ints:
+        return self.by_member(lambda members: members.sentence_blocks)
 
     @lazy
     def sentences(self) -> Sentences:

@@ -1,10 +1,6 @@
 """What the line breaks of a document mean."""
 
-from typing import NamedTuple
-
-import numpy as np
-
-from sentrank.jit.compiler import Bytes, Ints, inline, kernel, step
+from sentrank.jit.compiler import inline, step
 from sentrank.jit.simd import (
     AHEAD,
     BLOCK,
@@ -17,7 +13,6 @@ from sentrank.jit.simd import (
     prefetch,
     same_bytes,
 )
-from sentrank.kernels.arrays import Strings
 from sentrank.kernels.characters import (
     APOSTROPHE,
     BLANK,
@@ -38,7 +33,10 @@ from sentrank.kernels.characters import (
     LOWER,
     MARK,
     NINE,
+    OPENER,
+    OTHER,
     PAUSE,
+    QUOTE,
     RIGHT_PARENTHESIS,
     SPACE,
     SPACE_BYTES,
@@ -61,7 +59,6 @@ from sentrank.kernels.text.cues import (
     LONGEST_CUE,
     STARTER,
     TITLE,
-    Cues,
     Page,
     flags_of,
     next_word,
@@ -72,10 +69,13 @@ PARAGRAPH_LINES = 0  # The end of a paragraph.
 SENTENCE_LINES = 1  # The end of a sentence.
 WRAPPED = 2  # A space, unless a heading or a list item ends there.
 WRAPPED_INDENTED = 3  # Likewise, and a deeper indent after a sentence opens a paragraph.
+DOUBLE_SPACED = 4  # A space, and so is the blank line after a full one.
+VERBATIM = 5  # Part of code, which is cut only between runs of lines.
+WHOLE = 6  # Part of a row or heading, which is one unit.
 
 WIDEST_WRAP = 160  # Nobody wraps text at more characters than this.
 NARROWEST_WRAP = 20
-ENOUGH_LINES = 256  # A document is judged by this many of its first line breaks.
+ENOUGH_LINES = 256  # So many first line breaks set the rule; `wrapping` finds the exceptions.
 
 UNDERLINES = tuple(b"=-~_")
 ROMAN_DIGITS = tuple(b"ivx")
@@ -83,32 +83,19 @@ FEED_BYTES = ((LINE_FEED, LINE_FEED),)
 BREAK_BYTES = ((0x0A, 0x0D), (0xC2, 0xC2), (0xE2, 0xE2))  # With the leads of U+0085 and U+2028.
 
 
-class LineStyles(NamedTuple):
-    """What the line breaks of each document mean."""
-
-    styles: Ints  # One of the four above.
-    widths: Ints  # The longest line that may have been wrapped, in code points.
-
-
-@kernel(usual=1.2)
-def find_line_styles(
-    text: Strings, kinds: Bytes, cues: Cues, languages: Ints, lines_end_paragraphs: bool
-) -> LineStyles:
-    """Decide for each document whether its lines were wrapped."""
-    lines = LineStyles(np.empty(len(languages), np.int64), np.empty(len(languages), np.int64))
-    for document in range(len(languages)):
-        start, end = text.offsets[document], text.offsets[document + 1]
-        page = Page(text.data, kinds, start, end, cues, languages[document])
-        lines.styles[document], lines.widths[document] = line_style(page, lines_end_paragraphs)
-    return lines
-
-
-@inline
-def line_style(page: Page, lines_end_paragraphs: bool) -> tuple[int, int]:
+@step
+def judged_style(page: Page, lines_end_paragraphs: bool) -> tuple[int, int]:
+    """The style and width that the first lines of a page show."""
     style, width = judge_lines(page)
     if not lines_end_paragraphs:
         style = WRAPPED if style >= WRAPPED else SENTENCE_LINES
     return style, width
+
+
+@step
+def line_at(page: Page, start: int) -> tuple[int, int, int]:
+    """`next_line`, where a call costs less than compiling it once more."""
+    return next_line(page, start)
 
 
 @inline
@@ -363,3 +350,15 @@ def ends_paragraph(style: int, breaks: int, deeper: bool) -> bool:
     if breaks == 1:
         return style == PARAGRAPH_LINES or (style == WRAPPED_INDENTED and deeper)
     return breaks > 1
+
+
+@step
+def unspaced_breaks(page: Page, width: int, start: int, end: int, following: int) -> int:
+    """In double-spaced text: 1 if the line from `start` to `end` was wrapped, and else 2."""
+    data, kinds = page.data, page.kinds
+    word_end = skip(data, kinds, following, min(page.end, following + width), LOWER, OTHER)
+    length = count_code_points(data, start, end) + count_code_points(data, following, word_end)
+    opens_speech = QUOTE <= kind_at(data, kinds, following, page.end)[0] <= OPENER
+    if ends_with_stop(page, end) and not stop_runs_on(page, start, end, following):
+        return 1 if length >= 0.9 * width and not opens_speech else 2
+    return 1 if length >= 0.8 * width or runs_on(page, end, following) else 2

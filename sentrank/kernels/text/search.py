@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from sentrank.jit.compiler import Bytes, Ints, inline, kernel, step
+from sentrank.jit.compiler import Bytes, Ints, inline, kernel
 from sentrank.jit.simd import AHEAD, BLOCK, prefetch, same_bytes
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.characters import LINE_BREAK, LINE_FEED, SPACE, kind_at, skip, skip_gap, trim
 from sentrank.kernels.text.cues import Cues, Page
-from sentrank.kernels.text.lines import ends_paragraph, line_style
+from sentrank.kernels.text.lines import ends_paragraph, judged_style
 
 UNJUDGED = -1
 
@@ -128,17 +128,12 @@ def parts(
     while at < start:
         after, breaks, indent = skip_gap(data, kinds, at, start)
         if breaks == 1 and style == UNJUDGED:
-            style = judged_style(page, lines_end_paragraphs)
+            style = judged_style(page, lines_end_paragraphs)[0]
         deeper = breaks == 1 and indent > 0 and indent > last_indent(data, kinds, page.start, at)
         if ends_paragraph(style, breaks, deeper):
             return True, style
         at = max(after, kind_at(data, kinds, at, start)[1])
     return False, style
-
-
-@step
-def judged_style(page: Page, lines_end_paragraphs: bool) -> int:
-    return line_style(page, lines_end_paragraphs)[0]
 
 
 @inline

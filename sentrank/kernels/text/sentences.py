@@ -1,10 +1,12 @@
 """Splitting documents into paragraphs and sentences."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from sentrank.jit.compiler import Bytes, Ids, Ints, inline, kernel, signed
+from sentrank.jit.compiler import Bools, Bytes, Ids, Ints, inline, kernel, signed, step
 from sentrank.jit.simd import BLOCK, bytes_within, count_bits, leading_zeros, low_bits, lowest_bit
-from sentrank.kernels.arrays import Sentences, Strings
+from sentrank.kernels.arrays import Sentences
 from sentrank.kernels.characters import (
     BLANK,
     CAPITAL_A,
@@ -27,41 +29,84 @@ from sentrank.kernels.characters import (
 from sentrank.kernels.text.candidates import STRETCH, is_stop_or_break, last_wrap, list_candidates
 from sentrank.kernels.text.cues import RESTART, Cues, Page, flags_of
 from sentrank.kernels.text.lines import (
+    DOUBLE_SPACED,
     FEED_BYTES,
+    VERBATIM,
+    WHOLE,
     WRAPPED,
-    LineStyles,
     carries_on,
     ends_paragraph,
     ends_unwrapped,
+    line_at,
+    unspaced_breaks,
 )
 from sentrank.kernels.text.marks import marks_end
 from sentrank.kernels.text.stops import ends_sentence
 
 LETTER_BYTES = (*SMALL_BYTES, (CAPITAL_A, CAPITAL_Z))
+SHORTEST_RUN, LONGEST_RUN = 200, 500  # Bytes of code: up to a blank line, and up to any line's end.
+
+
+class Parts(NamedTuple):
+    """Spans that no sentence crosses. Together they cover the text."""
+
+    offsets: Ints  # Groups parts by document.
+    bounds: Ints  # Groups bytes by part.
+    styles: Ints  # What its line breaks mean; see `lines`.
+    widths: Ints
+    opens: Bools  # Whether it starts a paragraph, whatever lies before it.
 
 
 @kernel(writes="found", usual=7)
 def split_documents(
-    text: Strings, kinds: Bytes, cues: Cues, languages: Ints, lines: LineStyles, found: Sentences
+    data: Bytes, kinds: Bytes, cues: Cues, languages: Ints, parts: Parts, found: Sentences
 ) -> int:
     """Fill `found` with the sentences that there is room for, and return how many exist."""
     count, places = 0, np.empty(STRETCH + BLOCK, np.uint32)
     for document in range(len(languages)):
-        start, end = trim(text.data, kinds, text.offsets[document], text.offsets[document + 1])
-        page = Page(text.data, kinds, start, end, cues, languages[document])
-        style, width = lines.styles[document], lines.widths[document]
-        count = split_page(page, style, width, places, found, count)
+        paragraph, last_end, opens = -1, 0, True
+        for part in range(parts.offsets[document], parts.offsets[document + 1]):
+            start, end = trim(data, kinds, parts.bounds[part], parts.bounds[part + 1])
+            style, width = parts.styles[part], parts.widths[part]
+            opens |= parts.opens[part]
+            if start == end:
+                continue
+            if not opens:
+                unwrapped = min(style, parts.styles[part - 1])
+                opens = ends_paragraph(unwrapped, skip_gap(data, kinds, last_end, start)[1], False)
+            page = Page(data, kinds, start, end, cues, languages[document])
+            paragraph, last_end, opens = paragraph + opens, end, False
+            if style == WHOLE:
+                count = record(found, count, start, end, paragraph)
+            elif style == VERBATIM:
+                count = split_code(page, found, count, paragraph)
+            else:
+                count, paragraph = split_page(page, style, width, places, found, count, paragraph)
         found.offsets[document + 1] = count
     return count
 
 
+@step
+def split_code(page: Page, found: Sentences, count: int, paragraph: int) -> int:
+    """Short code is one unit, and no run is left that is little more than the closing fence."""
+    first = at = page.start
+    while page.end - first > LONGEST_RUN:
+        end, at, breaks = line_at(page, at)
+        if page.end - at < SHORTEST_RUN // 4:
+            break
+        if end - first >= (SHORTEST_RUN if breaks > 1 else LONGEST_RUN):
+            count, first = record(found, count, first, end, paragraph), at
+    return record(found, count, first, page.end, paragraph)
+
+
 @inline
 def split_page(
-    page: Page, style: int, width: int, places: Ids, found: Sentences, count: int
-) -> int:
+    page: Page, style: int, width: int, places: Ids, found: Sentences, count: int, paragraph: int
+) -> tuple[int, int]:
+    """Returns the new count, and the number of the last paragraph."""
     data, kinds = page.data, page.kinds
     first = line = at = scanned = page.start
-    paragraph = indent = taken = listed = 0
+    indent = taken = listed = 0
     while True:
         while taken == listed and scanned < page.end:
             taken, listed = 0, list_candidates(page, scanned, style >= WRAPPED, places)
@@ -84,6 +129,8 @@ def split_page(
             following, breaks, next_indent = skip_gap(data, kinds, end, page.end)
         if (at := following) == page.end:
             break
+        if (breaks == 2) & (style == DOUBLE_SPACED):
+            breaks = unspaced_breaks(page, width, line, end, at)
         if (breaks == 1) & (style >= WRAPPED):
             line, indent = last_wrap(data, line, indent, stop)
         if is_plain or breaks > 1 or (breaks == 1 and style < WRAPPED):
@@ -100,7 +147,7 @@ def split_page(
             first = at
         if breaks > 0:
             line, indent = at, next_indent
-    return record(found, count, first, page.end, paragraph) if first < page.end else count
+    return record(found, count, first, page.end, paragraph), paragraph
 
 
 @inline

@@ -1,6 +1,7 @@
 """Whether a stop ends its sentence."""
 
 from sentrank.jit.compiler import inline, step
+from sentrank.jit.simd import BLOCK, bytes_within, count_bits, low_bits, lowest_bit, same_bytes
 from sentrank.kernels.characters import (
     APOSTROPHE,
     BLANK,
@@ -62,6 +63,7 @@ from sentrank.kernels.text.lines import marker_end
 from sentrank.kernels.text.marks import REACH
 
 SURE_WORD = 5  # Letters. Few abbreviations that no list has are as long.
+BACKTICK_BYTES = ((0x60, 0x60),)
 SLASH, SMALL_I, SMALL_S = b"/is"
 ELLIPSIS, WIDE_DOT = ord("…"), ord("．")
 QUOTATIVE_PARTICLES = tuple(map(ord, "とっのをが"))
@@ -81,6 +83,8 @@ def ends_sentence(page: Page, first: int, at: int, stops_end: int, end: int, aft
     if kinds[stop] == FIRM_STOP or (UNSPACED <= following <= KATAKANA and is_mark(stop)):
         return ends_unspaced(page, at, stops_end, end, after)
     if after == end and not lacks_space(page, at, after):
+        return False
+    if is_in_backticks(page, first, at):
         return False
     if following == DASH:
         after = skip(data, kinds, after, page.end, DASH, DASH)
@@ -208,6 +212,35 @@ def lacks_space(page: Page, at: int, after: int) -> bool:
         and at - start >= SURE_WORD
         and start > page.start
         and data[start - 1] == BLANK
+        and not is_dotted_name(page, start, after, end)
+    )
+
+
+@inline
+def is_dotted_name(page: Page, start: int, after: int, end: int) -> bool:
+    """Whether "pathlib.Path" repeats itself, or stands between two words such as "a" and "to"."""
+    data, limit = page.data, max(page.start, start - LONGEST_CUE)
+    if data[start] == data[after] | 0x20 and same_bytes(data, start + 1, data, after + 1, 3):
+        return True
+    before = skip_back(data, page.kinds, start - 1, limit, LOWER, UPPER)
+    word, word_end = next_word(page, end)
+    is_verb = word_end - word > 2 or data[word_end - 1] == SMALL_S  # "was", "is"
+    flags = flags_of(page, before, start - 1) & flags_of(page, word, word_end)
+    return flags & DANGLER != 0 and not is_verb
+
+
+@inline
+def is_in_backticks(page: Page, first: int, at: int) -> bool:
+    """Whether a stop lies in inline code. Older texts open quotations with a backtick too."""
+    data, start = page.data, max(first, at - BLOCK)
+    if count_bits(bytes_within(data, start, BACKTICK_BYTES) & low_bits(at - start)) % 2 == 0:
+        return False
+    close = at + lowest_bit(bytes_within(data, at, BACKTICK_BYTES))
+    return (
+        close < min(at + BLOCK, page.end)
+        and data[close - 1] > BLANK
+        and kind_at(data, page.kinds, close + 1, page.end)[0] > KATAKANA
+        and (close + 1 == page.end or data[close + 1] != data[close])
     )
 
 
