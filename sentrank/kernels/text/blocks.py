@@ -177,7 +177,7 @@ def judge_turns(page: Page, labels: Labels) -> int:
         at, lines = following, lines + (census.turns > 0)
     if not is_conversation(page, census, lines, opens_text):
         return NO_TURNS
-    return SHORT_TURNS if 3 * census.turns >= 2 * lines else LONG_TURNS
+    return SHORT_TURNS if 4 * census.turns >= 3 * lines else LONG_TURNS
 
 
 @step

@@ -22,6 +22,7 @@ from sentrank.kernels.text.cues import Cues, Page
 from sentrank.kernels.text.lines import (
     DOUBLE_SPACED,
     FEED_BYTES,
+    NARROWEST_WRAP,
     PARAGRAPH_LINES,
     SENTENCE_LINES,
     WIDEST_WRAP,
@@ -34,7 +35,7 @@ from sentrank.kernels.text.lines import (
     runs_on,
 )
 
-FULL_LINE = 30  # Code points. A shorter line is no sign of wrapping by itself.
+WIDE = 40  # Code points. Narrower lines show wrapping only if they are even.
 FEWEST_SIGNS = 3  # Lines that break inside a sentence, before a stretch counts as wrapped.
 NEAR = 4  # Lines between two of those first signs.
 QUIET_LINES = 24  # So many without a sign end a wrapped stretch.
@@ -154,28 +155,31 @@ def count_small_starts(page: Page) -> int:
 def next_wrapping(page: Page, at: int, fewest: int, most_breaks: int) -> tuple[int, int, int, int]:
     """The start and end of the next wrapped stretch, the breaks after each line, and its width."""
     opening, unsure = at, 0  # The last place where a sentence plainly starts, and the lines since.
-    start = end = signs = quiet = spacing = width = total = 0
+    start = end = signs = quiet = spacing = width = total = uneven = last_length = 0
     is_open = has_stops = False
     while at < page.end:
         line_end, following, breaks = line_at(page, at)
         length, stops = count_code_points(page.data, at, line_end), ends_with_stop(page, line_end)
-        may_wrap = 0 < breaks <= most_breaks and FULL_LINE <= length <= WIDEST_WRAP and not stops
+        may_wrap = (
+            0 < breaks <= most_breaks and NARROWEST_WRAP <= length <= WIDEST_WRAP and not stops
+        )
         if may_wrap and (signs == 0 or breaks == spacing) and goes_on(page, line_end, following):
             if signs == 0:
                 start, spacing = opening if unsure < NEAR else at, breaks
-                width, total, has_stops = 0, 0, False
+                width, total, uneven, last_length, has_stops = 0, 0, 0, length, False
             signs, quiet, is_open = signs + 1, 0, True
-            width, total = max(width, length), total + length
+            uneven += 4 * abs(length - last_length) > max(length, last_length)
+            width, total, last_length = max(width, length), total + length, length
         elif signs:
             quiet += 1
             if is_open and (not may_wrap or quiet == NEAR):
                 end, is_open, has_stops = following, False, has_stops | stops
             # A blank line ends a paragraph, unless the lines are as even as wrapped ones.
-            is_even = spacing == 1 or 4 * total >= 3 * width * signs
+            is_even = (spacing == 1 and width >= WIDE) or 3 * uneven < signs
             is_sure = signs >= fewest and has_stops and is_even
             if breaks == 0 or length > WIDEST_WRAP or quiet > (QUIET_LINES if is_sure else NEAR):
                 if is_sure:
-                    return start, end, spacing, width
+                    return start, end, spacing, min(width, 9 * total // (8 * signs))
                 signs = 0
         opening, unsure = (opening, unsure + 1) if may_wrap else (following, 0)
         at = following
