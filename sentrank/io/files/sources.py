@@ -88,6 +88,7 @@ class Source:
     # Its path below the folder or pattern that it was found through, with "/" on any platform.
     within: str | None = None
     partition: tuple[tuple[str, pa.Scalar], ...] = ()  # Columns that its table's log gives it.
+    content: bytes | None = None  # Of a file that exists only in memory.
 
     @classmethod
     def local(cls, path: str, status: os.stat_result, within: str | None = None) -> "Source":
@@ -150,8 +151,8 @@ class Source:
     @contextmanager
     def _open_raw(self) -> Iterator[Any]:
         if self.filesystem is None:
-            spool = self.spool
-            with io.BufferedReader(_Replay(spool)) if spool else open(self.path, "rb") as file:  # noqa: PTH123
+            given = _Replay(self.spool) if self.spool else self.content and io.BytesIO(self.content)
+            with io.BufferedReader(given) if given else open(self.path, "rb") as file:  # noqa: PTH123
                 yield file
             return
         from sentrank.io.files import remote

@@ -17,7 +17,7 @@ from openpyxl.utils.escape import unescape
 
 from sentrank.errors import InputError, collecting, counted, excerpt, warn
 from sentrank.io.files import limits
-from sentrank.io.files.sources import Source, Spool
+from sentrank.io.files.sources import Source
 from sentrank.io.reader import Chunk, Reader, Request, Rows
 from sentrank.io.tables.csv import MOST_TITLE_ROWS, CsvReader
 from sentrank.io.validation.column_names import NoTextError, plain_name
@@ -70,8 +70,7 @@ class XlsxReader(Reader):
 
     def _reader(self, place: str, rows: Cells) -> CsvReader:
         content = _as_csv(rows, place)
-        spool = Spool(io.BytesIO(content))
-        source = Source(place, "sheet.csv", len(content), None, None, spool, self.source.within)
+        source = Source(place, "sheet.csv", len(content), within=self.source.within, content=content)
         return CsvReader(source, self._request)
 
 

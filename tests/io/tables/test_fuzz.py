@@ -5,6 +5,7 @@ import random
 import re
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import sentrank
@@ -69,6 +70,9 @@ def test_damage_to_text_costs_only_the_rows_that_it_touches(tmp_path, ending):
 @pytest.mark.parametrize("ending", ["arrow", "parquet"])
 def test_a_damaged_binary_table_is_refused_or_accounts_for_every_row(tmp_path, ending):
     sentrank.write(TABLE, path := tmp_path / f"a.{ending}")
+    if ending == "parquet":  # Else the file is nearly all footer.
+        table = TABLE.select(["text", "note"])
+        pq.write_table(table, path, compression="none", store_schema=False)
     counts = [len(rows) + len(rejected) for _, rows, rejected in outcomes(path)]
     assert set(counts) == {len(TABLE)} and ROUNDS // 10 < len(counts) < ROUNDS
 
