@@ -19,7 +19,8 @@ RECORD = (
 DOCX, ODT = ("<a><body>", "</body></a>"), ("<a><body><text>", "</text></body></a>")
 BOOK = {
     "META-INF/container.xml": '<a><rootfile full-path="a.opf"/></a>',
-    "a.opf": '<a><manifest><item id="a" href="a.html"/></manifest><spine><itemref idref="a"/></spine></a>',
+    "a.opf": '<a><manifest><item id="a" href="a.html"/></manifest>'
+    '<spine><itemref idref="a"/></spine></a>',
 }
 PARTS = {"docx": "word/document.xml", "odt": "content.xml", "epub": "a.html"}
 

@@ -1,6 +1,5 @@
 """Files that hold many documents one after another, and are read as a stream."""
 
-import io
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import partial
@@ -61,26 +60,6 @@ class ArchiveReader(Reader):
         faults = {row: each.job for row, each in enumerate(records) if isinstance(each.job, str)}
         places, rows = [each.place for each in records], [each.columns for each in records]
         return self._columns.rows(rows, jobs, faults, places.__getitem__)
-
-
-class Pieces(io.RawIOBase):
-    """A file of the pieces that an iterator gives."""
-
-    def __init__(self, pieces: Iterator[bytes]) -> None:
-        self._pieces, self._rest = pieces, memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._rest = self._rest or memoryview(next(filter(None, self._pieces), b""))
-        size = min(len(buffer), len(self._rest))
-        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
-        return size
-
-
-def lines_of(pieces: Iterator[bytes]) -> io.BufferedReader:
-    return io.BufferedReader(Pieces(pieces), PIECE_BYTES)
 
 
 def pieces_of(stream: Any) -> Iterator[bytes]:

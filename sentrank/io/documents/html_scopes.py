@@ -134,7 +134,7 @@ class Page:
 
 def _unseen_selectors(html: str) -> set[str]:
     """The classes and ids that the page's own style sheets hide on every screen, and never show."""
-    unseen, seen = set(), set()
+    unseen, seen = set[str](), set[str]()
     for attributes, sheet in _STYLE_SHEET.findall(html):
         opened = ["@media print"] if "print" in attributes else []
         for text, brace in _CSS_PIECE.findall(_CSS_COMMENT.sub("", sheet)):

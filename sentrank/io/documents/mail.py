@@ -85,7 +85,7 @@ class _Mail:
         return Document.of([Block(subject, "title", 1), *blocks])._replace(columns=columns)
 
     def _own_blocks(self, message: Message) -> list[Block]:
-        parts, enclosed = [], []
+        parts, enclosed = list[Part](), []
         for leaf in self._shown(message):
             if leaf.get_content_type() == "message/rfc822":
                 enclosed += leaf.get_payload()

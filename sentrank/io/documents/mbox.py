@@ -5,11 +5,10 @@ Python's `mailbox` reads neither pipes nor compressed files, and starts a mail a
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from sentrank.errors import InputError
-from sentrank.io.documents.archives import PIECE_BYTES, ArchiveReader, Record, lines_of, pieces_of
+from sentrank.io.documents.archives import ArchiveReader, Record, pieces_of
 from sentrank.io.documents.conversion import Job
 from sentrank.io.documents.mail import ancestors_of, id_of, parsed
 from sentrank.io.files.sources import Source
@@ -42,7 +41,7 @@ class MboxReader(ArchiveReader):
         def mail() -> tuple[int, bytes | None]:
             return first, _ESCAPED.sub(b"", content) if len(content) <= MAX_RECORD_BYTES else None
 
-        for line in iter(partial(lines_of(pieces_of(stream)).readline, PIECE_BYTES), b""):
+        for line in _lines(stream):
             line = line if first else line.removeprefix(b"\xef\xbb\xbf")
             if line.startswith(b"From ") and (not first or _SEPARATOR.match(line)):
                 if first:
@@ -57,6 +56,18 @@ class MboxReader(ArchiveReader):
             number += line.endswith(b"\n")
         if first:
             yield mail()
+
+
+def _lines(stream: Any) -> Iterator[bytes]:
+    """A line that is longer than a piece comes in parts."""
+    rest = b""
+    for piece in pieces_of(stream):
+        *lines, rest = (rest + piece).splitlines(keepends=True)
+        yield from lines
+        if len(rest) > len(piece):
+            yield rest
+            rest = b""
+    yield rest
 
 
 def _thread_of(content: bytes, threads: dict[str, str]) -> dict[str, str]:

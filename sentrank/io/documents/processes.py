@@ -116,7 +116,7 @@ def serve() -> None:
     while True:
         function, argument = calls.get()
         try:
-            answer = function(argument), None
+            answer: tuple[Any, Exception | None] = function(argument), None
         except Exception as error:
             answer = None, error
         pickle.dump(answer, answers)

@@ -89,7 +89,7 @@ def own_blocks(parts: Sequence[Part], subject: str, has_parent: bool) -> list[Bl
                 break
             letters.append([_cut(block, start, end)._replace(kind="aside", level=None)])
             block = _cut(block, end, len(text))
-        elif not is_forward and (start := _attribution_in(text, is_reply)) is not None:
+        elif not is_forward and (start := _attribution_in(text, is_reply)) >= 0:
             is_attributed = any(part.is_quoted for part in parts[index + 1 : index + 2])
             is_full = _ADDRESS.search(text, start) and _DATE.search(text, start)
             if is_attributed or (is_reply and is_full):
@@ -119,10 +119,10 @@ def _header_in(text: str, topic: str) -> tuple[int, int] | None:
     return (start, end) if has_subject and fields >= 3 else None
 
 
-def _attribution_in(text: str, is_reply: bool) -> int | None:
-    """Where a last line such as "On 2 March 2020, Ann wrote:" starts. It may have wrapped once."""
+def _attribution_in(text: str, is_reply: bool) -> int:
+    """Where a last line such as "On 2 March 2020, Ann wrote:" starts, or -1. It may wrap once."""
     if not text.endswith((":", "：")):
-        return None
+        return -1
     start = text.rfind("\n") + 1
     above = text.rfind("\n", 0, max(start - 1, 0)) + 1
     if not _DATE.search(text, start) and _DATE.search(text, above) and text[start - 2] not in ".!?":
@@ -133,7 +133,7 @@ def _attribution_in(text: str, is_reply: bool) -> int | None:
     )
     is_telling = signs >= 2 if not is_reply else signs >= 2 or bool(_WROTE.search(line))
     has_sender = is_reply or _ADDRESS.search(line) or re.search(r"\d:\d\d|^On \w+,? \d", line)
-    return start if is_telling and has_sender and len(line) <= _LONGEST_ATTRIBUTION else None
+    return start if is_telling and has_sender and len(line) <= _LONGEST_ATTRIBUTION else -1
 
 
 def _with_signature(blocks: list[Block]) -> Iterator[Block]:

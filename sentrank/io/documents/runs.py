@@ -48,7 +48,7 @@ def block_of(runs: Sequence[Run], kind: BlockKind = "paragraph", level: int | No
             else:
                 own.append([start, end])
     whole = "".join(pieces).rstrip()
-    marks = (_trimmed(whole, *span, reader) for reader, own in spans.items() for span in own)
+    marks = (_trimmed(whole, a, b, reader) for reader, own in spans.items() for a, b in own)
     kept = sorted((mark for mark in marks if mark.start < mark.end), key=lambda mark: mark.start)
     return Block(whole, kind, level, marks=kept)
 

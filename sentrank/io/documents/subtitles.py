@@ -9,6 +9,7 @@ from itertools import groupby
 from sentrank.errors import InputError
 from sentrank.io.documents.document import Block, Document
 from sentrank.io.documents.plain import text_of
+from sentrank.schema import BlockKind
 
 _TIME = r"\d+:\d\d?(?::\d\d?)?(?:[.,:]\d+)?"
 # The cue's number is on the line before its times.
@@ -45,15 +46,15 @@ def read_vtt(content: bytes, place: str, encoding: str | None) -> Document:
         cues = webvtt.from_string(text_of(content, place, encoding).lstrip())
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
         raise InputError(f"it is no WebVTT file ({error})") from None
-    return _document(cue.raw_text for cue in cues)
+    return _document(cue.raw_text for cue in cues.captions)
 
 
 def _document(cues: Iterable[str]) -> Document:
     # In captions that roll, each cue starts with the last line of the one before.
     lines = [line for line, _ in groupby(line for cue in cues for line in _lines(cue))]
     turns = _turns(lines)
-    kind = "turn" if any(speaker for speaker, _ in turns) else "paragraph"
-    return Document.of(Block(" ".join(said), kind, speaker=who) for who, said in turns)  # type: ignore[arg-type]
+    kind: BlockKind = "turn" if any(speaker for speaker, _ in turns) else "paragraph"
+    return Document.of(Block(" ".join(said), kind, speaker=who) for who, said in turns)
 
 
 def _lines(cue: str) -> Iterator[Line]:

@@ -1,13 +1,9 @@
 """Web archives: the pages of a WARC file, and the texts of a WET file."""
 
-import base64
-import hashlib
 import io
-import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
@@ -17,31 +13,25 @@ from w3lib.encoding import http_content_type_encoding
 from warcio.recordloader import ArcWarcRecordLoader
 
 from sentrank.errors import InputError, counted, excerpt, warn
-from sentrank.io.documents.archives import PIECE_BYTES, ArchiveReader, Record, lines_of, pieces_of
+from sentrank.io.documents.archives import PIECE_BYTES, ArchiveReader, Record, pieces_of
 from sentrank.io.documents.charsets import decode_labelled, decode_page
 from sentrank.io.documents.conversion import Job, cause_of
+from sentrank.io.documents.warc_records import GZIP, gzip_members, records_in
 from sentrank.io.files.sources import Source
 from sentrank.io.formats import BY_MEDIA_TYPE, HTML, WARC, WHOLE_HTML, Format
 from sentrank.io.reader import MAX_RECORD_BYTES, TOO_LARGE, Request
 
-_VERSION = re.compile(rb"WARC/\d\.\d+\r?\n")
-_NEXT_RECORD = re.compile(rb"WARC/\d\.\d+\r?\n(?=WARC-|Content-)")
-_GZIP = b"\x1f\x8b\x08"
-_LOST = b"\nWARC/0.0\n"  # Stands where gzip data could not be unpacked.
-_MOST_HEADER_LINES = 256
-_HELD_BYTES = 8 << 20
-
 
 class WarcReader(ArchiveReader):
-    """Records are found here, since warcio's own iterator ends at the first that is damaged."""
+    """warcio parses each record's headers and its response."""
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request, WARC)
 
     def records(self, stream: Any, file: Any) -> Iterator[Record]:
         name, others = self._source.name, Counter[str]()
-        pieces = _gzip_members(file) if file.peek(3).startswith(_GZIP) else pieces_of(stream)
-        for number, (content, fault) in enumerate(_framed(lines_of(pieces)), 1):
+        pieces = gzip_members(pieces_of(file)) if file.peek(3)[:3] == GZIP else pieces_of(stream)
+        for number, (content, fault) in enumerate(records_in(pieces), 1):
             place = f"{name}, record {number}"
             if (record := self._record(content, fault, place, others)) is not None:
                 yield record
@@ -62,7 +52,10 @@ class WarcReader(ArchiveReader):
             columns = {"id": header("WARC-Record-ID"), "url": header("WARC-Target-URI")}
             columns["date"] = _date(header("WARC-Date", ""))
             if fault is not None:
-                return Record(place, columns, fault)
+                media = header("WARC-Identified-Payload-Type", "text/html")
+                is_other = fault == TOO_LARGE and media not in BY_MEDIA_TYPE
+                others.update([media] * is_other)
+                return None if is_other else Record(place, columns, fault)
             if record.rec_type not in ("response", "resource", "conversion"):
                 return None
             http = record.http_headers
@@ -115,80 +108,6 @@ def _payload(record: Any) -> bytes:
     if len(data) > MAX_RECORD_BYTES:
         raise InputError(TOO_LARGE)
     return data
-
-
-def _framed(stream: io.BufferedReader) -> Iterator[tuple[bytes, str | None]]:
-    """Each record's bytes, and what is wrong with it. After damage, the next record is sought."""
-    again = io.BytesIO()  # What a wrong length took from the records that follow.
-    is_lost = False
-
-    def read(size: int) -> bytes:
-        data = again.read(size)
-        return data + stream.read(size - len(data))
-
-    def read_line() -> bytes:
-        line = again.readline(PIECE_BYTES)
-        return line if line.endswith(b"\n") else line + stream.readline(PIECE_BYTES)
-
-    while line := read_line():
-        if line == _LOST[1:] or not _VERSION.fullmatch(line):
-            if line == _LOST[1:] or (line.strip() and not is_lost):
-                is_lost = True
-                yield b"", "it is damaged, or no WARC record"
-            continue
-        lines = [line]
-        while lines[-1].strip() and len(lines) < _MOST_HEADER_LINES:
-            lines.append(read_line())
-        head = b"".join(lines)
-        length = re.search(rb"(?im)^Content-Length:[ \t]*(\d{1,18})\s*$", head)
-        size, is_lost = int(length[1]) if length else 0, True
-        if length is None or size > MAX_RECORD_BYTES:
-            yield head, TOO_LARGE if length else "its headers are damaged"
-            continue
-        block, end = read(size), read_line()
-        if len(block) == size and not end.strip() and _LOST not in block:
-            is_lost = False
-            yield head + block, _wrong_digest(head, block)
-            continue
-        yield head, "it is cut short, or its length is wrong"
-        following = _NEXT_RECORD.search(taken := block + end)
-        again = io.BytesIO((taken[following.start() :] if following else b"") + again.read())
-
-
-def _wrong_digest(head: bytes, block: bytes) -> str | None:
-    found = re.search(rb"(?im)^WARC-Block-Digest:[ \t]*sha1:([A-Z2-7]{32})\s*$", head)
-    if found and found[1].upper() != base64.b32encode(hashlib.sha1(block).digest()):
-        return "it is damaged, as it does not match its digest"
-    return None
-
-
-def _gzip_members(file: Any) -> Iterator[bytes]:
-    """Each record is packed by itself, so that a damaged one costs no other."""
-    pieces, data = pieces_of(file), b""
-    while data := data or next(pieces, b""):
-        unpacker, held, taken, size = zlib.decompressobj(31), [], [data], 0
-        with suppress(zlib.error):
-            while not unpacker.eof:
-                held.append(unpacker.decompress(data, _HELD_BYTES))
-                if (size := size + len(held[-1])) >= _HELD_BYTES:  # It is one for the whole file.
-                    yield from held
-                    held, taken, size = [], [data], 0
-                if not (unpacker.eof or (data := unpacker.unconsumed_tail)):
-                    taken.append(data := next(pieces, b""))
-                    if not data:
-                        break
-        if unpacker.eof:
-            yield from held
-            data = unpacker.unused_data.lstrip(b"\0")
-            continue
-        # Its checksum was not reached, but the records before the last may still be whole.
-        unpacked = b"".join(held)
-        starts = [found.start() for found in _NEXT_RECORD.finditer(unpacked)]
-        yield unpacked[: starts[-1] if starts else 0] + _LOST
-        data = b"".join(taken)[1:]
-        while (start := data.find(_GZIP)) < 0 and (more := next(pieces, b"")):
-            data = data[-2:] + more
-        data = data[start:] if start >= 0 else b""
 
 
 def _date(text: str) -> datetime | None:

@@ -170,7 +170,7 @@ class _WordFile:
         for name, row in self._children(table):
             if name != "tr" or row.find("{*}trPr/{*}del") is not None:
                 continue
-            rows.append(cells := [])
+            rows.append(cells := list[Cell]())
             column = 0
             for cell in (cell for name, cell in self._children(row) if name == "tc"):
                 blocks, merge = self._blocks_in(cell), cell.find("{*}tcPr/{*}vMerge")

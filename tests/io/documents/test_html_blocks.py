@@ -59,7 +59,8 @@ def test_html(page):
 
 def test_markdown():
     text = (
-        "# A\n\nWe will ~~not~~ pay.[^1]\n\n1. B\n   - C\n\n```\nIt is code. So is this one.\n```\n\n"
+        "# A\n\nWe will ~~not~~ pay.[^1]\n\n1. B\n   - C\n\n```\nIt is code. So is this one.\n"
+        "```\n\n"
         "| a | b |\n|--|--|\n| 1 | 2 |\n\n[^1]: Soon.\n"
     )
     assert blocks_of(read_markdown(text, "a", None)) == [

@@ -93,7 +93,8 @@ def test_opendocument(tmp_path):
 
 BOOK = {
     "META-INF/container.xml": '<c><rootfile full-path="OPS/book.opf"/></c>',
-    "OPS/book.opf": '<package><manifest><item id="b" href="a%20b.xhtml"/><item id="a" href="z.xhtml"/>'
+    "OPS/book.opf": '<package><manifest><item id="b" href="a%20b.xhtml"/>'
+    '<item id="a" href="z.xhtml"/>'
     '<item id="n" href="nav.xhtml" properties="nav"/></manifest><spine><itemref idref="n"/>'
     '<itemref idref="a"/><itemref idref="b"/></spine></package>',
     "OPS/nav.xhtml": "<ol><li>Start</li></ol>",
@@ -143,5 +144,6 @@ def test_large_damaged_and_encrypted_files(tmp_path, monkeypatch, name):
 
 def test_an_entity_reads_no_other_file(tmp_path):
     (secret := tmp_path / "secret.txt").write_text("hush")
-    xml = f'<!DOCTYPE x [<!ENTITY e SYSTEM "{secret.as_uri()}">]><x><body><text><p>A &e;b</p></text></body></x>'
+    xml = f'<!DOCTYPE x [<!ENTITY e SYSTEM "{secret.as_uri()}">]>'
+    xml += "<x><body><text><p>A &e;b</p></text></body></x>"
     assert read_one(tmp_path / "a.odt", zipped({"content.xml": xml}))["text"] == "A b"

@@ -11,7 +11,7 @@ from warcio import StatusAndHeaders, WARCWriter
 import sentrank
 from sentrank.errors import collecting
 from sentrank.io.corpus import Locations
-from sentrank.io.documents import warc
+from sentrank.io.documents import warc_records
 from tests.io.loading import load, saved
 
 
@@ -104,7 +104,7 @@ DAMAGE = {
 
 @pytest.mark.parametrize("cause", DAMAGE)
 def test_a_damaged_record_is_one_bad_document(tmp_path, monkeypatch, cause):
-    monkeypatch.setattr(warc, "MAX_RECORD_BYTES", 1500)
+    monkeypatch.setattr(warc_records, "MAX_RECORD_BYTES", 1500)
     rows, (fault,) = load(saved(tmp_path / "a.warc", PAGES[0] + DAMAGE[cause] + PAGES[2]))
     assert texts(rows) == ["Page 0.", "Page 2."]
     assert "a.warc, record 2" in fault and cause in fault
