@@ -12,7 +12,7 @@ from sentrank.errors import InputError, ReadError
 from sentrank.io import formats
 from sentrank.io.documents.discourse import names as discourse
 from sentrank.io.documents.reader import DocumentFile, FilesReader
-from sentrank.io.files.encodings import head_encoding
+from sentrank.io.files.encodings import encoding_of
 from sentrank.io.files.listing import Listing, list_location
 from sentrank.io.files.sources import Source, display_name, split_ending
 from sentrank.io.formats import ARROW, BY_ENDING, CSV, DISCOURSE, JSON, TEXT, Format, Layout
@@ -76,7 +76,7 @@ def output_like(source: Source, request: Request) -> tuple[Layout, str | None] |
         layout = "arrow" if source.head(6) == b"ARROW1" else "arrow stream"
     elif kind is JSON:
         layout = "array" if _start(source, request).startswith("[") else "lines"
-    if layout is None:
+    if layout is None or not kind.is_table:
         return None
     return layout, None if layout in ("parquet", "arrow") else split_ending(source.path)[2]
 
@@ -206,7 +206,7 @@ def _format_by_content(source: Source, request: Request) -> Format:
 
 def _start(source: Source, request: Request) -> str:
     head = source.head(_SNIFFED_BYTES)
-    text = head.decode(head_encoding(head, request.settings.encoding), "replace")
+    text = head.decode(encoding_of(head, request.settings.encoding), "replace")
     return text.lstrip("\ufeff \t\r\n")
 
 

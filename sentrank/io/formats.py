@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from sentrank.errors import import_extra
 
 # The writers' ways to lay a table out in a file.
-Layout = Literal["parquet", "arrow", "arrow stream", "lines", "array", "csv", "tsv"]
+Layout = Literal["parquet", "arrow", "arrow stream", "lines", "array", "csv", "tsv", "markdown"]
 
 
 class Format(NamedTuple):
@@ -77,7 +77,7 @@ CSV = Format(
 TEXT = Format("text", _read_only(".txt .text"), "documents.plain:read_text")
 MARKDOWN = Format(
     "Markdown",
-    _read_only(".md .markdown"),
+    {".md": "markdown", ".markdown": "markdown"},
     "documents.markdown:read_markdown",
     extra="markup",
     libraries=("markdown_it", "mdit_py_plugins", "lxml", "w3lib"),

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-import pyarrow as pa
-
 from sentrank.io.documents.columns import FormatColumns
 from sentrank.io.documents.conversion import Job
 from sentrank.io.files.sources import Source
@@ -27,11 +25,10 @@ class ArchiveReader(Reader):
 
     def __init__(self, source: Source, request: Request, kind: Format) -> None:
         self._source, self._request = source, request
-        self._columns = FormatColumns(kind.columns, request)
+        self._columns = FormatColumns(kind.columns, request, "id" in kind.columns)
         self.names, self.kept_types = self._columns.names, self._columns.kept_types
         self.sources, self.size = [source], source.size
-        if self._columns.id_name in kind.columns and "id" not in request.ignored:
-            self.id_type = pa.string()
+        self.id_type = self._columns.id_type
 
     @abstractmethod
     def records(self, stream: Any, file: Any) -> Iterator[Record]:
@@ -59,7 +56,7 @@ class ArchiveReader(Reader):
         jobs = {row: each.job for row, each in enumerate(records) if isinstance(each.job, Job)}
         faults = {row: each.job for row, each in enumerate(records) if isinstance(each.job, str)}
         places, rows = [each.place for each in records], [each.columns for each in records]
-        return self._columns.rows(rows, jobs, faults, places.__getitem__)
+        return self._columns.rows(rows, jobs, faults, places.__getitem__, self.sources)
 
 
 def pieces_of(stream: Any) -> Iterator[bytes]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sentrank.errors import InputError, collecting, warn
 from sentrank.io.documents.document import Document
 from sentrank.io.documents.processes import ProcessDiedError, ReaderProcesses
-from sentrank.io.formats import BY_MARKUP, TEXT, Format
+from sentrank.io.formats import TEXT, Format
 from sentrank.threads import available_cores, ordered_map
 
 _SHARES_A_CORE = 4
@@ -24,10 +24,6 @@ class Converted(NamedTuple):
     document: Document | None
     fault: str | None
     warnings: list[str]
-
-
-def require(markup: str) -> None:
-    BY_MARKUP[markup].require()
 
 
 def convert_all(

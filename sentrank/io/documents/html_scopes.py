@@ -89,7 +89,10 @@ class Page:
             return outer._replace(**self._changes(tag, attributes, classes, outer))
         if tag == "mark":
             return outer._replace(is_marked=True)
-        return outer._replace(is_link=True) if tag == "a" and "href" in attributes else outer
+        if tag != "a" or "href" not in attributes:
+            return outer
+        is_to_itself = outer.kind == "heading" and attributes["href"].startswith("#")
+        return outer._replace(is_link=not is_to_itself)
 
     def _is_unseen(self, tag: str, attributes: Mapping[str, str], classes: list[str]) -> bool:
         style = attributes.get("style", "")

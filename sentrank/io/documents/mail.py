@@ -23,6 +23,7 @@ _QUOTE_MARKS = re.compile(r"(?:> ?)+")
 _LONGEST_HEADER = 4000  # The library takes more than linear time to parse one.
 _ENCODED_WORDS = re.compile(r"(?:=\?[\w*.:-]+\?[bq]\?[ ->@-~]*\?=(?: (?==\?))?)+", re.IGNORECASE)
 _NO_WORDS = re.compile(rb"(?i)<style[^<]*+|<[^<>]*+>|\s+")
+_CUT = email.errors.CloseBoundaryNotFoundDefect
 _LONGEST_STUB = 300  # Bytes of a plain part such as "View this mail in your browser".
 
 
@@ -72,6 +73,8 @@ class _Mail:
             raise InputError("it has no body of text, as it is encrypted")
         if not (self._bodies or self._attachments):
             raise InputError("it has no body of text, so it may be damaged")
+        if any(isinstance(each, _CUT) for part in message.walk() for each in part.defects):
+            warn(f"{self._place}: its last part never ends, so the mail may be cut short")
         if self._attachments:
             warn(f"{self._place}: passed over {counted(self._attachments, 'attachment')}")
         columns = {

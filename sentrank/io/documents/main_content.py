@@ -41,6 +41,7 @@ def read_main_content(content: str | bytes, place: str, encoding: str | None) ->
     if not any(kept):
         return whole_page(passages)
     _add_siblings(passages, kept)
+    _fill_gaps(passages, kept)
     _add_parts(passages, kept)
     return Document.of(map(_block, compress(passages, kept)))
 
@@ -92,6 +93,20 @@ def _add_siblings(passages: list[Passage], kept: list[bool]) -> None:
     for index, passage in enumerate(passages):
         is_in_dropped = passage.scope.section in dropped and passage.scope.region != "margin"
         kept[index] |= alike[index] or (is_in_dropped and not _is_links(passage))
+
+
+def _fill_gaps(passages: list[Passage], kept: list[bool]) -> None:
+    """Add what stands between two passages of the article in their own element."""
+    last: dict[int, int] = {}
+    for index in compress(range(len(kept)), kept):
+        last[passages[index].scope.section] = index
+    begun = set()
+    for index, passage in enumerate(passages):
+        section = passage.scope.section
+        if kept[index]:
+            begun.add(section)
+        elif section in begun and index < last[section] and passage.scope.region != "margin":
+            kept[index] = not _is_links(passage)
 
 
 def _add_parts(passages: list[Passage], kept: list[bool]) -> None:

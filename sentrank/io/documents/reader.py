@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from sentrank.errors import InputError, ReadError
 from sentrank.io.documents.columns import FormatColumns
@@ -45,9 +44,10 @@ class FilesReader(Reader):
         if "id" in request.ignored:
             files = [file._replace(id=None) for file in files]
         self._files, self._request = files, request
-        self._columns = FormatColumns((n for file in files for n in file.format.columns), request)
-        self.names, self.kept_types = self._columns.names, self._columns.kept_types
-        self.id_type = pa.string() if any(file.id is not None for file in files) else None
+        given = (name for file in files for name in file.format.columns)
+        columns = FormatColumns(given, request, any(file.id is not None for file in files))
+        self.names, self.kept_types = columns.names, columns.kept_types
+        self._columns, self.id_type = columns, columns.id_type
         self.sources = [file.source for file in files]
         sizes = [source.size for source in self.sources]
         self.size = None if None in sizes else sum(filter(None, sizes))
@@ -80,7 +80,8 @@ class FilesReader(Reader):
                 raise
             except InputError as error:
                 faults[row] = cause_of(error, source.name)
-        return self._columns.rows(rows, jobs, faults, lambda row: files[row].source.name)
+        sources = [file.source for file in files]
+        return self._columns.rows(rows, jobs, faults, lambda row: sources[row].name, sources)
 
 
 def _as_marked_up(kind: Format, markup: str) -> Format:

@@ -1,6 +1,7 @@
 """Web archives: the pages of a WARC file, and the texts of a WET file."""
 
 import io
+import logging
 import zlib
 from collections import Counter
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ from sentrank.io.documents.warc_records import GZIP, gzip_members, records_in
 from sentrank.io.files.sources import Source
 from sentrank.io.formats import BY_MEDIA_TYPE, HTML, WARC, WHOLE_HTML, Format
 from sentrank.io.reader import MAX_RECORD_BYTES, TOO_LARGE, Request
+
+logging.getLogger("warcio").addHandler(logging.NullHandler())  # It reports what it mends.
 
 
 class WarcReader(ArchiveReader):

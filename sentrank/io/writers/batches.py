@@ -1,4 +1,4 @@
-"""Record batches to Arrow, Parquet, JSON Lines and CSV."""
+"""Record batches to Arrow, Parquet, JSON Lines, CSV and Markdown."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -11,8 +11,9 @@ import pyarrow as pa
 
 from sentrank.buffers import encode, string_array
 from sentrank.errors import InputError
-from sentrank.io.arrow_types import batch_bytes, expanded, fits, row_sizes
+from sentrank.io.arrow_types import batch_bytes, expanded, row_sizes
 from sentrank.io.files.atomic import replacing
+from sentrank.io.files.compression import compressed
 from sentrank.io.files.sources import display_name, is_url, one_line, split_ending
 from sentrank.io.formats import LAYOUTS, Layout
 from sentrank.io.reader import CHUNK_BYTES, CHUNK_ROWS, cuts
@@ -67,10 +68,15 @@ def write_batches(
                 if compression == "xz":
                     import lzma
 
-                    file = stack.enter_context(lzma.open(file, "wb"))  # noqa: SIM115
+                    file = stack.enter_context(lzma.open(file, "wb"))
                 elif compression:
                     file = stack.enter_context(pa.CompressedOutputStream(file, compression))
                 _write_arrow(schema, batches, file, kind == "arrow")
+            elif kind == "markdown":
+                from sentrank.io.writers.markdown import markdown_pieces
+
+                for piece in markdown_pieces(schema, batches):
+                    file.write(compressed(piece, compression) if compression else piece)
             else:
                 delimiter = "," if kind == "csv" else "\t"
                 blocks = (
@@ -138,22 +144,13 @@ def _write_parquet(schema: pa.Schema, batches: Batches, file: Any, threads: int)
         try:
             with pq.ParquetWriter(sink, schema, write_page_index=False, **options) as writer:
                 if group:
-                    table = pa.Table.from_batches(group, schema)
-                    _check_seconds(table)
-                    writer.write_table(table)
+                    writer.write_table(pa.Table.from_batches(group, schema))
         except (pa.ArrowInvalid, OSError) as error:  # The sink is memory, so no disk is at fault.
             cause = f"a column cannot be written as Parquet ({one_line(error)})"
             raise InputError(f"{cause}; Arrow output can hold it") from None
         return sink.getvalue()
 
     join_files(ordered_map(encoded, _row_groups(batches), threads, ahead=1), file)
-
-
-def _check_seconds(table: pa.Table) -> None:
-    """Parquet stores them as milliseconds, which older releases of pyarrow let overflow."""
-    for column in table.columns:
-        if pa.types.is_timestamp(column.type) and column.type.unit == "s":
-            column.cast(pa.timestamp("ms", column.type.tz))
 
 
 def _row_groups(batches: Batches) -> Iterator[list[pa.RecordBatch]]:
@@ -170,17 +167,7 @@ def _row_groups(batches: Batches) -> Iterator[list[pa.RecordBatch]]:
 
 
 def _packed(compression: str | None, block: Block) -> Any:
-    """A block's bytes. Compressed blocks that follow one another are one valid file."""
-    if not compression:
-        return block()
-    if compression == "xz":  # Arrow has no such codec.
-        import lzma
-
-        return lzma.compress(block())
-    sink = pa.BufferOutputStream()
-    with pa.CompressedOutputStream(sink, compression) as stream:
-        stream.write(block())
-    return sink.getvalue()
+    return compressed(block(), compression) if compression else block()
 
 
 def _json_blocks(batches: Batches, as_array: bool) -> Iterator[Block]:
@@ -228,7 +215,7 @@ def _small(batches: Batches) -> Iterator[pa.RecordBatch]:
     for batch in batches:
         if not (len(batch) and batch.num_columns):
             continue
-        if len(batch) <= CHUNK_ROWS and fits(batch, CHUNK_BYTES):
+        if len(batch) <= CHUNK_ROWS and batch_bytes(batch) <= CHUNK_BYTES:
             yield batch
         else:
             sizes = np.sum([row_sizes(column) for column in batch.columns], axis=0)

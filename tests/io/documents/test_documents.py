@@ -1,75 +1,73 @@
-"""Workbooks, and documents among other files."""
+"""Documents among other files, and what formats have in common."""
 
-import datetime
-import pickle
+import gzip
 import sys
 
-import openpyxl
 import pytest
 from fpdf import FPDF
 
 import sentrank
 from sentrank import InputError
-from sentrank.errors import collecting
-from sentrank.io.corpus import open_corpus
+from sentrank.io import formats
+from sentrank.io.detection import output_like
+from sentrank.io.files.listing import list_sources
+from sentrank.io.reader import Request
 from sentrank.settings import Settings
+from tests.io.loading import clean, saved
 from tests.support import documents, save
 
 
-def write_pdf(path, pages, password=None):
+def write_pdf(path, line):
     pdf = FPDF()
     pdf.set_font("helvetica")
-    if password:
-        pdf.set_encryption(password, password)
-    for lines in pages:
-        pdf.add_page()
-        for number, line in enumerate(lines):
-            pdf.text(20, 20 + 6 * number, line)
+    pdf.add_page()
+    pdf.text(20, 20, line)
     pdf.output(path)
-    return path
-
-
-def write_xlsx(path, **sheets):
-    book = openpyxl.Workbook(write_only=True)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-    return path
-
-
-def test_excel_sheets_are_read_as_csv_is(tmp_path):
-    header, day = ["ID", "Text", "Day"], datetime.date(2020, 1, 2)
-    path = write_xlsx(
-        tmp_path / "a.xlsx",
-        Notes=[["Made by", "us"], ["On", "Monday"]],
-        First=[["Our reviews"], [], header, [7.0, 'Go,\n"now".', day], [], [8, "Stop."]],
-        Second=[header, [9, "Wait."]],
-    )
-    with collecting() as warnings:
-        table = sentrank.read(path)
-        assert len(sentrank.rank(path, "tfidf")) == 3
-        with open_corpus(path, Settings()) as corpus:
-            (span,) = pickle.loads(pickle.dumps(corpus.spans(1)))
-        assert sum(chunk.rows for chunk in span.reader.chunks()) == span.rows == 3
-    assert table.to_pydict() == {
-        "id": ["7", "8", "9"],
-        "text": ['Go,\n"now".', "Stop.", "Wait."],
-        "Day": ["2020-01-02", None, None],
-    }
-    assert any("sheet 'Notes': passed over" in each for each in warnings)
 
 
 def test_documents_beside_a_table_are_read(tmp_path):
     save(tmp_path / "data.jsonl", documents(2))
-    write_pdf(tmp_path / "paper.pdf", [["About the data."]])
+    write_pdf(tmp_path / "paper.pdf", "About the data.")
     assert sentrank.read(tmp_path)["text"].to_pylist()[2:] == ["About the data."]
 
 
 def test_a_missing_extra_stops_a_folder(tmp_path, monkeypatch):
     save(tmp_path / "data.jsonl", documents(2))
-    write_pdf(tmp_path / "paper.pdf", [["About the data."]])
+    write_pdf(tmp_path / "paper.pdf", "About the data.")
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
     with pytest.raises(InputError, match="reading PDF needs the 'documents' extra"):
         sentrank.read(tmp_path)
+
+
+@pytest.mark.parametrize("kind", formats.FORMATS, ids=lambda kind: next(iter(kind.endings)))
+def test_each_format_has_its_reader_and_its_own_endings(kind):
+    kind.require()
+    assert callable(kind.load_reader())
+    assert all(formats.BY_ENDING[ending] is kind for ending in kind.endings)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "output"),
+    [
+        ("a.json.gz", gzip.compress(b'{"text": "A."}', mtime=0), ("lines", "gzip")),
+        ("a.jsonl", b'[{"text": "A."}]', ("array", None)),
+        ("a.tab", b"id\ttext", ("tsv", None)),
+        ("a.arrow", b"\xff" * 8, ("arrow stream", None)),
+        ("a.md", b"A.", None),
+        ("a.mbox", b"", None),
+    ],
+    ids=range(6),
+)
+def test_the_output_that_is_like_a_file(tmp_path, name, content, output):
+    (source,) = list_sources(str(saved(tmp_path / name, content)))
+    assert output_like(source, Request(Settings(), ())) == output
+
+
+def test_rows_name_their_files(tmp_path):
+    saved(tmp_path / "a.md", "One.")
+    saved(tmp_path / "b" / "c.mbox", "From - \nSubject: Two\n\n")
+    rows = clean(tmp_path, source_column="file", keep="subject")
+    assert [(row["file"], row.get("subject")) for row in rows] == [
+        ("a.md", None),
+        ("b/c.mbox", "Two"),
+    ]

@@ -123,3 +123,9 @@ def test_the_command_reads_a_page_without_a_warning_of_its_libraries(tmp_path):
     command = [sys.executable, "-m", "sentrank", "summarize", path]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "The storm shut the port." in done.stdout and "warning" not in done.stderr
+
+
+def test_lists_with_links_inside_the_article_are_kept():
+    item = '<li>The <a href="/a">first new option</a> is now on</li>'
+    body = f'<div class="a">{BODY * 3}<ul>{item * 3}</ul>{BODY}</div>'
+    assert read_main_content(page(body), "a", None).text.count("first new option") == 3
