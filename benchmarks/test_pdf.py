@@ -58,22 +58,22 @@ def work(size):
     return lambda: read_pdf(content, "a.pdf")
 """
 SHAPES = {
-    "pages": (200, "pdf(*(text(72, 750, f'Report {n}') + prose(72, 700) for n in range(size)))"),
+    "pages": (40, "pdf(*(text(72, 750, f'Report {n}') + prose(72, 700) for n in range(size)))"),
     "one endless sentence": (
-        200,
+        40,
         "pdf(*(prose(72, 400, f'and {n * n} more ' * 90) for n in range(size)))",
     ),
     "marked pages": (
-        200,
+        40,
         "pdf(*[prose(72, 400)] * size, entries=f\"/Annots [{annotation('Highlight', (0, 0, 600, 700))}]\")",
     ),
-    "lines on a page": (2000, "crowded(size, lambda n, x, y: text(x, y, f'the line {n} goes on'))"),
+    "lines on a page": (1000, "crowded(size, lambda n, x, y: text(x, y, f'the line {n} goes on'))"),
     "cells on a page": (
-        2000,
+        1000,
         "crowded(size, lambda n, x, y: text(x, y, f'Site {n}') + text(x + 80, y, 'deep'))",
     ),
     "boxes on a page": (
-        2000,
+        1000,
         "crowded(size, lambda n, x, y: box(x, y - 2, 90, 11, '1 1 0') + text(x, y, f'Site {n}'))",
     ),
 }

@@ -27,6 +27,7 @@ from sentrank.engine.reductions import any_within
 from sentrank.engine.select.selection import input_places, select
 from sentrank.jit.compiler import Bools, Ints
 from sentrank.kernels.phrases.choice import occurrences
+from sentrank.report.shapes import Shape, shapes_of
 from sentrank.run.job import open_run
 from sentrank.run.pipeline import STRUCTURE_COLUMNS, Progress
 from sentrank.settings import DEFAULT_METHOD, Budget, Settings
@@ -46,8 +47,12 @@ class Verdict(NamedTuple):
     chosen: bool
 
 
+Pieces = list[tuple[str, int]]  # Each with the sum of `HIGHLIGHTED` and `IN_PHRASE` if so.
+
+
 class Sentence(NamedTuple):
-    pieces: list[tuple[str, int]]  # Its text, with the sum of `HIGHLIGHTED` and `IN_PHRASE` if so.
+    cells: list[Pieces]  # Just one, unless it is in a table.
+    shape: Shape
     paragraph: int
     verdicts: list[Verdict]
     source: str | None  # In a group: the document that it opens.
@@ -122,17 +127,16 @@ def _all_have_trees(table: pa.Table) -> bool:
 
 
 def _documents(calls: Sequence[Call], budget: Budget, top: int, batch: Batch) -> list[Document]:
-    offsets, starts, ends, paragraphs = (array.tolist() for array in batch.sentences)
+    offsets, _, _, paragraphs = (array.tolist() for array in batch.sentences)
     verdicts = zip(*(_verdicts(batch, call, budget) for call in calls), strict=True)
     data, (highlighted, missing) = batch.text.data.tobytes(), _marks(batch)
     sources, (in_phrase, phrases) = _sources(batch), _phrases(batch, top)
     marked = HIGHLIGHTED * highlighted + IN_PHRASE * in_phrase
-    sentences = [
-        Sentence(_pieces(data[start:end], marked[start:end]), paragraph, list(own), sources.get(at))
-        for at, (start, end, paragraph, own) in enumerate(
-            zip(starts, ends, paragraphs, verdicts, strict=True)
-        )
-    ]
+    sentences = []
+    for at, shape in enumerate(shapes_of(batch)):
+        cells = [_pieces(data[start:end], marked[start:end]) for start, end in shape.cells]
+        own = list(next(verdicts))
+        sentences.append(Sentence(cells, shape, paragraphs[at], own, sources.get(at)))
     has_structure = batch.by_member(_has_structure)
     given = any_within(batch.member_offsets, has_structure)
     links = batch.by_member(_links, np.flatnonzero(has_structure | batch.settings.induce))
@@ -196,7 +200,7 @@ def _covered(batch: Batch, starts: Ints, ends: Ints) -> Bools:
     return np.cumsum(opened - closed) > 0
 
 
-def _pieces(text: bytes, marks: np.ndarray) -> list[tuple[str, int]]:
+def _pieces(text: bytes, marks: np.ndarray) -> Pieces:
     cuts = [*np.flatnonzero(np.diff(marks, prepend=-1)).tolist(), len(text)]
     return [(text[start:end].decode(), int(marks[start])) for start, end in pairwise(cuts)]
 

@@ -12,6 +12,8 @@ from sentrank import __version__
 from sentrank.errors import counted
 from sentrank.report.content import HIGHLIGHTED, IN_PHRASE, Document, Report, Sentence
 
+_DEEPEST = 4  # Of the levels that the style sheet tells apart.
+
 
 def render(report: Report) -> str:
     """The page. It shows the first method without a script; the script adds the rest."""
@@ -61,27 +63,40 @@ def _document(number: int, document: Document, level: str) -> Iterator[str]:
         yield f'<p class="facts">{" · ".join(phrases)}</p>'
     edges = f' data-edges="{_json(document.edges)}"' if document.edges else ""
     yield f'<div class="text"{edges}><ol>'
-    paragraph = 0
+    paragraph, page = 0, 0
     for sentence in document.sentences:
-        yield _sentence(sentence, opens=sentence.paragraph != paragraph)
-        paragraph = sentence.paragraph
+        yield _sentence(sentence, sentence.paragraph != paragraph, sentence.shape.page != page)
+        paragraph, page = sentence.paragraph, sentence.shape.page
     yield "</ol></div></article>"
 
 
-def _sentence(sentence: Sentence, opens: bool) -> str:
+def _sentence(sentence: Sentence, opens: bool, turns_page: bool) -> str:
     verdicts = [
         (f"{score:.{2 if abs(score) < 1000 else 0}f}", rank, round(shade, 2), chosen)
         for score, rank, shade, chosen in sentence.verdicts
     ]
     score, rank, shade, chosen = verdicts[0]
-    text = "".join(_marked(*piece) for piece in sentence.pieces)
-    classes = " ".join(["opens"] * opens + ["chosen"] * chosen)
-    source = "" if sentence.source is None else f' data-source="{escape(sentence.source)}"'
+    shape = sentence.shape
+    kind = "record" if shape.kind == "row" and len(sentence.cells) < 2 else shape.kind
+    states = {"opens": opens, "chosen": chosen, "first": shape.is_first, kind: True}
+    classes = " ".join(name for name, holds in states.items() if holds)
+    labels = [sentence.source, f"page {shape.page}" if turns_page and shape.page else None]
+    label = " · ".join(filter(None, labels))
+    source = f' data-source="{escape(label)}"' if label else ""
+    level = f' data-level="{min(shape.level, _DEEPEST)}"' if shape.level else ""
     return (
-        f'<li class="{classes}" style="--shade:{shade}"{source} '
+        f'<li class="{classes}" style="--shade:{shade}"{source}{level} '
         f"data-verdicts='{_json(verdicts)}'>"
-        f'<b>{rank}</b><p dir="auto">{text}</p><span>{score}</span></li>'
+        f'<b>{rank}</b><p dir="auto">{_text(sentence)}</p><span>{score}</span></li>'
     )
+
+
+def _text(sentence: Sentence) -> str:
+    cells = ["".join(_marked(*piece) for piece in cell) for cell in sentence.cells]
+    if len(cells) > 1:
+        return "".join(f"<span>{cell}</span>" for cell in cells)
+    speaker = sentence.shape.speaker
+    return f"<cite><bdi>{escape(speaker)}</bdi></cite> {cells[0]}" if speaker else cells[0]
 
 
 def _marked(text: str, marks: int) -> str:

@@ -3,13 +3,14 @@ import os
 import re
 import shutil
 import subprocess
-from html import unescape
+from html import escape, unescape
 from pathlib import Path
 
 import pytest
 
 import sentrank
 from sentrank.engine.method import parse_calls
+from sentrank.io.documents.document import Block, Document
 from sentrank.report.content import gather_report
 from sentrank.report.page import render
 from sentrank.settings import Budget, Settings
@@ -157,3 +158,29 @@ def test_key_phrases_are_listed_and_marked_beside_highlights():
     assert "<u><bdi>Winter storms</bdi></u>" in page
     assert "<u>Winter storms</u> &lt;b&gt;." in page
     assert "<mark>a </mark><mark><u>winter</u></mark><u> storm</u>." in page
+
+
+def test_blocks_give_the_page_its_headings_lists_tables_code_and_speakers():
+    document = Document.of(
+        [
+            Block("Storms", "heading", 2, page=3),
+            Block("Shut the gates. Stay in.", "item", 1, page=3),
+            Block("| Site | Depth |", "row", 1, page=4),
+            Block("| North <b> | 12 |", "row", page=4),
+            Block("if wet:\n    wait()", "code"),
+            Block("The ferry is late.", "turn", speaker=MARKUP),
+        ]
+    )
+    page = render(report([document.row()], "lead"))
+    rows = re.findall(r'<li class="([^"]*)"(.*?)><b>\d+</b><p dir="auto">(.*?)</p>', page, re.S)
+    assert [(classes.split()[-1], "first" in classes, text) for classes, _, text in rows] == [
+        ("heading", True, "Storms"),
+        ("item", True, "Shut the gates."),
+        ("item", False, "Stay in."),
+        ("row", True, "<span> Site </span><span> Depth </span>"),
+        ("row", True, "<span> North &lt;b&gt; </span><span> 12 </span>"),
+        ("code", True, "if wet:\n    wait()"),
+        ("turn", True, f"<cite><bdi>{escape(MARKUP)}</bdi></cite> The ferry is late."),
+    ]
+    assert re.findall(r'data-source="([^"]*)"', page) == ["page 3", "page 4"]
+    assert re.findall(r' data-level="(\d)"', page) == ["2", "1", "1", "1"]

@@ -1,9 +1,9 @@
 """What stands side by side: the cells of a table, columns of prose, or the pieces of one line."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-
 
 from sentrank.io.documents.pdf import wording
 from sentrank.io.documents.pdf.columns import column_by_column, is_prose
@@ -192,8 +192,16 @@ def _table(grid: list[Row], vocabulary: Vocabulary) -> Iterator[Part]:
         else:
             rows.append(row)
     for row in rows:
-        texts = [vocabulary.unwrap([line.text for line in cell]) if cell else "" for cell in row]
+        texts = [
+            _escaped(vocabulary.unwrap([line.text for line in cell])) if cell else ""
+            for cell in row
+        ]
         text = Text.of(["| ", *(part for each in texts for part in (each, " | "))])[:-1]
         part = Part.of([line for cell in row for line in cell], text, "row")
         part.level = 1 if row is rows[0] else None
         yield part
+
+
+def _escaped(cell: Text) -> Text:
+    cuts = pairwise([0, *(bar.start() for bar in re.finditer(r"\|", cell.string)), None])
+    return Text.of([each for start, end in cuts for each in ("\\", cell[start:end])][1:])

@@ -42,12 +42,17 @@ def scattered(generator):
     words = ["1", "•", "(a)", "Table 1:", "low-", "x = y", "References", "´e", "abc", PROSE[:70]]
     turns = ["1 0 0 1"] * 12 + ["0 1 -1 0", "-1 0 0 1", "0 0 0 0", "900 0 0 900", "1 1 -1 1"]
     pick = generator.choice
-    return "".join(
-        text(pick([72, 90, 200, 330]), 700 - 12 * pick(range(9)), pick(words), pick([10, 10, 7, 14, 0, -9]),
-             pick("RRBICMU"), pick(["", "", "", "1 1 1 rg", "3 Tr"]), pick(turns))
-        + box(pick([60, 190]), 700 - 12 * pick(range(9)), pick([4, 100]), 4) * pick([0, 0, 1])
-        for _ in range(pick([1, 3, 40]))
-    )  # fmt: skip
+    page = ""
+    for _ in range(pick([1, 3, 40])):
+        x, y, size = (
+            pick([72, 90, 200, 330]),
+            700 - 12 * pick(range(9)),
+            pick([10, 10, 7, 14, 0, -9]),
+        )
+        state = pick(["", "", "", "1 1 1 rg", "3 Tr"])
+        page += text(x, y, pick(words), size, pick("RRBICMU"), state, pick(turns))
+        page += box(pick([60, 190]), y, pick([4, 100]), 4) * pick([0, 0, 1])
+    return page
 
 
 @pytest.mark.parametrize("seed", range(4))

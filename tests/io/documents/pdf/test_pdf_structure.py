@@ -88,11 +88,11 @@ def test_items_lose_their_marks_and_have_a_depth():
 
 def test_a_table_has_rows_with_empty_and_wrapped_cells():
     page = prose(72, 700) + cells(640, ["Site", "Depth", "Remark"], ["North", "12", "Too soft to"])
-    page += text(292, 612, "walk on") + cells(596, ["South", "", "Grazed"])
+    page += text(292, 612, "walk on") + cells(596, ["South", "", "Wet|dry"])
     assert blocks(read(page), "level")[1:] == [
         ("row", "| Site | Depth | Remark |", 1),
         ("row", "| North | 12 | Too soft to walk on |", None),
-        ("row", "| South |  | Grazed |", None),
+        ("row", r"| South |  | Wet\|dry |", None),
     ]
 
 
