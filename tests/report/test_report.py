@@ -184,3 +184,13 @@ def test_blocks_give_the_page_its_headings_lists_tables_code_and_speakers():
     ]
     assert re.findall(r'data-source="([^"]*)"', page) == ["page 3", "page 4"]
     assert re.findall(r' data-level="(\d)"', page) == ["2", "1", "1", "1"]
+
+
+def test_the_marks_of_a_plain_text_are_not_shown_twice():
+    talk = "Ann: The ferry is late.\nBen: Storms shut the port.\nAnn: We wait.\nBen: Yes."
+    page = render(
+        report([talk, "| Site | Depth |\n|---|---|\n| North | 12 |", "```\ngo()\n```"], "lead")
+    )
+    assert '"auto"><cite><bdi>Ben</bdi></cite> Storms shut the port.</p>' in page
+    assert '"auto"><span> Site </span><span> Depth </span></p>' in page
+    assert '"auto">go()</p>' in page
