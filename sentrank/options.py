@@ -26,10 +26,6 @@ from sentrank.threads import lazy
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-class Assumed(str):
-    """A default, which can be told from the same value when a caller gives it."""
-
-
 class About(NamedTuple):
     """Describes an option, as in `Annotated[int, About("How many.", minimum=1)]`."""
 
@@ -183,4 +179,4 @@ def _text(name: str, value: Any) -> str:
         value.encode()
     except UnicodeEncodeError:
         raise InputError(f"{name} is not valid Unicode: {value!r}") from None
-    return value if type(value) is Assumed else str(value)
+    return str(value)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Annotated, Any, Literal, TypedDict
 
 from sentrank.errors import InputError
-from sentrank.options import About, Assumed, Values, options_of
+from sentrank.options import About, Values, options_of
 
 DEFAULT_METHOD = "blend"
 DEFAULT_SENTENCES = 3
@@ -26,9 +26,7 @@ _input, _language, _scoring, _length, _evaluation, _output, _scale = [
 class TextOptions(TypedDict, total=False):
     language: Annotated[
         str | None,
-        _language(
-            "An ISO 639 code, an English name, auto or none.", default=Assumed("en"), metavar="NAME"
-        ),
+        _language("An ISO 639 code, an English name, auto or none.", default=AUTO, metavar="NAME"),
     ]
     stopwords: Annotated[
         Sequence[str] | None,

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 import pyarrow as pa
 
 from sentrank.api.signatures import takes_options
-from sentrank.engine.annotate.language import with_detected
+from sentrank.engine.annotate.language import language_codes
 from sentrank.engine.batch import Batch
 from sentrank.engine.discourse.induction import structure_columns
 from sentrank.errors import InputError
@@ -28,8 +28,8 @@ def read(path: AnyPath | Sequence[AnyPath], **options: Unpack[ReadOptions]) -> p
     """Read files, folders, patterns or URLs into one table of documents, with all their columns.
 
     `keep` limits the columns beside the documents' own, and `structures` or `induce` add those of
-    discourse structure. An Arrow or Parquet file of results, such as scores or summaries, comes
-    back as it was written.
+    discourse structure. Naming `language="auto"` adds the languages. An Arrow or Parquet file of
+    results, such as scores or summaries, comes back as it was written.
 
     >>> read("examples/documents.jsonl")["id"].to_pylist()
     ['harbour-storm', 'sourdough', 'library-hours']
@@ -45,7 +45,7 @@ def read(path: AnyPath | Sequence[AnyPath], **options: Unpack[ReadOptions]) -> p
     ) as run:
         corpus = run.corpus
         kept = [field for field in corpus.kept_schema if field.name not in ("id", *DOCUMENT_TYPES)]
-        tables = list(run.map(partial(_document_table, kept)))
+        tables = list(run.map(partial(_document_table, kept, options.get("language") == AUTO)))
     found = {"text", *(name for table in tables for name in table.column_names)}
     own = [(name, kind) for name, kind in DOCUMENT_TYPES.items() if name in found]
     empty = pa.schema([("id", corpus.id_type), *own, *kept]).empty_table()
@@ -76,10 +76,10 @@ def write(table: Any, path: AnyPath, *, escape_formulas: bool = True) -> None:
     write_batches(stream.schema, batches, target, escape_formulas=escape_formulas, threads=threads)
 
 
-def _document_table(kept: list[pa.Field], batch: Batch) -> pa.Table:
+def _document_table(kept: list[pa.Field], adds_language: bool, batch: Batch) -> pa.Table:
     columns = dict(zip(batch.documents.schema.names, batch.documents.columns, strict=True))
-    if batch.settings.language == AUTO:
-        columns["language"] = with_detected(columns["text"], columns.get("language"))
+    if adds_language:
+        columns["language"] = language_codes(batch)
     if batch.settings.induce:
         columns |= structure_columns(batch)
     return pa.table(columns | {field.name: batch.kept[field.name] for field in kept})

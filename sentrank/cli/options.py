@@ -5,9 +5,8 @@ from functools import partial, reduce
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
-from sentrank.options import Assumed, Option, options_of
+from sentrank.options import Option, options_of
 from sentrank.settings import DEFAULT_METHOD, Settings, SummaryOptions
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -98,11 +97,9 @@ resume = flag(
 
 def settings_of(flags: Mapping[str, Any]) -> Settings:
     """The settings among a command's flags."""
-    given, origin = {}, click.get_current_context().get_parameter_source
+    given = {}
     for name, option in Settings.options.items():
         if (value := flags.get(name)) is None or value == ():
-            continue
-        if isinstance(option.default, Assumed) and origin(name) is ParameterSource.DEFAULT:
             continue
         if option.about.metavar == "NAMES":
             value = [each.strip() for text in value for each in text.split(",")]

@@ -8,10 +8,10 @@ import pyarrow as pa
 
 from sentrank.buffers import lengths_of, listed_texts, scratch, strings_of
 from sentrank.engine.annotate.blocks import Layout, layout_of
-from sentrank.engine.annotate.language import with_detected
+from sentrank.engine.annotate.language import Identified, identify
 from sentrank.engine.context import Context
 from sentrank.engine.discourse.units import given_units, unit_spans
-from sentrank.engine.text.languages import Languages, languages_of
+from sentrank.engine.text.languages import Languages, with_lists
 from sentrank.engine.text.lexicon import Lexicon, Scan
 from sentrank.engine.text.segmentation import blocks_of, sentences_of
 from sentrank.engine.text.string_table import StringTable
@@ -21,7 +21,6 @@ from sentrank.kernels.arrays import ASIDE, PARAGRAPH, Blocks, Sentences, Spans, 
 from sentrank.kernels.offsets import code_point_spans
 from sentrank.kernels.scoring.frequency import drop_stop_words
 from sentrank.schema import COLUMN_TYPES
-from sentrank.settings import AUTO
 from sentrank.threads import lazy
 
 Shared = TypeVar("Shared")
@@ -97,11 +96,13 @@ class Batch:
             self.notes[message] = np.asarray(rows)
 
     @lazy
+    def identified(self) -> Identified:
+        return identify(self.text, self.given("language"), self.settings.language, self.note)
+
+    @lazy
     def languages(self) -> Languages:
-        column = self.given("language")
-        if self.settings.language == AUTO:
-            column = with_detected(self.documents.column("text"), column)
-        return languages_of(column, self.size, self.settings.language, self.note)
+        """Those whose stemmers and lists apply."""
+        return with_lists(self.identified.languages)
 
     @lazy
     def layout(self) -> Layout:

@@ -18,8 +18,10 @@ from sentrank.buffers import (
     values_of,
 )
 from sentrank.engine.annotate.blocks import Layout
+from sentrank.engine.annotate.language import Identified, of_groups
 from sentrank.engine.batch import Batch, Shared
 from sentrank.engine.context import Context
+from sentrank.engine.text.languages import named_languages
 from sentrank.engine.text.lexicon import Scan
 from sentrank.errors import BadDocumentsError
 from sentrank.jit.compiler import Bools, Ints
@@ -103,6 +105,12 @@ class GroupBatch(Batch):
 
     def has(self, *names: str) -> bool:
         return super().has(*names) or self._members.has(*names)
+
+    @lazy
+    def identified(self) -> Identified:
+        own = self.by_member(lambda members: members.identified)
+        named = named_languages(self.given("language"), self.size, self.settings.language)
+        return of_groups(own, self._members.text, self._offsets, named)
 
     @lazy
     def layout(self) -> Layout:

@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -87,26 +87,29 @@ def _standard_code(key: str) -> str:
 
 
 def default_code(name: str | None) -> str:
-    """Where languages are detected, every document has its own."""
-    return NO_LANGUAGE if name == AUTO else language_code(name)
+    return AUTO if name == AUTO else language_code(name)
 
 
-def languages_of(
-    column: pa.Array | None, size: int, default: str | None, note: Callable[[str, Ints], None]
-) -> Languages:
-    """Like `_named`, where a language that has no lists counts as none, and gets a `note`."""
-    codes, indices = found = _named(column, size, default)
-    if not (unlisted := [code for code in codes if code not in NAMES and code != NO_LANGUAGE]):
-        return found
-    for code in unlisted:
-        message = f"in the language {code!r} ran with no stemmer and no stop words, as it has none"
-        note(message, np.flatnonzero(indices == codes.index(code)))
-    listed = [NO_LANGUAGE if code in unlisted else code for code in codes]
-    used = sorted(set(listed))
-    return Languages(tuple(used), np.array([*map(used.index, listed)])[indices])
+def has_no_lists(code: str) -> bool:
+    return code not in NAMES and code not in (NO_LANGUAGE, AUTO)
 
 
-def _named(column: pa.Array | None, size: int, default: str | None) -> Languages:
+def with_lists(languages: Languages) -> Languages:
+    """A language that has no lists counts as none."""
+    codes, indices = languages
+    if not any(map(has_no_lists, codes)):
+        return languages
+    return numbered([NO_LANGUAGE if has_no_lists(code) else code for code in codes], indices)
+
+
+def numbered(codes: Sequence[str], indices: Ints) -> Languages:
+    """The same languages, with each code that is used listed once and in order."""
+    used = sorted({codes[number] for number in np.flatnonzero(np.bincount(indices))}) or codes[:1]
+    renumbered = np.array([used.index(code) if code in used else 0 for code in codes])
+    return Languages(tuple(used), renumbered[indices])
+
+
+def named_languages(column: pa.Array | None, size: int, default: str | None) -> Languages:
     """Resolve a `language` column, whose null and empty values mean the `default`."""
     codes = [default_code(default)]
     if column is None:
@@ -123,9 +126,7 @@ def _named(column: pa.Array | None, size: int, default: str | None) -> Languages
             faults[number] = str(error)
     if faults:
         refuse(np.isin(rows, list(faults)), lambda row: faults[rows[row]])
-    used = sorted({codes[number] for number in np.flatnonzero(np.bincount(rows))})
-    renumbered = np.array([used.index(code) if code in used else 0 for code in codes])
-    return Languages(tuple(used), renumbered[rows])
+    return numbered(codes, rows)
 
 
 def new_stemmer(code: str) -> Stemmer.Stemmer | None:

@@ -173,7 +173,7 @@ def count_label(page: Page, at: int, end: int, labels: Labels, census: Census) -
     is_new, stops = labels.counts[slot] == 0, ends_with_stop(page, end)
     if not is_new or 2 * census.speakers < SLOTS:
         labels.hashes[slot] = digest
-        labels.counts[slot] += 1
+        labels.counts[slot] += 1 + (census.speakers < 2)  # The first two speak, if any do.
     blanks = end - body - count_bytes_outside(page.data, body, end, ((BLANK, BLANK),))
     return Census(
         census.turns + 1,
