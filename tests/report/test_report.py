@@ -14,6 +14,7 @@ from sentrank.io.documents.document import Block, Document
 from sentrank.report.content import gather_report
 from sentrank.report.page import render
 from sentrank.settings import Budget, Settings
+from tests.support import command, save
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DOCUMENTS = EXAMPLES / "documents.jsonl"
@@ -86,23 +87,24 @@ def test_users_text_stays_text_and_nothing_is_fetched():
     assert not re.search(r"https?:|@import|<link", page)
 
 
-def test_the_cap_is_stated(command):
+def test_the_cap_is_stated(tmp_path, capsys):
     rows = [{"body": f"Text number {number}." * (number > 0)} for number in range(7)]
     flags = "--limit", "3", "--batch-size", "2", "--text-column", "body"
-    result = command("report", rows, "-o", "r.html", *flags)
-    page = Path("r.html").read_text("utf-8")
-    assert (result.returncode, page.count("<article")) == (0, 3)
+    command("report", save(tmp_path / "in.jsonl", rows), "-o", tmp_path / "r.html", *flags)
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert page.count("<article") == 3
     assert "the first 3 of 7 documents" in page
-    assert "the first 3 of 7 documents" in result.stderr
+    assert "the first 3 of 7 documents" in capsys.readouterr().err
 
 
-def test_a_bad_document_is_named_and_leaves_no_page(command):
+def test_a_bad_document_is_named_and_leaves_no_page(tmp_path):
     rows = [{"id": "x", "text": "One.", "edges": [{"source": 0, "target": 4}]}]
-    result = command("report", rows, "-o", "r.html")
-    assert (result.returncode, Path("r.html").exists()) == (2, False)
-    assert "'x'" in result.stderr
+    with pytest.raises(sentrank.InputError, match="'x'"):
+        command("report", save(tmp_path / "in.jsonl", rows), "-o", tmp_path / "r.html")
+    assert not (tmp_path / "r.html").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not BROWSER, reason="needs Chromium")
 def test_in_a_browser(tmp_path):
     edges = [{"source": 1, "target": 0}, {"source": 1, "target": 2, "directed": False}]

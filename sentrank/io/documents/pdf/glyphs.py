@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sentrank.io.documents.pdf.pdfium import address, function, outputs, results
+from sentrank.io.documents.pdf.pdfium import address, finite, function, outputs, results
 
 BOLD, ITALIC, FIXED, MATH, _PICTURES = 1, 2, 4, 8, 16
 _NAMES = {
@@ -76,8 +76,8 @@ def glyphs_of(text_page: Any) -> Glyphs:
     opens = np.diff(drawn_by, prepend=-1) != 0
     run, firsts, objects = np.cumsum(opens) - 1, index[opens].tolist(), drawn_by[opens].tolist()
     matrix = outputs("FPDFText_GetMatrix", page, firsts, dtype=np.float32, width=6, struct=True)
-    a, b, c, d = np.nan_to_num(matrix[:, :4]).astype(float).T
-    size = results("FPDFText_GetFontSize", page, firsts, dtype=float)
+    a, b, c, d = matrix[:, :4].T
+    size = finite(results("FPDFText_GetFontSize", page, firsts, dtype=float))
     angle = np.round(np.degrees(np.arctan2(b * np.sign(size), a * np.sign(size)))).astype(int) % 360
     size = np.abs(size * (a * d - b * c)) / np.maximum(np.hypot(a, b), 1e-9)
     origin = outputs("FPDFText_GetCharOrigin", page, firsts, dtype=float, width=2)
@@ -122,7 +122,7 @@ def _text_objects(page: int, index: np.ndarray) -> np.ndarray:
 
 def _boxes(page: int, indices: list[int]) -> np.ndarray:
     box = outputs("FPDFText_GetLooseCharBox", page, indices, dtype=np.float32, width=4, struct=True)
-    corner, opposite = np.hsplit(np.nan_to_num(box).astype(float), 2)
+    corner, opposite = np.hsplit(box, 2)
     return np.hstack([np.minimum(corner, opposite), np.maximum(corner, opposite)])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from sentrank.io.documents.pdf.glyphs import Glyphs
 from sentrank.io.documents.pdf.objects import MOST_SHAPES, PATH, TEXT, Objects, inside
-from sentrank.io.documents.pdf.pdfium import outputs, results
+from sentrank.io.documents.pdf.pdfium import finite, outputs, results
 
 _UNPAINTED = (3, 7)  # Ways of drawing text that leave no ink.
 _SMALLEST_TYPE = 1.5  # Points.
@@ -16,7 +16,7 @@ _MOST_PIXELS = 1600  # Along the longer side of a rendered page.
 
 def hidden(page: Any, glyphs: Glyphs, objects: Objects) -> np.ndarray:
     centres = glyphs.centre
-    unseen = ~inside(centres, np.array([page.get_bbox()]))[:, 0]
+    unseen = ~inside(centres, finite([page.get_bbox()]))[:, 0]
     unseen |= glyphs.size < _SMALLEST_TYPE
     texts, first, text = np.unique(glyphs.drawn_by, return_index=True, return_inverse=True)
     colours = _colours(texts)
@@ -59,7 +59,7 @@ def _may_be_hidden(
 
 def _leave_no_trace(page: Any, glyphs: Glyphs) -> np.ndarray:
     """Only the rendered page tells for sure: a word is hidden if its place is of one colour."""
-    bounds = np.array(page.get_bbox())
+    bounds = finite(page.get_bbox())
     scale = min(1.0, _MOST_PIXELS / max(*(bounds[2:] - bounds[:2]), 1))
     spare = np.r_[glyphs.box[:, :2].min(0) - bounds[:2], bounds[2:] - glyphs.box[:, 2:].max(0)]
     crop = np.maximum(np.floor(spare * scale) - 2, 0) / scale

@@ -16,7 +16,7 @@ PAGE_SHIFT = 32
 ADDED = -1
 _WIDE_GAP, _WORD_GAP = 0.9, 0.17  # In ems, as are all distances here that are not in points.
 _SHAPED = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")
-_RAISED = dict(zip(map(ord, "0123456789+-−"), map(ord, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"), strict=True))
+_RAISED = dict(zip(map(ord, "0123456789+-−()"), map(ord, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾"), strict=True))
 
 
 @dataclass(slots=True)
@@ -116,14 +116,14 @@ def joined(pieces: Sequence[Line]) -> Line:
     )
 
 
-def page_of(glyphs: Glyphs, bounds: Sequence[float], dots: np.ndarray, number: int) -> Page:
+def page_of(glyphs: Glyphs, bounds: np.ndarray, dots: np.ndarray, number: int) -> Page:
     glyphs = spelling.with_accents(glyphs)
     if not len(glyphs.code):
         return Page(0, [])
     direction = (glyphs.angle + 5) // 10 * 10 % 360  # A scan is seldom quite straight.
     usual = int(np.bincount(direction).argmax())
     left, right, base = upright(glyphs.box, glyphs.origin, direction)
-    corners = np.array(bounds).reshape(2, 2)
+    corners = bounds.reshape(2, 2)
     edges = upright(np.tile(bounds, (2, 1)), corners, np.full(2, usual))[2]
     base -= edges.min()
     em = np.maximum(glyphs.size, np.roll(glyphs.size, 1))

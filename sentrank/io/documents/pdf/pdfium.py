@@ -14,6 +14,8 @@ import numpy as np
 from sentrank.errors import InputError, import_extra
 from sentrank.io.files.limits import MAX_PAGES
 
+_FAR = 1e7
+
 # PDFium is not safe on several threads. A fork waits for the lock, so that the child inherits
 # neither a lock that nobody will release nor a call that is half done.
 _lock = threading.RLock()
@@ -80,7 +82,12 @@ def outputs(
         for column in range(1 if struct else width)
     ]
     results(name, *arguments, *pointers)
-    return table
+    return finite(table) if table.dtype.kind == "f" else table
+
+
+def finite(numbers: Any) -> np.ndarray:
+    """A damaged file may give any number. This puts the absurd ones far off the page."""
+    return np.fmax(np.fmin(np.asarray(numbers, float), _FAR), -_FAR)
 
 
 def _spread(arguments: Sequence[int | Sequence[int]]) -> list[Any]:

@@ -18,7 +18,7 @@ from sentrank.io.documents.pdf.margins import strip_margins
 from sentrank.io.documents.pdf.objects import objects_of
 from sentrank.io.documents.pdf.paragraphs import Typesetting
 from sentrank.io.documents.pdf.parts import Part, usual_type
-from sentrank.io.documents.pdf.pdfium import opened
+from sentrank.io.documents.pdf.pdfium import finite, opened
 from sentrank.io.files.limits import refuse_long
 
 
@@ -70,7 +70,7 @@ def _page(page: Any, text_page: Any, number: int, highlights: list[_Highlight]) 
             unwanted[covered] = True
         else:
             highlights.append(_Highlight(glyphs.number[covered] | number << PAGE_SHIFT, author))
-    return page_of(glyphs.without(unwanted), page.get_bbox(), objects.dots(), number)
+    return page_of(glyphs.without(unwanted), finite(page.get_bbox()), objects.dots(), number)
 
 
 def _parts(pages: list[Page]) -> list[Part]:

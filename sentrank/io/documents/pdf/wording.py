@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from operator import itemgetter
 
 _STOP = r"[.!?…。！？؟।։።]"
-_CLOSERS = r"[\"'”’»)\]」』）⁰¹²³⁴-⁹]*"
+_CLOSERS = r"[\"'”’»)\]」』）⁰¹²³⁴-⁹⁽⁾]*"
 _FINISHED = re.compile(rf"(?:{_STOP}|[:：]){_CLOSERS}(?: ?\[[\d, –-]+\])?$")
 _ABBREVIATED = re.compile(
     r"(?:\b(?:e\.g|i\.e|et al|cf|vs|Figs?|Eqs?|Dr|Mrs?|Prof|No|pp?)|(?<![^ .])[A-Z])\.$"
@@ -30,8 +30,8 @@ SECTION_NUMBER = re.compile(
 CITATION_KEY = re.compile(r"\[[\w+ ]{1,12}\] ")
 NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹*∗†‡§¶]|\d{1,3}[ .)]?[^\W\d]")
 NOTE_CALL = re.compile(
-    r"(?:(?<=[^\W\d_⁰¹²³⁴-⁹]{4})|(?<=\D[.,;:”])) ?[⁰¹²³⁴-⁹]+"
-    r"(?:[,–⁻] ?[⁰¹²³⁴-⁹]+)*(?![^\s.,;:)])"
+    r"(?:(?<=[^\W\d_⁰¹²³⁴-⁹]{4})|(?<=\D[.,;:”])) ?⁽?[⁰¹²³⁴-⁹]+"
+    r"(?:[,–⁻] ?[⁰¹²³⁴-⁹]+)*(?:⁾|(?![^\s.,;:)]))"
 )
 LEADER = re.compile(r"(?:[.·…_] ?){4}\s*(?:[A-Z]?-?\d+(?:[-–.]\d+)?|[ivxlc]+)$")
 YEAR = re.compile(r"\b(?:1[89]|20)\d\d[a-z]?\b")

@@ -70,6 +70,13 @@ def test_any_arrangement_gives_sound_blocks(seed):
     assert checked > 100
 
 
+@pytest.mark.parametrize("number", ["0", "-1", "99999999999", "9" * 45 + ".0"])
+def test_absurd_numbers_do_not_harm_the_rest(number):
+    odd = text(number, 600, "x") + text(72, 500, "y", number) + box(number, 9, number, 9)
+    odd += text(72, 400, "z", turn=f"{number} 0 0 {number}")
+    assert PROSE in read(prose(72, 700) + odd).text
+
+
 def _read_in_child():
     assert read(prose(72, 700)).text == PROSE
 
