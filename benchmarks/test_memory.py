@@ -37,6 +37,13 @@ def one_batch(table, path):
         writer.write_table(table.combine_chunks())
 
 
+def with_category(table, path):
+    """As pandas saves a category: each row group has a dictionary of several MB."""
+    urls = pa.array(f"https://example.org/{row:020}" for row in range(100_000))
+    codes = pa.array(np.arange(len(table)) % len(urls), pa.int32())
+    pq.write_table(table.set_column(0, "id", pa.DictionaryArray.from_arrays(codes, urls)), path)
+
+
 def text_files(table, path):
     """Twenty documents make a file."""
     path.mkdir()
@@ -44,9 +51,10 @@ def text_files(table, path):
         (path / f"{number}.txt").write_text("\n\n".join(batch["text"].to_pylist()))
 
 
-ENDINGS = ("parquet", "arrow", "arrows", "jsonl", "jsonl.gz", "json", "csv", "csv.zst")
+ENDINGS = ("parquet", "arrow", "arrows", "jsonl", "jsonl.gz", "jsonl.xz", "json", "csv", "csv.zst")
 INPUTS = {f"corpus.{ending}": sentrank.write for ending in ENDINGS} | {
     "one-row-group.parquet": one_row_group,
+    "category.parquet": with_category,
     "one-batch.arrow": one_batch,
     "text-files": text_files,
 }

@@ -31,6 +31,19 @@ def printed_list(count):
     return "id,sentences\n1,[" + "'Go on.' " * count + "]\n"
 
 
+def conversation(count):
+    return lines([{"messages": [{"role": "user", "content": "Go on."}] * count}])
+
+
+def category(count):
+    urls = pa.array(f"https://example.org/{n:060}" for n in range(count))
+    return pa.table({"text": ["One."] * count, "url": urls.dictionary_encode()})
+
+
+def dotted(count):
+    return lines({"text": "One.", "m": {"a": {"url": str(n)}}} for n in range(count))
+
+
 # The ending, the content at a size, the smaller size, and the keywords.
 TABLES = {
     **{f"{end} columns": (end, wide, 1_000, {}) for end in ("csv", "jsonl", "parquet", "arrow")},
@@ -41,6 +54,10 @@ TABLES = {
     "blank cells": ("csv", lambda count: "id,text\n" + f"1,One.{',' * count}\n" * 20, 6_000, {}),
     "repeated headers": ("csv", lambda count: "id,text\n1,One.\n" * count, 10_000, {}),
     "items in a cell": ("csv", printed_list, 20_000, {}),
+    "short rows": ("csv", lambda count: "id,text,year\n" + "1,One.\n" * count, 10_000, {}),
+    "messages": ("jsonl", conversation, 5_000, {}),
+    "a dictionary column": ("parquet", category, 20_000, {}),
+    "a dotted name": ("jsonl", dotted, 10_000, {"id_column": "m.a.url"}),
 }
 
 

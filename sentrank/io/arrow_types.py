@@ -73,10 +73,6 @@ def batch_bytes(batch: pa.RecordBatch) -> int:
     return sum(max(last - first, 0) + 8 * len(batch) for first, last in bounds)
 
 
-def fits(batch: pa.RecordBatch, size: int) -> bool:
-    return batch_bytes(batch) <= size
-
-
 def _bytes_before(array: pa.Array, rows: Ints) -> Ints:
     """A running size at some rows. Where offsets give it, the items between are not visited."""
     array = array.storage if isinstance(array, pa.ExtensionArray) else array

@@ -46,7 +46,7 @@ class _Members(io.RawIOBase):
     def __init__(self, file: Any, compression: str) -> None:
         self._file, self._member, self._rest = file, None, b""
         self._new: Any
-        self._error: type[Exception]
+        self._error: Any
         if compression == "gzip":  # ISA-L is about three times as fast as Arrow's zlib.
             from isal import igzip_lib
 

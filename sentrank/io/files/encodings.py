@@ -32,9 +32,6 @@ def encoding_of(data: bytes, given: str | None, place: str | None = None) -> str
     return codec_name(name)
 
 
-head_encoding = encoding_of
-
-
 def decode(data: bytes, place: str, given: str | None) -> str:
     """The text of a whole file, without its byte-order mark."""
     name = encoding_of(data, given, place)

@@ -28,7 +28,7 @@ def broken_rows(
     is_short, broken = cells < width, list[int]()
 
     def line(row: int) -> bytes:
-        return records.data[records.starts[row] : records.ends[row]].strip(b"\r\n")
+        return bytes(records.data[records.starts[row] : records.ends[row]]).strip(b"\r\n")
 
     def first_cell(row: int) -> str:
         return line(row).partition(delimiter)[0].decode(errors="replace").strip()

@@ -17,7 +17,7 @@ from sentrank.io.tables.broken_rows import broken_rows, unbroken_count
 from sentrank.io.tables.list_cells import read_list
 from sentrank.io.tables.partitions import partition_values
 from sentrank.io.tables.repeated_headers import HeaderFinder
-from sentrank.io.tables.text_tables import HEAD_BYTES, Framer, RecordReader, Records
+from sentrank.io.tables.text_tables import HEAD_BYTES, Framer, RecordReader, Records, Text
 from sentrank.io.validation.column_names import ColumnNames, NoTextError, match_columns, plain_name
 from sentrank.io.validation.dotted import column_of
 from sentrank.io.validation.from_python import TEXT_LISTS, WrongValueError
@@ -81,7 +81,7 @@ class CsvReader(RecordReader):
     def framer(self) -> Framer:
         return self._framed
 
-    def _framed(self, data: bytes, line_ends: Ints, final: bool) -> Records:
+    def _framed(self, data: Text, line_ends: Ints, final: bool) -> Records:
         records = _frame(self._delimiter, self._quoting, data, line_ends, final)
         cells, width = records.notes[:, _CELLS], len(self.names)
         if not final:
@@ -193,7 +193,7 @@ def _too_many(cells: int) -> str:
     return f"{cells:,} cells, which is past the limit of {MAX_CELLS:,} for one row"
 
 
-def _frame(delimiter: str, quoting: bool, data: bytes, line_ends: Ints, final: bool) -> Records:
+def _frame(delimiter: str, quoting: bool, data: Text, line_ends: Ints, final: bool) -> Records:
     ends, *notes = csv_records(np.frombuffer(data, np.uint8), ord(delimiter), quoting, final)
     bounds, rows = np.concatenate([[0], ends]), np.flatnonzero(notes[_FILLED])
     stacked = np.stack([*notes, np.zeros(len(ends), np.int64)], axis=1)[rows]

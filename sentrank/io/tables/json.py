@@ -18,7 +18,7 @@ from sentrank.io.files.sources import Source
 from sentrank.io.reader import Column, Request
 from sentrank.io.tables.mappings import columns_of, keys_beside_text, keys_of, match_keys
 from sentrank.io.tables.partitions import partition_values
-from sentrank.io.tables.text_tables import HEAD_BYTES, Framer, RecordReader, Records
+from sentrank.io.tables.text_tables import HEAD_BYTES, Framer, RecordReader, Records, Text
 from sentrank.io.validation import from_python
 from sentrank.io.validation.column_names import (
     ColumnNames,
@@ -202,7 +202,7 @@ class JsonReader(RecordReader):
         return from_python.id_type_of(columns_of(items, self._first_columns, {})[0]["id"])
 
 
-def _lines(data: bytes, line_ends: Ints, final: bool) -> Records:
+def _lines(data: Text, line_ends: Ints, final: bool) -> Records:
     return Records(data, line_ends, *filled_lines(np.frombuffer(data, np.uint8), line_ends, final))
 
 
@@ -212,17 +212,17 @@ class _Values:
     def __init__(self, name: str, in_array: bool) -> None:
         self._name, self._open, self._closed = name, in_array, False
 
-    def __call__(self, data: bytes, line_ends: Ints, final: bool) -> Records:
+    def __call__(self, data: Text, line_ends: Ints, final: bool) -> Records:
         text = np.frombuffer(data, np.uint8)
         starts, ends = json_values(text)
         used = int(ends[-1]) if len(ends) else 0
-        rest = data[used:].lstrip(b", \t\r\n")
+        rest = bytes(data[used:]).lstrip(b", \t\r\n")
         used = len(data) - len(rest)
         if self._open and len(closers := np.flatnonzero(text[starts] == ord("]"))):
-            self._open, self._closed = False, True
-            rest, starts, ends = data[ends[closers[0]] :], starts[: closers[0]], ends[: closers[0]]
+            self._open, self._closed, last = False, True, closers[0]
+            rest, starts, ends = bytes(data[ends[last] :]), starts[:last], ends[:last]
         elif self._closed:
-            rest = data
+            rest = bytes(data)
         if self._closed and rest.strip():
             raise InputError(f"{self._name}: not valid JSON: there is more after the array ends")
         if final and rest.strip():  # A value that never ends; parsing it says why.
@@ -242,9 +242,11 @@ def _arrow_columns(records: Records, kinds: dict[str, pa.DataType]) -> dict[str,
         if len(table) != len(records):
             return None
         for name in kinds:
-            array = table[column_of(name)].chunk(0)
-            if isinstance(name, Dotted) and (array := column_at(array, name.path)).null_count:
-                return None  # A key may hold a dot itself.
+            array: Any = table[column_of(name)].chunk(0)
+            if isinstance(name, Dotted):
+                array = column_at(array, name.path)
+                if array is None or array.null_count:  # A key may hold a dot itself.
+                    return None
             if array.null_count < len(table):
                 array.validate()
                 found[name] = array

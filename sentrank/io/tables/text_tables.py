@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import offsets_of
+from sentrank.buffers import offsets_of, scratch
 from sentrank.errors import InputError, warn
 from sentrank.io.files.encodings import encoding_of, undecodable
 from sentrank.io.files.sources import Source
@@ -31,12 +31,14 @@ from sentrank.jit.compiler import Ints
 HEAD_BYTES = 1 << 18
 _ENDLESS = 1 << 62
 
+Text = bytes | memoryview
+
 
 @dataclass
 class Records:
     """Some records of a file, as UTF-8 unless the file is faulty."""
 
-    data: bytes
+    data: Text
     line_ends: Ints
     starts: Ints
     ends: Ints
@@ -57,7 +59,7 @@ class Records:
 
     def texts(self) -> list[bytes]:
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
-        return [self.data[start:end] for start, end in spans]
+        return [bytes(self.data[start:end]) for start, end in spans]
 
     def joined(self) -> pa.Buffer:
         """The records on lines of their own, copied only if something lies between them."""
@@ -67,7 +69,7 @@ class Records:
 
 
 # From some text, its line ends and whether the file ends there, to its records.
-Framer = Callable[[bytes, Ints, bool], Records]
+Framer = Callable[[Text, Ints, bool], Records]
 
 
 class RecordReader(Reader):
@@ -159,9 +161,13 @@ class RecordReader(Reader):
                     raise InputError(f"{place}: {TOO_LARGE}")
                 # Doubling keeps the work on a long record linear.
                 wanted = min(max(step, len(rest)), MAX_RECORD_BYTES + 1 - len(rest))
-                data = rest + stream.read(min(wanted, stop - position - len(rest)))
-                final = len(data) == len(rest)
-                line_ends = np.flatnonzero(np.frombuffer(data, np.uint8) == self.newline)
+                wanted = min(wanted, stop - position - len(rest))
+                text = scratch(len(rest) + wanted, np.uint8)
+                text.data[: len(rest)] = rest
+                text = text[: len(rest) + stream.readinto(text.data[len(rest) :])]
+                data, final = text.data, len(text) == len(rest)
+                is_end = np.equal(text, self.newline, out=scratch(len(text), np.bool_))
+                line_ends = np.flatnonzero(is_end)
                 records = frame_of(data, line_ends, final)
                 records.first_line = line
                 records, used = self.rows_among(records), records.used
@@ -171,7 +177,7 @@ class RecordReader(Reader):
                     told = file.tell()
                 elif records.notice:
                     warn(records.notice)
-                position, rest = position + used, data[used:]
+                position, rest = position + used, bytes(data[used:])
 
     def as_utf8(self, records: Records, faults: dict[int, str]) -> Records:
         """Convert the records that are not UTF-8. One that cannot be decoded is emptied."""
@@ -221,7 +227,7 @@ class RecordReader(Reader):
             yield stream, file
 
 
-def _is_utf8(data: bytes | memoryview) -> bool:
+def _is_utf8(data: Text) -> bool:
     buffers = [None, pa.py_buffer(struct.pack("=ii", 0, len(data))), pa.py_buffer(data)]
     try:
         pa.Array.from_buffers(pa.string(), 1, buffers).validate(full=True)

@@ -70,7 +70,9 @@ class XlsxReader(Reader):
 
     def _reader(self, place: str, rows: Cells) -> CsvReader:
         content = _as_csv(rows, place)
-        source = Source(place, "sheet.csv", len(content), within=self.source.within, content=content)
+        source = Source(
+            place, "sheet.csv", len(content), within=self.source.within, content=content
+        )
         return CsvReader(source, self._request)
 
 

@@ -58,6 +58,8 @@ def column_of(values: list[Any], name: str, kind: pa.DataType, faults: dict[int,
 
 def id_type_of(values: Sequence[Any]) -> pa.DataType | None:
     """Integers if every id is one, else strings; None if there are no ids."""
+    if set(map(type, values)) == {int}:
+        values = [min(values), max(values)]
     given = [value for value in values if not is_missing(value)]
     if not given:
         return None

@@ -35,9 +35,9 @@ def _turn(message: Any) -> Block:
     # A call of a tool has a role and no content.
     if not (isinstance(message, Mapping) and {"content", "tool_calls"} & message.keys()):
         raise WrongValueError("each item of messages must be an object with a role and a content")
-    content, role = message.get("content"), message.get("role")
+    content: Any = message.get("content")
     parts = map(_text_of, content if is_list(content) else [content])
-    return Block("\n\n".join(filter(None, parts)), "turn", speaker=role)
+    return Block("\n\n".join(filter(None, parts)), "turn", speaker=message.get("role"))
 
 
 def _text_of(part: Any) -> str:
