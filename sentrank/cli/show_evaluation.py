@@ -8,9 +8,11 @@ import click
 
 from sentrank.cli.messages import printable, show
 from sentrank.errors import counted
-from sentrank.evaluation.plan import MEASURES, PHRASE_MEASURES, RATING_MEASURES, Plan
+from sentrank.evaluation.plan import MEASURES, PHRASE_MEASURES, RATING_MEASURES, WORDS, Plan
 from sentrank.evaluation.ratings import SIGNIFICANCE
 from sentrank.evaluation.results import Results, Row
+from sentrank.evaluation.verdict import best_method, tests_against
+from sentrank.settings import Budget
 
 _RATERS = "(raters' agreement)"
 _GAP = "  "
@@ -50,10 +52,12 @@ def show_findings(results: Results) -> None:
 
 
 def _title(plan: Plan) -> str:
-    budget = {name: value for name, value in vars(plan.budget).items() if name != "tokenizer"}
-    notes = [
-        name if value is True else f"{name} {value:g}" for name, value in budget.items() if value
-    ]
+    budget = {
+        name: value
+        for name, value in vars(plan.budget).items()
+        if name != "tokenizer" and value != Budget.options[name].default
+    }
+    notes = [name if value is True else f"{name} {value}" for name, value in budget.items()]
     notes = notes if plan.scores_sentences else []
     notes += ["ROUGE stemmed" if plan.rouge_stem else "ROUGE unstemmed"]
     notes += ["best reference"] * (plan.combine == "best")
@@ -100,12 +104,12 @@ def _cell(row: Row, documents: int) -> str:
     if row["mean"] is None:
         return " undefined"
     count = f" ({row['documents']:,})" * (row["documents"] < documents)
-    return f"{row['mean']: .3f} ±{(row['high'] - row['low']) / 2:.3f}{count}"
+    digits = 1 if row["measure"] == WORDS else 3
+    return f"{row['mean']: .{digits}f} ±{(row['high'] - row['low']) / 2:.{digits}f}{count}"
 
 
 def _best(rows: Mapping[str, Row]) -> str | None:
-    defined = [name for name, row in rows.items() if row["mean"] is not None and name != _RATERS]
-    return max(defined, key=lambda name: rows[name]["mean"]) if len(defined) > 1 else None
+    return best_method({name: row for name, row in rows.items() if name != _RATERS})
 
 
 def _notes(columns: Columns, statistics: Sequence[Row]) -> Iterator[str]:
@@ -118,7 +122,7 @@ def _notes(columns: Columns, statistics: Sequence[Row]) -> Iterator[str]:
     for heading, rows in columns.items():
         own, best = [row for row in statistics if _heading(row) == heading], _best(rows)
         parts = [_anova(row) for row in own if row["statistic"] == "anova" and row["p"] is not None]
-        tests = [row for row in own if row["other"] and best in (row["method"], row["other"])]
+        tests = tests_against(best, own)
         if parts := parts + ([_verdict(str(best), tests)] if tests else []):
             yield f"{heading}: {' '.join(parts)}"
 
@@ -128,13 +132,9 @@ def _anova(row: Row) -> str:
     return f"F({row['df_between']}, {row['df_within']}) = {row['value']:.2f}, {p}."
 
 
-def _verdict(best: str, tests: Sequence[Row]) -> str:
+def _verdict(best: str, tests: Mapping[str, float]) -> str:
     """Whether the paired, corrected tests tell the best method from the others."""
-    close = [
-        row["other"] if row["method"] == best else row["method"]
-        for row in tests
-        if row["p_corrected"] >= SIGNIFICANCE
-    ]
+    close = [name for name, p in tests.items() if p >= SIGNIFICANCE]
     if not close:
         return f"{best} leads, significantly in {counted(len(tests), 'paired test')}."
     rivals = "any other" if len(close) == len(tests) > 1 else ", ".join(close)

@@ -4,11 +4,9 @@ import numpy as np
 
 from sentrank.buffers import decoded, lists_of, owners, strings_of
 from sentrank.engine.batch import Batch
-from sentrank.engine.select.selection import Selection
 from sentrank.engine.text.unicode import fold
 from sentrank.jit.compiler import Bools, Floats
 from sentrank.kernels.arrays import Strings
-from sentrank.kernels.scoring.selection import join_chosen
 
 
 class Answers:
@@ -25,10 +23,10 @@ class Answers:
     def __bool__(self) -> bool:
         return bool(self._answers)
 
-    def recall_of_extracts(self, selection: Selection, given: Bools) -> Floats:
-        offsets, chosen, _, spans = selection
-        text, bounds, _ = join_chosen(self._batch.text.data, spans, offsets, chosen)
-        return self.recall(Strings(text, bounds), given)
+    @property
+    def documents(self) -> list[int]:
+        """The rows that have any."""
+        return list(self._answers)
 
     def recall(self, summaries: Strings, given: Bools) -> Floats:
         """1 where a summary has one of its answers, and NaN where either is missing."""

@@ -10,10 +10,12 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.select.selection import Selection, select, select_by
 from sentrank.evaluation.answers import Answers
 from sentrank.evaluation.columns import read_references, read_scores, read_summaries
-from sentrank.evaluation.plan import ANSWER_RECALL, Plan, Series
+from sentrank.evaluation.plan import ANSWER_RECALL, MEASURES, WORDS, Plan, Series
 from sentrank.evaluation.ratings import Ratings
 from sentrank.evaluation.references import References
+from sentrank.evaluation.summaries import texts_of, word_counts
 from sentrank.jit.compiler import Bools, Floats
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.evaluation.correlation import average_ranks
 from sentrank.kernels.scoring.ranking import rank_scores
 
@@ -35,11 +37,23 @@ def measure(plan: Plan, keep: tuple[str, ...], batch: Batch) -> Measured:
     def add(method: str, found: Iterable[tuple[str, Floats]]) -> None:
         values.update((Series(method, name), each) for name, each in found)
 
-    def add_extracts(method: str, selection: Selection, given: Bools) -> None:
+    # Unless it is asked for by name, a length is given only beside a measure of that summary.
+    has_length = np.full(batch.size, plan.measures != MEASURES and WORDS in plan.measures)
+    if WORDS in plan.measures:
+        has_length[references.documents if references else []] = True
+        has_length[answers.documents] = True
+    summarises = references or answers or has_length.any()
+
+    def add_summaries(method: str, texts: Strings, given: Bools) -> None:
         if references:
-            add(method, references.measure_extracts(selection, given))
+            add(method, references.measure(texts, given))
         if answers:
-            add(method, [(ANSWER_RECALL, answers.recall_of_extracts(selection, given))])
+            add(method, [(ANSWER_RECALL, answers.recall(texts, given))])
+        if has_length.any():
+            add(method, [(WORDS, np.where(given & has_length, word_counts(batch, texts), np.nan))])
+
+    def add_extracts(method: str, selection: Selection, given: Bools) -> None:
+        add_summaries(method, texts_of(batch, selection), given)
 
     if plan.references in batch.kept:  # For `oracle`.
         batch.references = read_references(batch, plan.references)
@@ -53,23 +67,18 @@ def measure(plan: Plan, keep: tuple[str, ...], batch: Batch) -> Measured:
                 (each for each in phrases.measure(call, plan.top) if each[0] in plan.measures),
             )
     for call in plan.calls:
-        if ratings or not (
-            references or answers or has_phrases
-        ):  # A greedy method's scores cost more.
+        if ratings or not (summarises or has_phrases):  # A greedy method's scores cost more.
             values.update(ratings.measure(call.label, call.scores(batch)))
-        if references or answers:
+        if summarises:
             add_extracts(call.label, select(batch, call, plan.budget), np.ones(batch.size, bool))
     for name in plan.scores:
         (scores, given), offsets = read_scores(batch, name), batch.sentences.offsets
         known = np.repeat(given, np.diff(offsets))
         values.update(ratings.measure(name, np.where(known, scores, np.nan)))
-        if references or answers:  # Ranking merges close scores, which these must not be.
+        if summarises:  # Ranking merges close scores, which these must not be.
             ranks = rank_scores(offsets, -average_ranks(offsets, scores), 0.0)
             add_extracts(name, select_by(batch, scores, ranks, plan.budget), given)
     for name in plan.summaries:
-        if references:
-            add(name, references.measure_summaries(*read_summaries(batch, name)))
-        if answers:
-            add(name, [(ANSWER_RECALL, answers.recall(*read_summaries(batch, name)))])
+        add_summaries(name, *read_summaries(batch, name))
     kept = [batch.kept[name] for name in keep]
     return Measured(batch.documents["id"], kept, values, ratings.many_valued)

@@ -1,6 +1,7 @@
 """Summaries against references: ROUGE, and the measures of Zhang and others (2003)."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,8 @@ import numpy as np
 from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.refusals import refuse_items
-from sentrank.engine.select.selection import Selection
 from sentrank.engine.text.lexicon import expected_words
-from sentrank.engine.text.rouge_tokens import Passages, Tokenizer, lines_of
+from sentrank.engine.text.rouge_tokens import Passages, Tokenizer
 from sentrank.engine.text.segmentation import split_sentences
 from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import character_kinds
@@ -24,6 +24,7 @@ from sentrank.evaluation.plan import (
 )
 from sentrank.evaluation.ratings import group_means
 from sentrank.evaluation.rouge import Overlap, pair_lengths, rouge
+from sentrank.evaluation.summaries import rouge_lines
 from sentrank.jit.compiler import Bools, Floats, Ids, Ints
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.evaluation.overlap import matched_shares, split_extracts, term_overlaps
@@ -54,32 +55,18 @@ class References:
         return cls(batch, plan, texts, documents) if len(documents) else None
 
     def __init__(self, batch: Batch, plan: Plan, texts: Strings, documents: Ints) -> None:
-        self._batch, self._plan, self._texts, self._documents = batch, plan, texts, documents
+        self._batch, self._plan, self._texts, self.documents = batch, plan, texts, documents
         room = expected_words(len(texts.data) // 4)
         self._plain = Tokenizer(False, room)
         self._tokenizer = Tokenizer(True, room) if plan.rouge_stem else self._plain
         self._terms, self._keys = StringTable(), StringTable()
 
-    def measure_extracts(self, selection: Selection, given: Bools) -> Values:
-        """Measure summaries that are made of the documents' own sentences."""
-        offsets, chosen, _, own = selection
-        summaries = Passages(self._batch.text.data, offsets, own.starts[chosen], own.ends[chosen])
-        return self._measure(summaries, lambda: (summaries, self._as_extracts), given)
-
-    def measure_summaries(self, texts: Strings, given: Bools) -> Values:
-        """Measure a text for each document, without a look at the document."""
-
-        def sentences() -> tuple[Passages, SentenceTerms]:
-            split = self._split(texts, np.arange(self._batch.size))
-            return Passages(texts.data, *split[:3]), self._as_prose
-
-        return self._measure(lines_of(texts), sentences, given)
-
-    def _measure(
-        self, lines: Passages, sentences: Callable[[], tuple[Passages, SentenceTerms]], given: Bools
-    ) -> Values:
-        plan = self._plan
-        pairs = self._pairs(self._tokenizer(lines), self._tokens, self._tokenizer.vocabulary_size)
+    def measure(self, texts: Strings, given: Bools) -> Values:
+        """Measure a summary for each document."""
+        plan, rows = self._plan, np.arange(self._batch.size)
+        split = cache(partial(self._split, texts, rows))
+        lines = self._tokenizer(self._lines(texts, split))
+        pairs = self._pairs(lines, self._tokens, self._tokenizer.vocabulary_size)
         if plan.wants([*ROUGE_MEASURES["rougeL"], *ROUGE_MEASURES["rougeLsum"]]) or plan.match < 1:
             self._refuse_long(pairs)
         for variant, names in ROUGE_MEASURES.items():
@@ -88,8 +75,7 @@ class References:
                 yield from self._combined(names, overlap, overlap.f1, given)
         if not plan.wants([*TERM_MEASURES, *SENTENCE_MEASURES]):
             return
-        passages, references = sentences()
-        summaries = self._analysed(passages, np.arange(self._batch.size))
+        summaries, references = self._sentence_terms(texts, split(), rows), self._reference_terms
         pairs = self._pairs(summaries.terms, references.terms, self._terms.size)
         cosines, *keywords = term_overlaps(pairs)
         yield from self._combined(TERM_MEASURES[:1], (cosines,), cosines, given)
@@ -102,42 +88,50 @@ class References:
         yield from self._combined(SENTENCE_MEASURES, shares, Overlap.of(*shares).f1, given)
 
     def _pairs(self, summaries: Texts, references: Texts, vocabulary_size: int) -> Pairs:
-        each = np.arange(len(self._documents))
-        return Pairs(summaries, references, self._documents, each, vocabulary_size)
+        each = np.arange(len(self.documents))
+        return Pairs(summaries, references, self.documents, each, vocabulary_size)
 
     def _combined(
         self, names: Sequence[str], parts: Sequence[Floats], merits: Floats, given: Bools
     ) -> Values:
         """Each document's mean over its references, or its values for the one of most merit."""
-        counted = given[self._documents]
+        counted = given[self.documents]
         if self._plan.combine == "best":
-            best_first = np.lexsort((-merits, self._documents))
-            counted[best_first[np.diff(self._documents, prepend=-1) == 0]] = False
+            best_first = np.lexsort((-merits, self.documents))
+            counted[best_first[np.diff(self.documents, prepend=-1) == 0]] = False
         for name, values in zip(names, parts, strict=True):
             if name in self._plan.measures:
-                yield name, group_means(self._documents[counted], values[counted], self._batch.size)
+                yield name, group_means(self.documents[counted], values[counted], self._batch.size)
 
     @lazy
     def _tokens(self) -> Texts:
-        tokens = self._tokenizer(lines_of(self._texts))
-        empty = self._documents[np.diff(tokens.lines[tokens.offsets]) == 0]
+        tokens = self._tokenizer(self._lines(self._texts, lambda: self._sentences))
+        empty = self.documents[np.diff(tokens.lines[tokens.offsets]) == 0]
         self._batch.note("had a reference with no words, which scores 0", np.unique(empty))
         return tokens
 
     @lazy
     def _sentences(self) -> Sentences:
-        return self._split(self._texts, self._documents)
+        return self._split(self._texts, self.documents)
 
     @lazy
-    def _as_prose(self) -> SentenceTerms:
-        return self._analysed(Passages(self._texts.data, *self._sentences[:3]), self._documents)
+    def _reference_terms(self) -> SentenceTerms:
+        return self._sentence_terms(self._texts, self._sentences, self.documents)
 
-    @lazy
-    def _as_extracts(self) -> SentenceTerms:
-        """A reference made of its document's sentences keeps them, however they were split."""
-        document = self._batch.text.data, self._batch.sentences, character_kinds()
-        spans = split_extracts(self._texts, self._sentences, self._documents, *document)
-        return self._analysed(Passages(self._texts.data, *spans), self._documents)
+    def _lines(self, texts: Strings, split: Callable[[], Sentences]) -> Passages:
+        if self._plan.wants(ROUGE_MEASURES["rougeLsum"]):  # No other measure knows of lines.
+            return rouge_lines(texts, split())
+        return Passages(
+            texts.data, np.arange(len(texts.offsets)), texts.offsets[:-1], texts.offsets[1:]
+        )
+
+    def _sentence_terms(self, texts: Strings, split: Sentences, documents: Ints) -> SentenceTerms:
+        """A text made of its document's sentences keeps them, however they were split."""
+        spans = split[:3]
+        if self._plan.scores_sentences:
+            document = self._batch.text.data, self._batch.sentences, character_kinds()
+            spans = split_extracts(texts, split, documents, *document)
+        return self._analysed(Passages(texts.data, *spans), documents)
 
     def _split(self, texts: Strings, documents: Ints) -> Sentences:
         languages = self._batch.languages.take(documents)
@@ -154,7 +148,7 @@ class References:
     def _refuse_long(self, pairs: Pairs) -> None:
         summaries, references = pair_lengths(pairs)
         refuse_items(
-            np.searchsorted(self._documents, np.arange(self._batch.size + 1)),
+            np.searchsorted(self.documents, np.arange(self._batch.size + 1)),
             summaries * references > LARGEST_TABLE,
             lambda _, pair: (
                 f"a summary of {summaries[pair]:,} words and a reference of "

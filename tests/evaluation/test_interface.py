@@ -56,7 +56,7 @@ def test_documents_values_carry_ids_and_kept_columns(corpus):
     )
     table.validate(full=True)
     assert table.column_names == ["id", "method", "measure", "value", "genre"]
-    assert table["id"].to_pylist()[::17] == [each["id"] for each in corpus]
+    assert table["id"].to_pylist()[::18] == [each["id"] for each in corpus]
 
 
 @pytest.mark.parametrize("per_document", [False, True])

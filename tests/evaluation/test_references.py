@@ -94,16 +94,18 @@ def test_a_perfect_match_ignores_case_and_punctuation_alone(paired):
 
 @pytest.mark.parametrize("summary", ["", " \n", "?! …"])
 def test_a_summary_without_words_scores_zero(paired, summary):
-    assert paired(summary, "Storms came.") == dict.fromkeys(REFERENCE_MEASURES, 0)
+    assert paired(summary, "Storms came.") == dict.fromkeys([*REFERENCE_MEASURES, "words"], 0)
     with pytest.warns(InputWarning, match="1 document had a reference with no words"):
-        assert paired(summary, summary) == dict.fromkeys(REFERENCE_MEASURES, 0)
+        assert paired(summary, summary) == dict.fromkeys([*REFERENCE_MEASURES, "words"], 0)
 
 
 @pytest.mark.parametrize(
     ("text", "language"), [("Шторм закрыл порт.", "ru"), ("风暴关闭了港口。", "zh")]
 )
 def test_identical_texts_score_one(paired, text, language):
-    assert paired(text, text, language=language) == dict.fromkeys(REFERENCE_MEASURES, 1)
+    assert paired(text, text, language=language, measures=REFERENCE_MEASURES) == dict.fromkeys(
+        REFERENCE_MEASURES, 1
+    )
 
 
 def test_long_texts_do_not_overflow(paired):
@@ -132,7 +134,7 @@ def test_references_can_be_measured_against_themselves(means):
 
 def test_pairs_never_touch_the_documents():
     document = {"text": 7, "theirs": "Rain fell.", "references": "Rain."}
-    assert len(sentrank.evaluate([document], summaries="theirs")) == len(REFERENCE_MEASURES)
+    assert len(sentrank.evaluate([document], summaries="theirs")) == len(REFERENCE_MEASURES) + 1
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 """`sentrank evaluate`."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,10 +32,13 @@ def evaluate(**flags: Any) -> None:
     """Measure methods against people's ratings and reference summaries.
 
     INPUT is a file, folder, glob or URL, or - for standard input. It needs a column of `ratings`,
-    `references`, `answers` or `keyphrases`.
+    `references`, `answers` or `keyphrases`. -o x.md or -o x.tex writes a table for a paper.
     """
+    from pyarrow import Table
+
     from sentrank.cli.messages import reporting
     from sentrank.cli.show_evaluation import show_findings
+    from sentrank.evaluation.paper import is_for_paper, write_for_paper
     from sentrank.io.writers.batches import write_batches
 
     plan, target = _plan(flags), flags["output"]
@@ -45,7 +49,10 @@ def evaluate(**flags: Any) -> None:
     escape = flags["escape_formulas"]
     with reporting() as progress:
         evaluation = _evaluated(flags, plan, progress)
-        if target is not None:
+        if target is not None and is_for_paper(target):
+            schema, means = evaluation.output()
+            write_for_paper(Table.from_batches(means, schema), target)
+        elif target is not None:
             write_batches(*evaluation.output(), target, escape_formulas=escape)
         if flags["statistics"] is not None:
             rows = evaluation.statistics()
@@ -72,8 +79,8 @@ def _check_targets(flags: Mapping[str, Any], output: str | None) -> None:
     from sentrank.io.files.sources import is_url
     from sentrank.io.writers.batches import output_format
 
-    given = [
-        (output, output_format),
+    given: list[tuple[str | None, Callable[[str], Any]]] = [
+        (output, partial(_check_output, flags["per_document"])),
         (flags["statistics"], output_format),
         (flags["plot"], chart_format),
     ]
@@ -86,6 +93,16 @@ def _check_targets(flags: Mapping[str, Any], output: str | None) -> None:
         check(target)
         if not is_url(target) and not (folder := Path(target).expanduser().parent).is_dir():
             raise InputError(f"{target}: cannot write it: the folder {folder} does not exist")
+
+
+def _check_output(per_document: bool, target: str) -> None:
+    from sentrank.evaluation.paper import is_for_paper
+    from sentrank.io.writers.batches import output_format
+
+    if not is_for_paper(target):
+        output_format(target)
+    elif per_document:
+        raise InputError(f"{target}: this is a table of means, so leave out --per-document")
 
 
 def _evaluated(flags: Mapping[str, Any], plan: "Plan", progress: Any) -> "Evaluation":
