@@ -1,9 +1,9 @@
 """The `sentrank` command: finding subcommands, and turning failures into one line."""
 
+import errno
 import gc
 import os
 import pkgutil
-import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -15,10 +15,19 @@ import click
 from sentrank import __version__
 from sentrank.cli import commands
 from sentrank.cli.messages import say
+from sentrank.cli.signals import catch_signals, exit_interrupted, signalled
 from sentrank.errors import InputError, InputWarning, ReadError, unknown
+
+_EXHAUSTED = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE}
 
 
 class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt as error:  # click would print an empty line.
+            raise click.Abort from error
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
 
@@ -37,38 +46,56 @@ def sentrank() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit with 0 on success, 2 for a wrong call or bad input, and 1 for anything else."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # It cleans up as Ctrl-C does.
-    _spare_start_up()
-    warnings.simplefilter("always", InputWarning)
-    warnings.showwarning = _show_warning
     try:
-        status = sentrank.main(  # On Windows, click would take a query such as "why?" for a glob.
-            arguments, prog_name="sentrank", standalone_mode=False, windows_expand_args=False
+        catch_signals()
+        _spare_start_up()
+        warnings.simplefilter("always", InputWarning)
+        warnings.showwarning = _show_warning
+        status = _status_of(arguments)
+    except BaseException as error:  # An interrupt may have become any error on its way.
+        if signalled or isinstance(error, click.Abort | KeyboardInterrupt):
+            exit_interrupted()
+        raise
+    gc.freeze()  # Nothing needs to be collected at the exit.
+    sys.exit(status or 0)
+
+
+def _status_of(arguments: Sequence[str] | None) -> int | None:
+    try:
+        status: int | None = sentrank.main(
+            arguments,
+            prog_name="sentrank",
+            standalone_mode=False,
+            windows_expand_args=False,  # It would take a query such as "why?" for a glob.
         )
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
-        status = 2
+        return 2
     except click.ClickException as error:
-        status = _fail(error.format_message(), 2)
-    except InputError as error:
-        status = _fail(str(error), 1 if isinstance(error, ReadError) else 2)
-    except (click.Abort, KeyboardInterrupt):
-        _fail("interrupted", 1)
-        sys.stderr.flush()
-        os._exit(1)  # All is cleaned up, and Python would wait for the kernels that still run.
-    except BrokenPipeError:  # The reader has what it wanted, as with `| head`.
-        _drop_output()
-        status = 1
-    except MemoryError:
-        status = _fail("out of memory; try fewer --threads", 1)
-    except OSError as error:
-        is_known = error.errno and error.errno > 0
-        cause = os.strerror(error.errno or 0) if is_known else error.strerror or str(error)
-        status = _fail(f"{error.filename}: {cause}" if error.filename else cause, 1)
-        _drop_output()
-    gc.freeze()  # Nothing needs to be collected at the exit.
-    sys.exit(status or 0)
+        return _fail(error.format_message(), 2)
+    except (InputError, MemoryError, OSError) as error:
+        return _explain(error)
+    return status
+
+
+def _explain(error: Exception) -> int:
+    """Where memory or room ran out, that is the cause, whatever was being read."""
+    causes: list[BaseException] = [error]
+    while (earlier := causes[-1].__cause__ or causes[-1].__context__) and earlier not in causes:
+        causes.append(earlier)
+    numbers = {each.errno for each in causes if isinstance(each, OSError)}
+    if errno.ENOMEM in numbers or any(isinstance(each, MemoryError) for each in causes):
+        return _fail("out of memory; try fewer --threads", 1)
+    if isinstance(error, InputError):
+        is_the_system = isinstance(error, ReadError) or numbers & _EXHAUSTED
+        return _fail(str(error), 1 if is_the_system else 2)
+    _drop_output()
+    if isinstance(error, BrokenPipeError) or not isinstance(error, OSError):
+        return 1  # The reader has what it wanted, as with `| head`.
+    is_known = error.errno and error.errno > 0
+    cause = os.strerror(error.errno or 0) if is_known else error.strerror or str(error)
+    return _fail(f"{error.filename}: {cause}" if error.filename else cause, 1)
 
 
 def _spare_start_up() -> None:
@@ -78,6 +105,8 @@ def _spare_start_up() -> None:
 
 
 def _fail(message: str, status: int) -> int:
+    if signalled:
+        exit_interrupted()
     say(f"error: {message}")
     return status
 

@@ -1,19 +1,26 @@
 """The command as a user meets it."""
 
+import errno
 import json
+import multiprocessing
 import os
 import pty
 import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import pyarrow.parquet as pq
 import pytest
 
 import sentrank
+from sentrank import InputError, cli
+from sentrank.cli import delivery
 from sentrank.engine.method import method_names
+from tests.support import wait_until
 
 COMMAND = [sys.executable, "-m", "sentrank"]
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -26,9 +33,25 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def run(*arguments, **options):
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
-    return subprocess.run([*COMMAND, *arguments], check=False, **options)
+def run(*arguments, input="", stdout=None, before=lambda: None):
+    """Run the command in a forked child, which has the imports and kernels already."""
+
+    def child():
+        for number, file in enumerate((given, stdout or printed, said)):
+            os.dup2(file if isinstance(file, int) else file.fileno(), number)
+        sys.stdin, sys.stdout, sys.stderr = map(open, range(3), "rww")
+        before()
+        cli.main(list(map(str, arguments)))
+
+    with TemporaryFile("w+") as given, TemporaryFile("w+") as printed, TemporaryFile("w+") as said:
+        given.write(input)
+        given.seek(0)
+        process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
+        process.start()
+        process.join(120)
+        printed.seek(0)
+        said.seek(0)
+        return subprocess.CompletedProcess(arguments, process.exitcode, printed.read(), said.read())
 
 
 def messages(result):
@@ -113,7 +136,7 @@ def test_a_full_disk_gets_one_line_and_status_1():
     assert "No space left" in line
 
 
-@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_run_leaves_nothing_behind(sent):
     command = [*COMMAND, "rank", "-", "-m", "luhn", "-o", "out.parquet"]
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -126,13 +149,62 @@ def test_an_interrupted_run_leaves_nothing_behind(sent):
         process.send_signal(sent)
         errors = process.communicate()[1]
     assert (process.returncode, errors.splitlines()[-1]) == (1, "sentrank: error: interrupted")
-    assert "Traceback" not in errors
+    assert all("compiling" in line for line in errors.splitlines()[:-1])
     assert not any(Path().iterdir())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_while_compiling_leaves_no_process_and_no_file(sent, tmp_path):
+    psutil = pytest.importorskip("psutil")
+    (scratch := tmp_path / "scratch").mkdir()
+    variables = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache"), "TMPDIR": str(scratch)}
+    program = "from sentrank import cli, threads; threads.available_cores = lambda: 2; cli.main()"
+    command = [sys.executable, "-c", program, "summarize", DOCUMENTS]
+    with subprocess.Popen(command, env=variables, stderr=subprocess.PIPE, text=True) as process:
+        wait_until(lambda: len(psutil.Process(process.pid).children()) == 2)
+        helpers = psutil.Process(process.pid).children()
+        process.send_signal(sent)
+        said = process.communicate(timeout=60)[1].splitlines()[1:]
+
+    def is_at_work(helper):
+        with suppress(psutil.NoSuchProcess):
+            return helper.status() != psutil.STATUS_ZOMBIE
+
+    wait_until(lambda: not any(map(is_at_work, helpers)), 0 if sent == signal.SIGTERM else 20)
+    assert said == ["sentrank: error: interrupted"] * (sent == signal.SIGTERM)
+    assert not any(scratch.iterdir())
+
+
+def test_an_interrupt_that_python_would_swallow_still_ends_the_run():
+    class Interrupting:
+        def __del__(self):
+            signal.raise_signal(signal.SIGTERM)
+
+    def deliver(*_):
+        Interrupting()
+        wait_until(lambda: False, 60)
+
+    result = run("rank", DOCUMENTS, before=lambda: vars(delivery).update(deliver=deliver))
+    assert (result.returncode, result.stderr) == (1, "sentrank: error: interrupted\n")
+
+
+@pytest.mark.parametrize(
+    ("cause", "said"),
+    [(MemoryError(), "out of memory"), (OSError(errno.ENOSPC, "full"), "cannot read it")],
+)
+def test_a_lack_of_memory_or_room_is_never_blamed_on_the_input(cause, said):
+    def deliver(*_):
+        raise InputError("cannot read it") from cause
+
+    result = run("rank", DOCUMENTS, before=lambda: vars(delivery).update(deliver=deliver))
+    assert result.returncode == 1 and result.stderr.startswith(f"sentrank: error: {said}")
 
 
 def _hear_interrupts():
     """A shell makes its background jobs ignore SIGINT, and children inherit that."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def test_methods_lists_every_method_and_option():
@@ -142,7 +214,8 @@ def test_methods_lists_every_method_and_option():
 
 
 def test_help_imports_nothing_heavy():
-    result = run("--help", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
+    profiled = [sys.executable, "-X", "importtime", *COMMAND[1:], "--help"]
+    result = subprocess.run(profiled, capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "summarize" in result.stdout
     assert "click" in imported

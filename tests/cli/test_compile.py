@@ -21,6 +21,7 @@ def test_a_first_summary_needs_only_the_kernels_that_are_compiled_together(tmp_p
     assert b"Dogs bark" in printed and printed.splitlines()[-1] == b"[]"
 
 
+@pytest.mark.slow
 def test_compile_leaves_nothing_for_a_later_run(capsys):
     command("compile")
     command("compile")

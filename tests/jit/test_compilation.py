@@ -70,6 +70,7 @@ def output(process):
     return process.communicate()[0].strip()
 
 
+@pytest.mark.slow
 def test_cold_starts_at_once_and_damaged_files(root):
     assert [output(each)[0] for each in [start(root) for _ in range(3)]] == ["2"] * 3
     assert output(start(root)) == "2 cached"
@@ -81,6 +82,7 @@ def test_cold_starts_at_once_and_damaged_files(root):
     assert output(start(root)) == "2 cached"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "statement", "callee"),
     [
@@ -96,6 +98,7 @@ def test_a_change_in_any_file_that_a_kernel_imports_is_seen(root, module, statem
     assert output(start(root, module)) == "6 compiled"
 
 
+@pytest.mark.slow
 def test_without_numbas_private_parts_its_own_cache_is_used(root):
     gone = "import numba.core.runtime._nrt_python as n; del n.memsys_use_cpython_allocator"
     assert [output(start(root, prelude=gone)) for _ in range(2)] == ["2 compiled", "2 slow"]
@@ -107,6 +110,7 @@ def test_two_files_have_all_use_of_numbas_private_parts():
     assert sorted(users) == ["numba_internals.py", "runtime.py"]
 
 
+@pytest.mark.slow
 def test_a_portable_cache_survives_a_copy_into_a_read_only_image(root, tmp_path):
     assert output(start(root, **cpus.variables_for("generic"))) == "2 compiled"
     copy = shutil.copytree(root, tmp_path / "elsewhere", copy_function=shutil.copyfile)
@@ -119,11 +123,12 @@ sys.addaudithook(hook)"""
     assert output(start(copy, prelude=read_only)) == "2 cached"
 
 
+@pytest.mark.slow
 def test_code_for_a_level_that_the_cpu_lacks_is_never_loaded(root):
     output(start(root, **cpus.variables_for("generic")))
     (cached,) = root.rglob("*.kernel")
     cached.rename(cached.with_name(cached.name.replace("generic", "x86-64-v4")))
-    old_cpu = "from sentrank.kernels import cpus; cpus._features = dict"
+    old_cpu = "from sentrank.jit import cpus; cpus._features = dict"
     assert output(start(root, prelude=old_cpu)) == "2 compiled"
 
 
@@ -143,9 +148,10 @@ def test_kernels_that_numba_must_not_compile_are_refused_in_one_line():
     assert done.returncode == 2 and re.fullmatch(r".*unset NUMBA_DISABLE_JIT\n", done.stderr)
 
 
+@pytest.mark.slow
 def test_a_read_only_install(root):
     # Permissions do not bind root, so plain files stand where the folders would go.
-    (root / "sentrank/kernels/__pycache__").touch()
+    (root / "sentrank/jit/__pycache__").touch()
     assert [output(start(root)) for _ in range(2)] == ["2 compiled", "2 cached"]
     shutil.rmtree(root / "home")
     (root / "home").touch()
@@ -158,6 +164,7 @@ def test_an_array_of_the_wrong_layout_never_reaches_a_kernel(numbers):
         renumber(numbers, np.zeros(1, np.uint32))
 
 
+@pytest.mark.slow
 def test_cached_kernels_run_without_numba_and_leave_it_whole():
     sentrank.summarize(text := "Rain fell. Rain and wind fell. Boats sank.")
     program = """import sys, sentrank
@@ -169,6 +176,7 @@ assert sentrank.summarize(sys.argv[1]) == before"""
     subprocess.run([sys.executable, "-c", program, text], check=True)
 
 
+@pytest.mark.slow
 def test_a_cache_folder_that_a_program_gives_numba_is_used(root, tmp_path):
     chosen = f"import numba; numba.config.CACHE_DIR = {str(tmp_path / 'chosen')!r}"
     assert output(start(root, prelude=chosen)) == "2 compiled"
