@@ -20,7 +20,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--questions", type=Path, help="passages by `group`, with `query` and `answers`"
     )
-    parser.addoption("--against", default=revisions.FIRST_RELEASE, help="a git revision")
+    parser.addoption("--against", default=revisions.LAST_RELEASE, help="a git revision")
 
 
 def pytest_terminal_summary(terminalreporter, config):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 ROOT = Path(__file__).parents[1]
-FIRST_RELEASE = "68410b1"
+LAST_RELEASE = "7d5fb25"
 # Both revisions get the same versions of these, so that only sentrank differs.
 LIBRARIES = ("numba", "numpy", "pyarrow", "PyStemmer")
 

@@ -19,7 +19,7 @@ ODD_TEXT = {
     "one sentence": "word after word ",
 }
 
-MOST_FOR_ODD_TEXT = 1782  # MiB for 60 MB: half of what the first release took at worst.
+MOST_FOR_ODD_TEXT = 1782  # MiB for 60 MB.
 MOST_FOR_A_DIMENSION = 600
 
 # For each: the function, its arguments for a size n, and the smaller size. Where a product of two

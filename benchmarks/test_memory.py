@@ -76,13 +76,13 @@ def with_new_words(table):
 
 @pytest.fixture
 def peaks(corpus_once, tmp_path, report):
-    """The megabytes that `sentrank rank` takes at both sizes."""
+    """The megabytes that a command takes at both sizes."""
 
-    def peak(megabytes, name, write, methods, output="out.parquet", piped=False):
+    def peak(megabytes, name, write, methods, output="out.parquet", piped=False, job=("rank",)):
         (folder := tmp_path / "run").mkdir()
         try:
             write(corpora.repeated(corpus_once, megabytes * 1e6), folder / name)
-            command = [sys.executable, "-m", "sentrank", "rank", "-" if piped else folder / name]
+            command = [sys.executable, "-m", "sentrank", *job, "-" if piped else folder / name]
             command += ["-m", methods, "-o", f"{folder}/{output}", "--threads", "2"]
             with (folder / name if piped else folder / "empty").open("a+b") as given:
                 given.seek(0)
@@ -118,6 +118,12 @@ def test_standard_input(peaks):
 @pytest.mark.parametrize("output", ["parts/", "out.jsonl"])
 def test_output(peaks, output):
     assert_bounded(*peaks("corpus.parquet", sentrank.write, "blend,tfidf", output))
+
+
+@pytest.mark.parametrize("name", ["corpus.parquet", "corpus.jsonl.gz"])
+def test_enrich(peaks, name):
+    job = "enrich", "--add", "summary,keyphrases,sentence_scores", "--per-file"
+    assert_bounded(*peaks(name, sentrank.write, "blend", "out/", job=job))
 
 
 @pytest.mark.parametrize("methods", ["blend,textrank", "tfidf"])

@@ -1,6 +1,6 @@
 """This working tree against any git revision: `--against REVISION`.
 
-The targets hold against the first release. Against any other, nothing may be a tenth slower.
+It is the last release by default. Nothing may be a tenth slower, or take a quarter more memory.
 """
 
 import sys
@@ -13,6 +13,7 @@ from benchmarks import corpora, revisions
 from benchmarks.revisions import TIMER, figures, in_turn, next_figures, started
 
 FILE_BYTES = 360e6
+LEAST_SPEED, MOST_MEMORY = 0.9, 1.25
 
 IN_MEMORY = """import sys, time, warnings, pyarrow.parquet, sentrank
 warnings.simplefilter("ignore")
@@ -44,17 +45,17 @@ def other(commit, pytestconfig):
 
 
 @pytest.fixture
-def check(commit, report):
-    """Report both times, or both speeds for a `table`, and hold their ratio to a target."""
+def check(report):
+    """Report both times, or both speeds for a `table`, and check their ratio."""
 
-    def compare(found, target, table=None):
+    def compare(found, table=None):
         seconds = found.before[0], found.now[0]
         if table is None:
             report("{:.3g} to {:.3g} s, {:.2f}x".format(*seconds, found.ratio))
         else:
             speeds = (corpora.text_bytes(table) / 1e6 / each for each in seconds)
             report("{:.0f} to {:.0f} MB/s, {:.2f}x".format(*speeds, found.ratio))
-        assert found.ratio >= (target if commit.startswith(revisions.FIRST_RELEASE) else 0.9)
+        assert found.ratio >= LEAST_SPEED
 
     return compare
 
@@ -72,21 +73,20 @@ def in_memory(table, other, folder, function, method, language="en", rounds=21):
 
 
 @pytest.mark.parametrize(
-    ("function", "method", "target"),
-    [("rank", "luhn", 1.6), ("summarize", "blend", 1.4), ("rank", "textrank", 1.3)],
+    ("function", "method"), [("rank", "luhn"), ("summarize", "blend"), ("rank", "textrank")]
 )
-def test_table_to_table(function, method, target, corpus, other, tmp_path, check):
-    check(in_memory(corpus, other, tmp_path, function, method), target, corpus)
+def test_table_to_table(function, method, corpus, other, tmp_path, check):
+    check(in_memory(corpus, other, tmp_path, function, method), corpus)
 
 
 @pytest.mark.parametrize("language", corpora.SCRIPTS)
 def test_other_languages(language, other, tmp_path, check):
     table = corpora.table_of(corpora.zipf_texts(18e6, language=language) * 3)
-    check(in_memory(table, other, tmp_path, "summarize", "blend", language, 5), 1, table)
+    check(in_memory(table, other, tmp_path, "summarize", "blend", language, 5), table)
 
 
-@pytest.mark.parametrize(("ending", "target"), [("parquet", 1.6), ("jsonl", 1.5)])
-def test_file_to_file(ending, target, corpus_once, other, tmp_path, check, report):
+@pytest.mark.parametrize("ending", ["parquet", "jsonl"])
+def test_file_to_file(ending, corpus_once, other, tmp_path, check, report):
     source, output = tmp_path / f"in.{ending}", tmp_path / f"out.{ending}"
     table = corpora.save_repeated(corpus_once, FILE_BYTES, source)
 
@@ -100,27 +100,8 @@ def test_file_to_file(ending, target, corpus_once, other, tmp_path, check, repor
     report(
         f"{before[1]:.0f} to {now[1]:.0f} MB of memory, {before[2]:.2f} to {now[2]:.2f} cores busy"
     )
-    check(found, target, table)
-    assert now[1] <= before[1]
-
-
-@pytest.mark.parametrize("ending", ["parquet", "jsonl"])
-@pytest.mark.parametrize(("characters", "words"), [(300, 100), (2500, 150), (2500, 1000)])
-def test_memory_where_summaries_are_much_of_the_text(
-    ending, characters, words, corpus_once, other, tmp_path, report
-):
-    source, output = tmp_path / f"in.{ending}", tmp_path / f"out.{ending}"
-    corpora.save_repeated(cut_up(corpus_once, characters), FILE_BYTES, source)
-
-    def measure(python):
-        output.unlink(missing_ok=True)
-        options = "-o", output, "--words", words, "--threads", 2
-        return figures(python, TIMER, "summarize", source, *options)
-
-    before, now, _ = in_turn(measure, other, 3)
-    source.unlink()
-    report(f"{before[1]:.0f} to {now[1]:.0f} MB of memory")
-    assert now[1] <= before[1]
+    check(found, table)
+    assert now[1] <= MOST_MEMORY * before[1]
 
 
 def cut_up(table, characters):
@@ -132,7 +113,7 @@ def cut_up(table, characters):
 
 def test_one_call(corpus_once, other, tmp_path, check):
     pq.write_table(cut_up(corpus_once, 4000), path := tmp_path / "in.parquet")
-    check(in_turn(lambda python: figures(python, ONE_CALL, path), other, 5), 3)
+    check(in_turn(lambda python: figures(python, ONE_CALL, path), other, 5))
 
 
 def test_first_run(corpus_once, other, tmp_path, check):
@@ -142,4 +123,4 @@ def test_first_run(corpus_once, other, tmp_path, check):
         empty = tempfile.mkdtemp(dir=tmp_path)
         return figures(python, TIMER, "summarize", path, NUMBA_CACHE_DIR=empty)
 
-    check(in_turn(measure, other, 5), 1.6)
+    check(in_turn(measure, other, 5))

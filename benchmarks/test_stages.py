@@ -34,7 +34,7 @@ def staged_run(source, target, monkeypatch):
     watch, table = Stopwatch(), SentenceTable(parse_calls("luhn"))
     (call,) = table.calls
     with monkeypatch.context() as patch, open_run(source, Settings(), table.calls) as run:
-        patch.setattr("sentrank.engine.batch.rank_scores", watch.stage("rank")(rank_scores))
+        patch.setattr("sentrank.engine.method.rank_scores", watch.stage("rank")(rank_scores))
         schema, rows = schema_of(run, table), []
         with watch.stage("read"):
             for chunk in run.corpus.chunks():

@@ -8,6 +8,7 @@ __version__ = "0.3.0"
 # Each name is imported on first use, so that `sentrank --help` needs neither numba nor pyarrow.
 _HOMES = {
     "InputError": "sentrank.errors",
+    "enrich": "sentrank.api.ranking",
     "evaluate": "sentrank.api.evaluating",
     "fit": "sentrank.api.learning",
     "idf": "sentrank.api.learning",
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from sentrank.api.learning import idf as idf
     from sentrank.api.matrices import matrices as matrices
     from sentrank.api.pagerank import pagerank as pagerank
+    from sentrank.api.ranking import enrich as enrich
     from sentrank.api.ranking import keyphrases as keyphrases
     from sentrank.api.ranking import rank as rank
     from sentrank.api.ranking import rank_batches as rank_batches

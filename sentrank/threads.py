@@ -43,19 +43,6 @@ def pooled_map(
             yield pending.popleft().result()
 
 
-def read_ahead(
-    read: Callable[[Item], Result], items: Iterable[Item], count: int
-) -> Iterator[Result]:
-    """Like `map`, where `count` results beyond the one that is due are made at once."""
-    pending: deque[Future[Result]] = deque()
-    with thread_pool(count + 1) as pool:
-        for item in items:
-            pending.append(pool.submit(read, item))
-            if len(pending) > count:
-                yield pending.popleft().result()
-        yield from (each.result() for each in drain(pending))
-
-
 @contextmanager
 def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
     """After Ctrl-C, nothing waits for the kernels that are still running."""

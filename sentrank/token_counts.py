@@ -1,6 +1,7 @@
 """Counting a language model's tokens, with the tokenizer of any common library."""
 
 import hashlib
+import os
 import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
@@ -17,6 +18,8 @@ _KINDS = (
 )
 _PROBE = "Unquestionably, 1,234,567 naïve ferries waited; паромы ждали, 渡轮在等待。"
 _one_at_a_time = threading.RLock()  # A caller's function need not be safe on several threads.
+if hasattr(os, "register_at_fork"):  # The thread that holds it is not there in the child.
+    os.register_at_fork(after_in_child=lambda: globals().update(_one_at_a_time=threading.RLock()))
 
 
 class TokenCounter:
@@ -36,7 +39,7 @@ class TokenCounter:
 
     @lazy
     def name(self) -> str:
-        """It tells tokenizers apart, so that a run is not resumed with another."""
+        """What an output records of it."""
         if self._name is not None:
             return self._name
         kind = getattr(self._source, "__qualname__", type(self._source).__qualname__)
@@ -44,6 +47,14 @@ class TokenCounter:
             return str(kind)
         counts = bytes(min(count, 255) for count in self(_PROBE.split()))
         return f"{kind} {hashlib.sha256(counts).hexdigest()[:12]}"
+
+    @property
+    def identity(self) -> Any:
+        """What decides its counts, so that a run is not resumed with another."""
+        source = getattr(self._source, "backend_tokenizer", self._source)
+        if self._count.func is _by_function:
+            return source
+        return source.to_str() if self._name is None and hasattr(source, "to_str") else self.name
 
 
 def counter_for(tokenizer: Any) -> TokenCounter:

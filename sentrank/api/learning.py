@@ -11,7 +11,8 @@ from sentrank.fitting.outcome import fit_weights
 from sentrank.io.corpus import Locations, locations_of
 from sentrank.io.files.atomic import output_file
 from sentrank.run.counting import save_frequencies
-from sentrank.settings import AnyPath, Budget, FitOptions, InputOptions, Settings, value_of
+from sentrank.run.options import CountOptions
+from sentrank.settings import AnyPath, Budget, FitOptions, Settings, value_of
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -23,7 +24,7 @@ def idf(
     path: AnyPath,
     *,
     client: "Client | None" = None,
-    **options: Unpack[InputOptions],
+    **options: Unpack[CountOptions],
 ) -> None:
     """Count the documents that hold each term, and save that as a Parquet file for `idf=`.
 

@@ -1,7 +1,7 @@
 """The shared options, as part of each public function's signature and help."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from typing import Any, TypeVar, cast, get_args
 
@@ -16,9 +16,10 @@ def shared_options(function: Callable[..., Any]) -> dict[str, Option]:
     return options_of(get_args(function.__annotations__["options"])[0])
 
 
-def takes_options(function: Function) -> Function:
+def takes_options(function: Function, but: Collection[str] = ()) -> Function:
     """Spell out a function's `**options` for `help` and `inspect`, and refuse any others."""
-    signature, options = inspect.signature(function), shared_options(function).values()
+    signature = inspect.signature(function)
+    options = [each for each in shared_options(function).values() if each.name not in but]
     *own, _ = signature.parameters.values()
     keyword = inspect.Parameter.KEYWORD_ONLY
     shared = [inspect.Parameter(each.name, keyword, default=each.default) for each in options]

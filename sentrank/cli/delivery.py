@@ -10,10 +10,11 @@ from sentrank.cli.options import documents_of
 from sentrank.engine.outputs.tables import OutputTable
 from sentrank.errors import InputError
 from sentrank.io.files.folder import names_folder
-from sentrank.io.writers.batches import write_batches
-from sentrank.run.job import open_run, table_rows
+from sentrank.io.writers.batches import output_format
+from sentrank.run.job import open_table, table_rows
+from sentrank.run.options import Placing
+from sentrank.run.writing import JSON_LAYOUTS, write_rows
 from sentrank.settings import Settings
-from sentrank.threads import available_cores
 
 
 def is_shown(flags: Mapping[str, Any]) -> bool:
@@ -22,27 +23,32 @@ def is_shown(flags: Mapping[str, Any]) -> bool:
 
 
 def deliver(
-    table: OutputTable, settings: Settings, show: Callable[[Any], None], flags: Mapping[str, Any]
+    table: OutputTable,
+    settings: Settings,
+    show: Callable[[Any], None] | None,
+    flags: Mapping[str, Any],
 ) -> None:
     """Write an output table. Without -o, `show` prints the rows for a terminal."""
-    if flags["pretty"] and flags["output"]:
+    if flags.get("pretty") and flags["output"]:
         raise InputError("--pretty prints for reading, so it cannot go with -o")
-    target = flags["output"] or "-"
-    if flags["resume"] and not names_folder(target):
-        raise InputError("--resume needs a folder of parts to go on with: -o DIR/")
-    on_screen = target == "-" and sys.stdout.isatty()
-    documents, address = documents_of(flags), flags["cluster"]
-    with (
-        reporting(not on_screen) as progress,
-        open_run(documents, settings, table.calls, address=address, progress=progress) as run,
-    ):
+    target, placing, escape = flags["output"] or "-", Placing.of(flags), flags["escape_formulas"]
+    documents, show = documents_of(flags), show if show and is_shown(flags) else None
+    with reporting(not (target == "-" and sys.stdout.isatty())) as progress:
+        running = {"address": flags["cluster"], "progress": progress}
         if names_folder(target):
-            table_rows(run, table, target, flags["resume"])
+            from sentrank.run.folders import write_folder
+
+            write_folder(documents, settings, table, target, placing, escape, **running)
             return
-        schema, rows = table_rows(run, table)
-        with closing(rows):
-            if is_shown(flags):
-                show(rows)
-            else:
-                escape, threads = flags["escape_formulas"], settings.threads or available_cores()
-                write_batches(schema, rows, target, escape_formulas=escape, threads=threads)
+        placing.refuse_without_folder("-o DIR/")
+        form = output_format(target)
+        to_json = form[0] in JSON_LAYOUTS and not show
+        with open_table(
+            documents, settings, table, placing.task, to_json=to_json, **running
+        ) as run:
+            schema, rows = table_rows(run, table)
+            with closing(rows):
+                if show:
+                    show(rows)
+                else:
+                    write_rows(run, table, schema, rows, target, form, escape)

@@ -69,7 +69,7 @@ methods = methods_flag(
     "See `sentrank methods`.",
 )
 
-table_output = together(
+file_output = together(
     output_flag(
         metavar="OUT",
         help="A .parquet, .arrow, .jsonl or .csv file, or - for JSON Lines on standard output.",
@@ -80,6 +80,10 @@ table_output = together(
         topic="Output",
         help="In CSV, keep text that starts with =, +, - or @ from running in a spreadsheet.",
     ),
+)
+
+table_output = together(
+    file_output,
     flag("--pretty", is_flag=True, topic="Output", help="Print for reading, also into a pipe."),
 )
 
@@ -88,10 +92,6 @@ cluster = flag(
     metavar="local|ADDRESS",
     topic="Large runs",
     help="Work on Dask: start workers on this machine, or join tcp://HOST:PORT.",
-)
-
-resume = flag(
-    "--resume", is_flag=True, topic="Large runs", help="With -o DIR/: write the missing parts."
 )
 
 

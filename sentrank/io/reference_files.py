@@ -1,9 +1,12 @@
 """The files that settings name: document frequencies, blend weights and word lists."""
 
+import base64
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+import struct
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,40 +17,84 @@ from sentrank.buffers import encode, number_array, string_array, strings_of, val
 from sentrank.errors import InputError, warn
 from sentrank.io.files.encodings import decode
 from sentrank.io.files.sources import Source, display_name, is_url, resolve_url
-from sentrank.kernels.arrays import Counts, Strings
+from sentrank.jit.compiler import Ints, Keys
+from sentrank.kernels.arrays import Counts
 from sentrank.schema import METADATA_KEY, stemmer_version
+from sentrank.settings import AUTO
 
-FREQUENCIES_VERSION = 1
+FREQUENCIES_VERSION = 2
+_SENTENCES_KEY = b"sentrank.sentences"
+_PART_HEAD = struct.Struct("<QQI")  # Documents, sentences, and a checksum.
+_MOST_SENTENCES_A_PART = 1 << 20
 _FREQUENCIES = pa.schema([("term", pa.string()), ("document_frequency", pa.int64())])
 _TERMS_AT_ONCE = 1 << 17
 _LARGEST_WEIGHTS_FILE = 16 << 20
 
-
-def slices_of(counts: Counts) -> Iterator[Counts]:
-    """Parts of a few MB that add up to these counts. There is at least one."""
-    documents, (data, offsets), frequencies = counts
-    for first in range(0, max(len(frequencies), 1), _TERMS_AT_ONCE):
-        bounds = offsets[first : first + _TERMS_AT_ONCE + 1]
-        terms = Strings(data[bounds[0] : bounds[-1]], bounds - bounds[0])
-        yield documents * (first == 0), terms, frequencies[first : first + _TERMS_AT_ONCE]
+SentencePart = tuple[int, Keys, Ints, Keys]  # Documents; then hashes, their counts and contexts.
 
 
-def write_frequencies(counts: Counts, term_settings: Mapping[str, Any], file: Any) -> None:
-    """Write the counts of terms that were made with the settings `term_settings`."""
+def write_frequencies(
+    documents: int,
+    parts: Iterable[Counts],
+    sentences: Sequence[SentencePart],
+    term_settings: Mapping[str, Any],
+    file: Any,
+) -> None:
+    """Write the counts of terms that were made with `term_settings`, and any of `sentences`.
+
+    Those are packed into the footer, so that the table is the same with or without them.
+    """
     import pyarrow.parquet as pq
 
     record = {
         "table": "frequencies",
-        "schema_version": FREQUENCIES_VERSION,
+        "schema_version": FREQUENCIES_VERSION if sentences else 1,
         "package_version": __version__,
-        "documents": counts[0],
+        "documents": documents,
         "settings": term_settings,
         "stemmer": stemmer_version() if term_settings["stem"] else None,
     }
     schema = _FREQUENCIES.with_metadata({METADATA_KEY: json.dumps(record)})
     with pq.ParquetWriter(file, schema, use_dictionary=False) as writer:
-        for _, terms, frequencies in slices_of(counts):
+        for _, terms, frequencies in parts:
             writer.write(pa.record_batch([string_array(terms), number_array(frequencies)], schema))
+        if sentences:
+            writer.add_key_value_metadata({_SENTENCES_KEY: b" ".join(map(_packed, sentences))})
+
+
+def read_sentence_counts(source: Source) -> Iterator[SentencePart]:
+    """Those in a frequency file, in parts. A file of version 1 has none."""
+    import pyarrow.parquet as pq
+
+    with source.open_seekable("frequency file, which should be Parquet") as stream:
+        packed = (pq.read_metadata(stream).metadata or {}).get(_SENTENCES_KEY, b"")
+    for part in packed.split():
+        try:
+            yield _unpacked(part)
+        except (ValueError, OSError, struct.error):
+            raise InputError(
+                f"{source.name}: its counts of sentences are damaged; "
+                "count them again with `sentrank idf`"
+            ) from None
+
+
+def _packed(part: SentencePart) -> bytes:
+    documents, *columns = part
+    data = b"".join(column.astype("<u8").tobytes() for column in columns)
+    head = _PART_HEAD.pack(documents, len(columns[0]), zlib.crc32(data))
+    return base64.b64encode(head + pa.compress(data, "zstd", asbytes=True))
+
+
+def _unpacked(text: bytes) -> SentencePart:
+    packed = base64.b64decode(text, validate=True)
+    documents, size, checksum = _PART_HEAD.unpack_from(packed)
+    if size > _MOST_SENTENCES_A_PART or documents >= 2**62:
+        raise ValueError(size)
+    data = pa.decompress(packed[_PART_HEAD.size :], 24 * size, "zstd", asbytes=True)
+    hashes, counts, contexts = np.frombuffer(data, "<u8").astype(np.uint64).reshape(3, size)
+    if zlib.crc32(data) != checksum or not (hashes.all() and counts.all()) or (counts >> 62).any():
+        raise ValueError(checksum)
+    return documents, hashes, counts.astype(np.int64), contexts
 
 
 def frequency_settings(source: Source) -> dict[str, Any] | None:
@@ -71,7 +118,8 @@ def read_frequencies(source: Source, term_settings: Mapping[str, Any]) -> Iterat
         if record is None:
             raise InputError(f"{source.name}: this is no frequency file; `sentrank idf` makes one")
         for name, wanted in term_settings.items():
-            if (made := record["settings"].get(name)) != wanted:
+            made = record["settings"].get(name)
+            if made != wanted and not (name == "language" and _languages_agree(made, wanted)):
                 change = f"other {name}" if name == "stopwords" else f"{name}={made}, not {wanted}"
                 raise InputError(
                     f"{source.name}: these frequencies were counted with {change}; "
@@ -92,6 +140,11 @@ def read_frequencies(source: Source, term_settings: Mapping[str, Any]) -> Iterat
                     f"{source.name}: a frequency is not from 1 to the number of documents"
                 )
             yield 0, strings_of(batch["term"]), counts
+
+
+def _languages_agree(made: Any, wanted: str) -> bool:
+    """English has the same terms whether it was named or detected, and is assumed in doubt."""
+    return made in (AUTO, "en") and wanted in (AUTO, "en")
 
 
 def read_weights(location: str) -> Any:

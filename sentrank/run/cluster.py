@@ -16,15 +16,12 @@ from typing import Any
 from sentrank.engine.batch import Batch
 from sentrank.engine.context import Context
 from sentrank.engine.method import Call
-from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import InputError, import_extra, warn
 from sentrank.io.corpus import Corpus
 from sentrank.io.files.sources import one_line
 from sentrank.io.reader import Request, Span
-from sentrank.io.reference_files import slices_of
 from sentrank.io.validation.documents import Documents
 from sentrank.io.validation.from_arrow import load
-from sentrank.kernels.arrays import Counts
 from sentrank.run.cluster_versions import (
     Versions,
     check_cluster,
@@ -32,7 +29,8 @@ from sentrank.run.cluster_versions import (
     lacking,
     own_versions,
 )
-from sentrank.run.pipeline import Progress, Run, Store, Tallied, counting_work, process
+from sentrank.run.counts import Census, Parts, counting_work
+from sentrank.run.pipeline import Job, Progress, Run, Store, Tallied, process
 from sentrank.run.shares import SHARE_BYTES, Share, shares_of
 from sentrank.run.tally import Tally, reported, tallied
 from sentrank.settings import PATH_OPTIONS, Settings
@@ -102,13 +100,9 @@ class ClusterRun(Run):
         if not isinstance(client, import_extra("distributed", "dask", "client=").Client):
             raise InputError(f"client must be a distributed.Client, not {type(client).__name__}")
         check_cluster(client)
-        super().__init__(corpus, context, calls, progress)
+        super().__init__(corpus, context, calls, progress, 1)  # Dask fills the cores with tasks.
         self._client = client
         self._spans: list[Span] | None = None
-
-    @property
-    def threads(self) -> int:
-        return 1  # Dask fills the cores with tasks.
 
     def score(
         self, work: Callable[[Batch], Any], store: Store = iter, done: Sequence[range] = ()
@@ -123,11 +117,11 @@ class ClusterRun(Run):
                 self._advance(tally)
                 yield result, tally
 
-    def count(self, *, report: bool = False) -> Frequencies:
+    def count(self, names: Sequence[str], *, report: bool = False) -> Census:
         context = self._shared_context()
         tasks = (
-            self._submit(partial(_count_share, own_versions(), share, self.calls), context)
-            for share in self._shares("counting terms", (), returned=False)
+            self._submit(partial(_count_share, own_versions(), share, names, self.calls), context)
+            for share in self._shares("counting", (), returned=False)
         )
 
         def counted() -> Tallied[Future]:
@@ -139,14 +133,23 @@ class ClusterRun(Run):
         leaves = reported(counted()) if report else (future for future, _ in counted())
         # The tree's root is here, so that a dead worker costs no more than one branch.
         branches = self._merged(self._merged(leaves))
-        return Frequencies(self._result(branch).counts for branch in branches)
+        return Census.of(
+            (each for branch in branches for each in self._result(branch).parts()), names
+        )
+
+    def each(self, jobs: Sequence[Job]) -> Iterator[Tally]:
+        context = self._shared_context()
+        self._start("scoring", sum(job.size for job in jobs))
+        tasks = (self._submit(partial(_do_job, own_versions(), job), context) for job in jobs)
+        for future in self._ahead(tasks):
+            self._advance(tally := self._result(future))
+            yield tally
 
     def _shared_context(self) -> Future:
         """A task's result, which can be made again; scattered data would die with its worker."""
-        frequencies = self.context.frequencies
-        slices = slices_of(frequencies.counts) if frequencies else ()
-        parts = [self._submit(partial(Frequencies, [counts])) for counts in slices]
-        bare = replace(self.context, frequencies=None)
+        census = Census.in_context(self.context)
+        parts = [self._submit(partial(Census.of, [part])) for part in census.parts()]
+        bare = replace(self.context, **dict.fromkeys(census))  # type: ignore[arg-type]
         return self._submit(partial(_context, own_versions(), bare), *parts)
 
     def _shares(self, activity: str, done: Sequence[range], returned: bool) -> Iterable[Loader]:
@@ -214,13 +217,18 @@ class ClusterRun(Run):
                 has_warned = True
 
 
-def _context(versions: Versions, context: Context, *parts: Frequencies) -> Context:
+def _context(versions: Versions, context: Context, *censuses: Census) -> Context:
     check_worker(versions)
-    return replace(context, frequencies=_merge(*parts) if parts else None)
+    return replace(context, **_merge(*censuses))
 
 
-def _merge(*parts: Frequencies) -> Frequencies:
-    return Frequencies(part.counts for part in parts)
+def _merge(*censuses: Census) -> Census:
+    return Census.of(part for census in censuses for part in census.parts())
+
+
+def _do_job(versions: Versions, job: Job, context: Context) -> Tally:
+    check_worker(versions)
+    return job.do(context, 1)
 
 
 def _loaded(share: Share, request: Request) -> Iterator[Documents]:
@@ -235,10 +243,10 @@ def _score_share(
 
 
 def _count_share(
-    versions: Versions, share: Loader, calls: Sequence[Call], context: Context
-) -> tuple[Frequencies, Tally]:
-    def added(results: Tallied[Counts]) -> Tallied[Frequencies]:
+    versions: Versions, share: Loader, names: Sequence[str], calls: Sequence[Call], context: Context
+) -> tuple[Census, Tally]:
+    def added(results: Tallied[Parts]) -> Tallied[Census]:
         total = Tally()
-        yield Frequencies(tallied(results, total)), total
+        yield Census.of(tallied(results, total)), total
 
-    return _score_share(versions, share, partial(counting_work, calls), added, context)[0]
+    return _score_share(versions, share, partial(counting_work, names, calls), added, context)[0]

@@ -1,31 +1,32 @@
 """Counting corpora and merging frequency files, for `idf`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sentrank.engine.context import Context
-from sentrank.engine.text.frequencies import Frequencies
-from sentrank.errors import InputError
+from sentrank.errors import InputError, warn
 from sentrank.io.corpus import Locations, locations_of
-from sentrank.io.detection import FORMATS
 from sentrank.io.files.atomic import replacing
 from sentrank.io.files.bookkeeping import is_underscored
 from sentrank.io.files.listing import is_pipe, list_sources
 from sentrank.io.files.sources import Source, display_name, split_ending
+from sentrank.io.formats import BY_ENDING, LAYOUTS
 from sentrank.io.passed_over import is_note
-from sentrank.io.reference_files import frequency_settings, read_frequencies, write_frequencies
+from sentrank.io.reference_files import frequency_settings
+from sentrank.run.counts import Census
 from sentrank.run.job import open_run
-from sentrank.settings import Settings
-
-_OTHER_FORMATS = (".arrow", ".arrows", ".feather", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
+from sentrank.run.options import CountOptions, Shard
+from sentrank.run.reference import census_in, write_census
+from sentrank.settings import Settings, value_of
 
 
 def save_frequencies(
-    documents: Any, target: str, settings: Settings, given: Collection[str], **running: Any
+    documents: Any, target: str, settings: Settings, given: Mapping[str, Any], **running: Any
 ) -> None:
-    """`given` names the settings that the caller chose, and `running` is for `open_run`."""
+    """`given` has the options that the caller chose, and `running` is for `open_run`."""
     _, ending, compression = split_ending(display_name(target))
-    if target == "-" or target.endswith("/") or compression or ending in _OTHER_FORMATS:
+    is_other_table = LAYOUTS.get(ending, "parquet") != "parquet"
+    if target == "-" or target.endswith("/") or compression or is_other_table:
         raise InputError(f"{display_name(target)}: frequencies are saved as one .parquet file")
     saved: list[Source] = []
     if (locations := locations_of(documents)) is not None:
@@ -33,21 +34,26 @@ def save_frequencies(
         documents = Locations(corpora) if corpora else None
         if documents is not None:
             documents.outputs = [target]
+    shard = Shard.parse(value_of(CountOptions, "shard", given))
+    if saved and shard:
+        raise InputError("every shard would count the frequency files in; merge them in one run")
     if saved:  # What is left open is taken from the first file to merge.
         made, names = frequency_settings(saved[0]) or {}, {"language", "stem", "stopwords"}
         settings = settings.replace(**{name: made.get(name) for name in names.difference(given)})
-    term_settings = Context.of(settings).term_settings
+    settings = settings.replace(boilerplate=value_of(CountOptions, "boilerplate", given))
+    context = Context.of(settings)
     with replacing(target) as file:
-        total = Frequencies(
-            each for source in saved for each in read_frequencies(source, term_settings)
-        )
+        total = Census.of(part for source in saved for part in census_in(source, context).parts())
         if documents is not None or not saved:
-            with open_run(documents, settings, **running) as run:
-                counted = run.count(report=True)
+            with open_run(documents, settings, shard=shard, **running) as run:
+                counted = run.count(["frequencies", *run.must_count], report=True)
                 run.corpus.check_unchanged(run.reads_once)
-            counted.add(*total.counts)
+            counted.add(total.parts())
             total = counted
-        write_frequencies(total.counts, term_settings, file)
+        if "recurring" in total and total["recurring"].documents < total["frequencies"].documents:
+            del total["recurring"]
+            warn("some of the files have no counts of sentences, so this one has none either")
+        write_census(total, context, file)
 
 
 def _sorted_out(locations: Sequence[str]) -> tuple[list[str], list[Source]]:
@@ -64,4 +70,4 @@ def _sorted_out(locations: Sequence[str]) -> tuple[list[str], list[Source]]:
 
 
 def _may_hold_rows(source: Source) -> bool:
-    return source.ending in FORMATS and not is_note(source) and not is_underscored(source)
+    return source.ending in BY_ENDING and not is_note(source) and not is_underscored(source)

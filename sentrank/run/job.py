@@ -1,4 +1,4 @@
-"""The one way through: open a run, on threads or on Dask, and get its rows or write its parts."""
+"""The one way through: open a run, on threads or on Dask, and get a table's rows."""
 
 import struct
 from collections.abc import Callable, Collection, Generator, Iterable, Sequence
@@ -18,6 +18,7 @@ from sentrank.errors import BadDocumentsError, InputError
 from sentrank.io.corpus import open_corpus
 from sentrank.kernels.arrays import Strings
 from sentrank.run.manifest import metadata_of
+from sentrank.run.options import Shard
 from sentrank.run.pipeline import QUICK_BYTES, STRUCTURE_COLUMNS, Progress, Run
 from sentrank.run.reference import context_for
 from sentrank.run.unused import unused_settings, warn_of_unused
@@ -37,11 +38,13 @@ def open_run(
     address: str | None = None,
     context: Context | None = None,
     progress: Progress | None = None,
-    keep_rest: bool = False,
+    shard: Shard | None = None,
+    **reading: bool,
 ) -> Run:
     """Open any input for these methods, and to read `columns` beside the ones that they need.
 
-    With a Dask `client`, or the `address` of a cluster, its workers do the work.
+    With a Dask `client`, or the `address` of a cluster, its workers do the work. `reading` is for
+    `open_corpus`.
     """
     for name in unused_settings(settings, calls, columns):
         if context is None or name not in PATH_OPTIONS:  # A server's files are for all requests.
@@ -53,35 +56,65 @@ def open_run(
     wanted = {*columns, *(column for call in calls for column in call.method.reads)}
     if settings.level == "unit":
         wanted.update(STRUCTURE_COLUMNS)
-    if client is None and address is None:
-        return Run(open_corpus(documents, settings, wanted, keep_rest), context, calls, progress)
-    from sentrank.run.cluster import ClusterRun, connect, for_workers
+    is_local = client is None and address is None
+    if not is_local:
+        from sentrank.run import cluster
 
+        settings = cluster.for_workers(settings)
     with ExitStack() as stack:
-        corpus = stack.enter_context(
-            open_corpus(documents, for_workers(settings), wanted, keep_rest)
-        )
-        if address is not None:
-            client = stack.enter_context(connect(address, settings.threads))
-        run = ClusterRun(corpus, context, calls, progress, client)
+        corpus = stack.enter_context(open_corpus(documents, settings, wanted, **reading))
+        if shard is not None:
+            from sentrank.run.sharding import shard_of
+
+            corpus = shard_of(corpus, shard)
+        if is_local:
+            run = Run(corpus, context, calls, progress)
+        else:
+            if address is not None:
+                client = stack.enter_context(cluster.connect(address, settings.threads))
+            run = cluster.ClusterRun(corpus, context, calls, progress, client)
         run.resources = stack.pop_all()
     return run
 
 
-def table_rows(
-    run: Run, table: OutputTable, parts: str | None = None, resume: bool = False
-) -> tuple[pa.Schema, Generator[pa.RecordBatch, None, None]]:
-    """The schema and the rows of a table. The run is closed after the last row.
+def open_table(
+    documents: Any,
+    settings: Settings,
+    table: OutputTable,
+    shard: Shard | None = None,
+    **running: Any,
+) -> Run:
+    """Open the run that makes an output table."""
+    keep_input = adds_to_input(table)
+    if any(call.method.borrows for call in table.calls):  # It needs values, not their JSON text.
+        running["to_json"] = False
+    run = open_run(documents, settings, table.calls, shard=shard, keep_input=keep_input, **running)
+    with ExitStack() as on_failure:
+        on_failure.enter_context(run)
+        if shard is not None and shard.total > 1:
+            run.refuse_counting()
+        on_failure.pop_all()
+    return run
 
-    With a folder for `parts`, all rows are written there at once, and read back as they are used.
-    """
+
+def adds_to_input(table: OutputTable) -> bool:
+    """Whether a table's rows are those of the input, with more columns."""
+    return table.name == "enriched"
+
+
+def table_work(run: Run, table: OutputTable) -> tuple[pa.Schema, Callable[[Batch], pa.RecordBatch]]:
+    """The schema of a table, and the function that makes a batch's rows."""
     schema = schema_of(run, table)
-    work: Callable[[Batch], pa.RecordBatch] = partial(_batch_rows, table, schema)
-    if parts is not None:
-        from sentrank.run.parts import write_parts
+    return schema, partial(_batch_rows, table, schema)
 
-        with run:
-            return schema, write_parts(run, schema, work, parts, resume).batches()
+
+def table_rows(
+    run: Run, table: OutputTable
+) -> tuple[pa.Schema, Generator[pa.RecordBatch, None, None]]:
+    """The schema and the rows of a table. The run is closed after the last row."""
+    with ExitStack() as on_failure:
+        schema, work = table_work(on_failure.enter_context(run), table)
+        on_failure.pop_all()
 
     def rows() -> Generator[pa.RecordBatch, None, None]:
         with run:
@@ -109,16 +142,16 @@ def whole_table(
             rows = _batch_rows(table, schema, batch)
             if not batch.notes:  # Otherwise the run below words the warning, as it does an error.
                 return pa.Table.from_batches([rows])
-    schema, batches = table_rows(open_run(documents, settings, table.calls, client=client), table)
+    schema, batches = table_rows(open_table(documents, settings, table, client=client), table)
     return pa.Table.from_batches(list(batches), schema)
 
 
 @lru_cache(64)
 def _text_schema(settings: Settings, table: OutputTable) -> pa.Schema | None:
     """The output's schema for one text, or None if the call reads files, counts or warns."""
-    if unused_settings(settings, table.calls, ()):
+    if unused_settings(settings, table.calls, ()) or adds_to_input(table):
         return None
-    if settings.markup != "auto":
+    if settings.markup != "auto" or settings.source_column is not None:
         return None
     if any(vars(settings)[name] is not None for name in (*PATH_OPTIONS, "group_by")):
         return None
@@ -131,9 +164,12 @@ def schema_of(run: Run, table: OutputTable) -> pa.Schema:
     corpus, name = run.corpus, run.settings.group_by
     group = None if name is None else pa.field(name, corpus.group_type)
     own = table.fields(corpus.id_type, group, corpus.kept_schema.names)
+    metadata = metadata_of(run, table.name, **table.settings)
+    if adds_to_input(table):
+        return pa.schema([*corpus.kept_schema, *own], metadata)
     borrowed = {name for call in table.calls for name in call.method.borrows}
     kept = kept_beside(own, (f for f in corpus.kept_schema if f.name not in borrowed), run.settings)
-    return pa.schema([*own, *kept], metadata_of(run, table.name, **table.settings))
+    return pa.schema([*own, *kept], metadata)
 
 
 def kept_beside(
@@ -144,7 +180,7 @@ def kept_beside(
     taken = own_names | {field.name for field in fields}
     for place, field in enumerate(fields):
         if (name := field.name) in own_names:
-            if name in settings.keep:
+            if name in (*(settings.keep or ()), settings.source_column):
                 raise InputError(
                     f"cannot keep the column {name!r}: the output has one of that name"
                 )

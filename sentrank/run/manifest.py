@@ -2,27 +2,33 @@
 
 import hashlib
 import json
-from pathlib import Path
+from collections.abc import Iterator
+from pathlib import Path, PurePath
+from types import FunctionType
 from typing import Any
 
-import pyarrow as pa
-
 from sentrank import __version__
+from sentrank.engine.outputs.tables import OutputTable
 from sentrank.io.files.sources import display_name
 from sentrank.io.reference_files import source_at
+from sentrank.run.options import Placing
 from sentrank.run.pipeline import Run
 from sentrank.schema import METADATA_KEY, SCHEMA_VERSION, stemmer_version
 from sentrank.settings import PATH_OPTIONS, Settings
 
-MANIFEST_VERSION = 1
+MANIFEST_VERSION = 2
 _RECORDED = [name for name, option in Settings.options.items() if option.about.recorded]
+_PRIVATE = ("query", "highlights", "reader", "bonus_words", "stigma_words")
 
 
 def metadata_of(run: Run, table: str, **details: Any) -> dict[bytes, bytes]:
-    """What an output's schema records of how it was made."""
+    """What an output's schema records of how it was made.
+
+    Outputs are passed on, so it tells neither what somebody looked for nor where files lie.
+    """
     settings = {name: vars(run.settings)[name] for name in _RECORDED}
-    # A URL may hold credentials.
-    settings |= {name: display_name(path) for name in PATH_OPTIONS if (path := settings[name])}
+    settings |= {name: _base_name(path) for name in PATH_OPTIONS if (path := settings[name])}
+    settings |= {name: _digest(value) for name in _PRIVATE if (value := settings[name])}
     methods = {each.label: {"method": each.method.name, **dict(each.options)} for each in run.calls}
     record = {
         "table": table,
@@ -30,27 +36,57 @@ def metadata_of(run: Run, table: str, **details: Any) -> dict[bytes, bytes]:
         "package_version": __version__,
         "settings": {"methods": methods, **settings, **details},
     }
-    return {METADATA_KEY: json.dumps(record).encode()}
+    return {METADATA_KEY: json.dumps(record, default=_kind_of).encode()}
 
 
-def manifest_of(run: Run, schema: pa.Schema) -> dict[str, Any]:
-    """Files that settings name are known by what they hold, wherever they lie."""
-    record = json.loads(schema.metadata[METADATA_KEY])
+def manifest_of(run: Run, table: OutputTable, placing: Placing) -> dict[str, Any]:
+    """Files that settings name are known by what they hold, and functions by what they do."""
+    from sentrank.run.fingerprint import fingerprint
+
+    record = json.loads(metadata_of(run, table.name, **table.settings)[METADATA_KEY])
     digests = {
-        name: (_folder_digest if option.about.metavar == "DIR" else _file_digest)(path)
+        name: (_folder_digest if Path(path).expanduser().is_dir() else _file_digest)(path)
         for name, option in PATH_OPTIONS.items()
-        if (path := vars(run.settings)[name])
+        if isinstance(path := vars(run.settings)[name], str) and object not in option.types
     }
     return {
         "manifest_version": MANIFEST_VERSION,
         "package_version": record["package_version"],
         "stemmer": stemmer_version() if run.settings.stem else None,
         "table": record["table"],
+        "shards": placing.task and placing.task.total,
+        "per_file": placing.per_file,
         **record["settings"],
         **digests,
+        "functions": [fingerprint(function) for function in _own_functions(run, table)],
         "input": run.corpus.fingerprint() if run.corpus.divisible else None,
-        "columns": [f"{field.name}: {field.type}" for field in schema],
     }
+
+
+def _own_functions(run: Run, table: OutputTable) -> Iterator[Any]:
+    """The caller's methods, and any tokenizer or model that was given as an object."""
+    for call in run.calls:
+        if not isinstance(call.method.function, FunctionType):
+            yield call.method.function
+    tables = [table, *(getattr(each, "table", None) for each in getattr(table, "additions", ()))]
+    for budget in filter(None, (getattr(each, "budget", None) for each in tables)):
+        if budget.tokenizer is not None:
+            yield budget.tokenizer.identity
+    values = (vars(run.settings)[name] for name in _RECORDED)
+    yield from (each for each in values if not isinstance(each, str | int | float | tuple | None))
+
+
+def _base_name(path: Any) -> Any:
+    """A URL also loses its credentials."""
+    return PurePath(display_name(path)).name if isinstance(path, str) else path
+
+
+def _digest(value: Any) -> str:
+    return f"sha256:{hashlib.sha256(json.dumps(value).encode()).hexdigest()}"
+
+
+def _kind_of(value: Any) -> str:
+    return str(getattr(value, "__qualname__", type(value).__qualname__))
 
 
 def difference(saved: dict[str, Any], wanted: dict[str, Any]) -> str | None:
@@ -64,9 +100,14 @@ def difference(saved: dict[str, Any], wanted: dict[str, Any]) -> str | None:
         return f"it was started with PyStemmer {saved['stemmer']}, and this is {wanted['stemmer']}"
     if "table" in changed:
         return f"it holds {saved.get('table')}, not {wanted['table']}"
+    if "shards" in changed:
+        before, now = (each.get("shards") or "no" for each in (saved, wanted))
+        return f"it was started with {before} shards, and this run has {now} shards"
+    if changed[0] == "functions":
+        return "a function or tokenizer has changed, or holds what cannot be compared"
     if changed[0] == "input":
         return "the input has changed (the files' names, sizes or modification times)"
-    names = [name for name in changed if name not in ("columns", "stemmer")] or changed
+    names = [name for name in changed if name != "stemmer"] or changed
     return f"the settings have changed ({', '.join(names)})"
 
 

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby
 from operator import call
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
@@ -13,15 +13,13 @@ import pyarrow as pa
 from sentrank.engine.batch import Batch
 from sentrank.engine.context import Context
 from sentrank.engine.method import Call
-from sentrank.engine.text.frequencies import Frequencies
 from sentrank.errors import BadDocumentsError, InputError, warn
 from sentrank.io.arrow_types import batch_bytes
 from sentrank.io.corpus import Corpus
 from sentrank.io.reader import CHUNK_BYTES, Chunk
 from sentrank.io.validation.documents import Documents
 from sentrank.io.validation.from_arrow import load
-from sentrank.kernels.arrays import Counts
-from sentrank.kernels.scoring.frequency import document_frequencies
+from sentrank.run.counts import COUNTS, Census, counting_work, missing_counts
 from sentrank.run.lanes import map_lanes
 from sentrank.run.shares import shares_of
 from sentrank.run.tally import Tally, reported
@@ -38,6 +36,7 @@ Store = Callable[[Tallied[Any]], Tallied[Any]]
 STRUCTURE_COLUMNS = ("units", "tree", "edges")
 _MEMORY_FOR_SECOND_PASS = 384 << 20
 _LANE_BYTES = 8 << 20  # Of file. Each lane opens its file anew.
+_JOBS_AHEAD = 16  # Their results are small, and their sizes differ.
 QUICK_BYTES = 64 << 10  # So little is done before a thread has started, or Ctrl-C is missed.
 
 
@@ -47,6 +46,17 @@ class Progress(Protocol):
     def start(self, activity: str, size: int | None) -> None: ...
 
     def advance(self, documents: int, size: int) -> None: ...
+
+
+class Job(NamedTuple):
+    """Work on one input file, given a context and a number of threads."""
+
+    size: int
+    do: Callable[[Context, int], Tally]
+
+
+def _do(context: Context, threads: int, job: Job) -> Tally:
+    return job.do(context, threads)
 
 
 class Outcome(NamedTuple, Generic[Result]):
@@ -71,9 +81,15 @@ def process(
         from sentrank.run import grouping
 
         make_batch, without_bad = grouping.batch_of, grouping.without_bad
+    if context.recurring is not None:  # What an earlier pass worked out knows of no boilerplate.
+        batch = None
     while True:
         _stop_at_rejected(documents, context.settings)
         batch = batch or make_batch(documents, context)
+        if context.recurring is not None:
+            from sentrank.engine.annotate.boilerplate import set_boilerplate_aside
+
+            set_boilerplate_aside(batch)
         try:
             return Outcome(work(batch), Tally.of(documents, batch), documents, batch)
         except BadDocumentsError as error:
@@ -93,26 +109,22 @@ def _stop_at_rejected(documents: Documents, settings: Settings) -> None:
         raise InputError(documents.rejected[0])
 
 
-def counting_work(calls: Sequence[Call], batch: Batch) -> Counts:
-    """The first pass's work on a batch."""
-    if batch.settings.on_error == "skip":  # A document that a method will refuse must not count.
-        for each in calls:
-            if not each.method.needs_frequencies:
-                each.scores(batch)
-    counts = document_frequencies(batch.sentences.offsets, batch.terms)
-    return batch.size, batch.vocabulary, counts
-
-
 class Run:
     """One call on one corpus. `job.open_run` makes one, to be used in a `with` block."""
 
     reads_once = True  # Whether a pass goes through a file without an index just once.
 
     def __init__(
-        self, corpus: Corpus, context: Context, calls: Sequence[Call], progress: Progress | None
+        self,
+        corpus: Corpus,
+        context: Context,
+        calls: Sequence[Call],
+        progress: Progress | None,
+        threads: int | None = None,
     ) -> None:
         self.corpus, self.context, self.calls, self.progress = corpus, context, calls, progress
-        self.settings = corpus.request.settings
+        self.settings = context.settings
+        self.threads = threads or self.settings.threads or available_cores()  # Of one task.
         self.resources = ExitStack()
         self.resources.push(corpus.__exit__)
         self._most_held = _MEMORY_FOR_SECOND_PASS if corpus.is_in_memory else CHUNK_BYTES
@@ -125,15 +137,9 @@ class Run:
         self.resources.__exit__(*error)
 
     @property
-    def threads(self) -> int:
-        """How many threads a task may use to encode or to score."""
-        return self.settings.threads or available_cores()
-
-    @property
-    def must_count(self) -> bool:
-        """Whether document frequencies have to be counted in a pass of their own."""
-        needed = any(each.method.needs_frequencies for each in self.calls)
-        return needed and self.context.frequencies is None
+    def must_count(self) -> list[str]:
+        """The counts that need a pass of their own."""
+        return missing_counts(self.context, self.calls)
 
     @lazy
     def gathering(self) -> "Gathering":
@@ -156,23 +162,29 @@ class Run:
         yield from reported(self.score(work))
         self.corpus.check_unchanged(self.reads_once)
 
-    def prepare(
-        self, remembered: Callable[[Callable[[], Frequencies]], Frequencies] = call
-    ) -> None:
-        """Count frequencies, if a method needs them. `remembered` may know the count already."""
-        if not self.must_count:
+    def prepare(self, remembered: Callable[[Callable[[], Census]], Census] = call) -> None:
+        """Make the counts that are needed. `remembered` may know them already."""
+        if not (names := self.must_count):
             return
         if self.settings.group_by is None:
             self.corpus.make_replayable()
-        frequencies = remembered(self.count)
+        census = remembered(partial(self.count, names))
         self.corpus.check_unchanged()
-        if frequencies.documents != 1:  # That would make every idf 0.
-            self.context.frequencies = frequencies
-            return
-        warn(
-            "tfidf has one document and no reference corpus, so its sentences stand in for "
-            "documents; `sentrank idf` makes a reference for --idf"
-        )
+        if "frequencies" in names and census["frequencies"].documents == 1:  # Every idf would be 0.
+            del census["frequencies"]
+            warn(
+                "tfidf has one document and no reference corpus, so its sentences stand in for "
+                "documents; `sentrank idf` makes a reference for --idf"
+            )
+        vars(self.context).update(census)
+
+    def refuse_counting(self) -> None:
+        """For a run that sees only a part of the corpus."""
+        for name in self.must_count:
+            raise InputError(
+                f"{COUNTS[name].user} needs counts of the whole corpus, which one shard cannot "
+                "make; make them with `sentrank idf` first, and give its file as --idf"
+            )
 
     def survey(self, work: Callable[[Batch], Result], activity: str) -> Tallied[Result]:
         """A pass that another will follow.
@@ -192,10 +204,19 @@ class Run:
             yield outcome[:2]
         self._held = held
 
-    def count(self, *, report: bool = False) -> Frequencies:
-        """One pass that counts frequencies. Without `report`, warnings are left to the next."""
-        results = self.survey(partial(counting_work, self.calls), "counting terms")
-        return Frequencies(reported(results) if report else (counts for counts, _ in results))
+    def count(self, names: Sequence[str], *, report: bool = False) -> Census:
+        """One pass that makes these counts. Without `report`, warnings are left to the next."""
+        results = self.survey(partial(counting_work, names, self.calls), "counting")
+        return Census.of(reported(results) if report else (parts for parts, _ in results), names)
+
+    def each(self, jobs: Sequence[Job]) -> Iterator[Tally]:
+        """Do jobs that read for themselves: small ones side by side, a large one on all threads."""
+        self._start("scoring", sum(job.size for job in jobs))
+        for is_large, some in groupby(jobs, lambda job: job.size > self.threads * CHUNK_BYTES):
+            inner, outer = (self.threads, 1) if is_large else (1, self.threads)
+            for tally in ordered_map(partial(_do, self.context, inner), some, outer, _JOBS_AHEAD):
+                self._advance(tally)
+                yield tally
 
     def score(
         self, work: Callable[[Batch], Any], store: Store = iter, done: Sequence[range] = ()
@@ -248,7 +269,7 @@ class Run:
         any_thread: bool = True,
     ) -> Iterator[Outcome[Result]]:
         self._start(activity, size)
-        items, threads = chain.from_iterable(lanes), self.settings.threads or available_cores()
+        items, threads = chain.from_iterable(lanes), self.threads
         if self.corpus.is_in_memory and (size or 0) < QUICK_BYTES:
             outcomes = ordered_map(task, items, threads if self.settings.batch_size else 1)
         elif any_thread and self.corpus.divisible and threads > 1:

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from sentrank.api.signatures import shared_options
 from sentrank.errors import InputError, excerpt, unknown
 from sentrank.options import options_of
+from sentrank.run.options import Placing
 from sentrank.server.wire import ARROW, JSON
 from sentrank.settings import ReferenceOptions
 
@@ -42,23 +43,30 @@ class Keywords:
     """A function's methods, and those of its declared options that name no path."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        _, methods, *others = inspect.signature(function).parameters.values()
-        served = {n: each for n, each in shared_options(function).items() if not each.names_path}
-        kinds: dict[str, Any] = {"methods": str | list[str]} | {
-            name: each.kind for name, each in served.items()
+        parameters = inspect.signature(function).parameters
+        served = {
+            name: option
+            for name, option in shared_options(function).items()
+            if name in parameters and not option.names_path and name not in Placing.options
         }
+        kinds: dict[str, Any] = dict.fromkeys(
+            ["methods", *{"add"} & {*parameters}], str | list[str]
+        )
+        kinds |= {name: each.kind for name, each in served.items()}
         self.schemas = {name: TypeAdapter(kind).json_schema() for name, kind in kinds.items()}
         for name, option in served.items():
             self.schemas[name] |= {"description": option.about.help}
-        self._default_methods = methods.default
+        methods = parameters.get("methods") or parameters["method"]
+        self._defaults = {name: parameters[name].default for name in {"add"} & {*parameters}}
+        self._defaults["methods"] = methods.default
         # Only what is served gets through. Knowing the rest makes for a better message.
-        self._refused = {"parts", "resume", *(each.name for each in others)} - served.keys()
+        self._refused = {"parts", *Placing.options, *parameters} - {*kinds, "method", "documents"}
 
     def checked(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Their values are left to the library to check."""
         if "method" in given and "methods" in given:
             raise InputError("give method or methods, not both")
-        values = {"methods": self._default_methods}
+        values = self._defaults.copy()
         for name, value in given.items():
             if name in self._refused and value is None:
                 continue

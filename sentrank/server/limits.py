@@ -11,6 +11,7 @@ import numpy as np
 from sentrank.buffers import lists_of
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call
+from sentrank.engine.outputs.enriched import EnrichedTable
 from sentrank.engine.outputs.tables import OutputTable
 from sentrank.errors import InputError
 from sentrank.evaluation.plan import Plan
@@ -23,6 +24,7 @@ from sentrank.settings import ALL_COLUMNS, Budget, Settings
 
 MOST_DOCUMENTS = 50_000
 MOST_METHODS = MOST_COLUMNS = 32
+_MOST_INPUT_COLUMNS = 1024  # Of rows that are given back whole.
 LONGEST_KEYWORD = 4096  # Characters, in a value such as that of `methods`.
 
 _ANSWER_GROWTH = 16  # An answer may be this many times the largest body.
@@ -71,7 +73,11 @@ class Limits:
             at_most(MOST_COLUMNS, len(run.corpus.kept_schema), "named columns")
         totals, budget = np.zeros(3), plan.budget if plan else getattr(table, "budget", None)
         top = plan.top if plan else getattr(table, "top", 0)
-        for cost, _ in run.survey(partial(_cost, run.calls, budget, plan, top), "measuring"):
+        cost_of = partial(_cost, run.calls, budget, plan, top)
+        if isinstance(table, EnrichedTable):
+            at_most(_MOST_INPUT_COLUMNS, len(run.corpus.kept_schema), "columns")
+            cost_of = partial(_enriching_cost, table)
+        for cost, _ in run.survey(cost_of, "measuring"):
             documents, pairs, answer = totals = totals + cost
             pairs += _test_pairs(plan, documents) if plan else 0
             at_most(self.pairs, pairs, "pairs of sentences to compare, or work like that")
@@ -115,6 +121,19 @@ def _cost(
         repeated += row_sizes(documents.documents["group"])
     fixed = _ROW_BYTES + sum(len(name) + _CELL_BYTES for name in [*names, *batch.kept])
     return [batch.size, pairs, float(rows @ (repeated + fixed))]
+
+
+def _enriching_cost(table: EnrichedTable, batch: Batch) -> list[float]:
+    """Each document has one row, which holds its own columns and what is added."""
+    pairs = 0.0
+    for each in table.additions:
+        made = getattr(each, "table", None)
+        budget, top = getattr(made, "budget", None), getattr(made, "top", 0)
+        pairs += _cost(each.calls, budget, None, top, batch)[1]
+    names = sum(len(name) + _CELL_BYTES for name in [*batch.kept, *table.names])
+    own = sum(row_sizes(column).sum() for column in batch.kept.values())
+    added = 2 * len(batch.text.data) + _ROW_BYTES * int(batch.sentences.offsets[-1])
+    return [batch.size, pairs, float(batch.size * names + own + added)]
 
 
 def _scoring_pairs(batch: Batch, call: Call, sentences: Floats, lengths: Floats) -> float:

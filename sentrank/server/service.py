@@ -20,14 +20,16 @@ from sentrank.evaluation.plan import Plan
 from sentrank.evaluation.sweep import parse_sweeps
 from sentrank.io.files.sources import display_name
 from sentrank.jit.precompile import compile_all
+from sentrank.run.enriching import enriched_table
 from sentrank.run.evaluation import Evaluation
-from sentrank.run.job import open_run, table_rows
+from sentrank.run.job import adds_to_input, open_table, table_rows
+from sentrank.run.options import ADDITIONS
 from sentrank.run.reference import context_for
 from sentrank.run.summaries import summary_table
 from sentrank.server import wire
 from sentrank.server.keywords import AT_START, Keywords
 from sentrank.server.limits import LONGEST_KEYWORD, MOST_METHODS, Limits, TooLargeError, at_most
-from sentrank.settings import Budget, Settings
+from sentrank.settings import ALL_COLUMNS, Budget, Settings
 from sentrank.token_counts import counter_for
 
 Stream = tuple[pa.Schema, Iterable[pa.RecordBatch]]
@@ -58,7 +60,7 @@ class Service:
     def __init__(self, defaults: Settings, limits: Limits, tokenizer: str | None = None) -> None:
         self.limits = limits
         self._tokenizer = None if tokenizer is None else counter_for(tokenizer)
-        self._reference = context_for(defaults)
+        self._reference = context_for(defaults.replace(boilerplate=True))
         files = {name: getattr(defaults, name) for name in AT_START}
         # Answers record their settings, and must not show where files lie.
         names = {key: path and PurePath(display_name(path)).name for key, path in files.items()}
@@ -67,6 +69,7 @@ class Service:
             "rank": Service._rank,
             "summarize": Service._summarize,
             "keyphrases": Service._keyphrases,
+            "enrich": Service._enrich,
             "evaluate": Service._evaluate,
         }
         self.keywords = {route: Keywords(getattr(sentrank, route)) for route in self._routes}
@@ -83,10 +86,9 @@ class Service:
         """Compile every kernel, and load the modules and tables that requests load."""
         compile_all()
         for route in self._routes:
-            for name in PHRASE_METHODS if route == "keyphrases" else method_names():
-                given = {"methods": name} | ({} if route == "keyphrases" else {"induce": True})
+            for given in _samples_for(route):
                 with collecting(), suppress(TooLargeError):
-                    wire.write_json(self._table(route, [_SAMPLE] * 3, given), [])
+                    wire.write_json(self._table(route, [_SAMPLE] * 3, given, to_json=True), [])
 
     def answer(self, question: Question) -> bytes:
         given = self.keywords[question.route].from_query(question.query)
@@ -98,13 +100,15 @@ class Service:
             if not isinstance(documents, str | list):
                 raise InputError("documents must be a text, or a list of texts or objects")
         with collecting() as warnings:
-            table = self._table(question.route, documents, given)
+            table = self._table(question.route, documents, given, not question.wants_arrow)
         if len(warnings) > _MOST_WARNINGS:  # The last ones sum up the run.
             left_out = slice(_MOST_WARNINGS // 2, -_MOST_WARNINGS // 2)
             warnings[left_out] = [f"and {counted(len(warnings[left_out]), 'more warning')}"]
         return (wire.write_arrow if question.wants_arrow else wire.write_json)(table, warnings)
 
-    def _table(self, route: str, documents: Any, given: Mapping[str, Any]) -> pa.Table:
+    def _table(
+        self, route: str, documents: Any, given: Mapping[str, Any], to_json: bool
+    ) -> pa.Table:
         values = self._defaults | self.keywords[route].checked(given)
         for name in values.keys() - Settings.options.keys():
             at_most(LONGEST_KEYWORD, len(str(values[name])), f"characters in {name}")
@@ -114,23 +118,31 @@ class Service:
             values["tokenizer"] = self._tokenizer
         # Neither changes a result, and the server shares out the cores.
         settings = Settings.of(values).replace(threads=1, batch_size=None)
-        schema, rows = self._routes[route](self, documents, settings, values)
+        schema, rows = self._routes[route](self, documents, settings, values | {"to_json": to_json})
         return pa.Table.from_batches(list(rows), schema)
 
     def _rank(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
-        return self._rows(documents, settings, SentenceTable(parse_calls(values["methods"])))
+        return self._rows(
+            documents, settings, SentenceTable(parse_calls(values["methods"])), values
+        )
 
     def _summarize(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
         table, settings = summary_table(values["methods"], values, settings)
-        return self._rows(documents, settings, table)
+        return self._rows(documents, settings, table, values)
 
     def _keyphrases(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
-        return self._rows(documents, settings, PhraseTable.of(values["methods"], values))
+        return self._rows(documents, settings, PhraseTable.of(values["methods"], values), values)
 
-    def _rows(self, documents: Any, settings: Settings, table: OutputTable) -> Stream:
-        self.limits.check_input(documents, settings)
+    def _enrich(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
+        table, settings = enriched_table(values["add"], values["methods"], values, settings)
+        return self._rows(documents, settings, table, values)
+
+    def _rows(
+        self, documents: Any, settings: Settings, table: OutputTable, values: dict[str, Any]
+    ) -> Stream:
+        self.limits.check_input(documents, settings, [ALL_COLUMNS] * adds_to_input(table))
         context = self._context(settings, table.calls)
-        run = open_run(documents, settings, table.calls, context=context)
+        run = open_table(documents, settings, table, context=context, to_json=values["to_json"])
         self.limits.check_work(run, table=table)
         return table_rows(run, table)
 
@@ -147,6 +159,8 @@ class Service:
     def _context(self, settings: Settings, calls: Sequence[Call]) -> Context:
         context, reference = Context.of(settings), self._reference
         context.models = reference.models
+        if settings.boilerplate:
+            context.recurring = reference.recurring
         if reference.frequencies and any(call.method.needs_frequencies for call in calls):
             if changed := [
                 k for k, v in context.term_settings.items() if v != reference.term_settings[k]
@@ -157,6 +171,15 @@ class Service:
                 )
             context.frequencies = reference.frequencies
         return context
+
+
+def _samples_for(route: str) -> list[dict[str, Any]]:
+    """Keywords that between them load all that a route may need."""
+    if route == "enrich":
+        return [{"add": list(ADDITIONS), "prefix": "new_"}]
+    if route == "keyphrases":
+        return [{"methods": name} for name in PHRASE_METHODS]
+    return [{"methods": name, "induce": True} for name in method_names()]
 
 
 def method_descriptions() -> list[dict[str, Any]]:

@@ -9,14 +9,14 @@ import pytest
 
 import sentrank
 from sentrank import InputError
+from sentrank.engine.text import frequencies
 from sentrank.errors import collecting
-from sentrank.io import reference_files
 from sentrank.run import cluster
 from tests.support import COMMAND, command, documents, parts_in, save
 
 distributed = pytest.importorskip("distributed")
 
-ROWS = documents(1500)
+ROWS = documents(600)
 METHODS = "luhn,tfidf,textrank"
 
 
@@ -31,12 +31,12 @@ def client():
 def small_shares(monkeypatch):
     monkeypatch.setattr(cluster, "_SMALLEST_SHARE", 1000)
     monkeypatch.setattr(cluster, "_FAN_IN", 2)
-    monkeypatch.setattr(reference_files, "_TERMS_AT_ONCE", 100)
+    monkeypatch.setattr(frequencies, "_TERMS_AT_ONCE", 100)
 
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
-    return save(tmp_path_factory.mktemp("cluster") / "corpus.parquet", ROWS, row_group_size=100)
+    return save(tmp_path_factory.mktemp("cluster") / "corpus.parquet", ROWS, row_group_size=40)
 
 
 @pytest.fixture(scope="module")
@@ -109,6 +109,7 @@ def test_a_run_on_threads_is_resumed_on_workers_and_back(client, corpus, expecte
             part.unlink()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["_count_share", "_score_share"])
 def test_a_killed_worker_changes_nothing(client, corpus, expected, tmp_path, task):
     marker, out = tmp_path / "killed", tmp_path / "out"
@@ -134,6 +135,7 @@ def test_a_killed_worker_changes_nothing(client, corpus, expected, tmp_path, tas
     assert marker.exists() and pq.read_table(out).equals(expected)
 
 
+@pytest.mark.slow
 def test_map_partitions_with_a_reference_corpus(client, corpus, expected, tmp_path):
     dd = pytest.importorskip("dask.dataframe")
     command("idf", corpus, "-o", idf := tmp_path / "idf.parquet")
@@ -146,6 +148,7 @@ def test_map_partitions_with_a_reference_corpus(client, corpus, expected, tmp_pa
     assert ranked.compute(scheduler=client).to_dict("records") == expected.to_pylist()
 
 
+@pytest.mark.slow
 def test_the_command_starts_its_own_workers_and_says_nothing(corpus, tmp_path):
     arguments = ["summarize", corpus, "-m", "luhn", "-o", f"{tmp_path}/", "--cluster", "local"]
     done = subprocess.run([*COMMAND, *arguments, "--threads", "2"], capture_output=True)
@@ -171,6 +174,17 @@ def test_scattered_groups_give_what_they_give_here(client, tmp_path, method):
 @pytest.mark.parametrize("method", ["blend", "tfidf"])
 def test_key_phrases_are_those_found_here(client, corpus, method):
     assert sentrank.keyphrases(corpus, method, client=client) == sentrank.keyphrases(ROWS, method)
+
+
+def test_enrich_gives_the_rows_and_files_that_it_gives_here(client, corpus, tmp_path):
+    options = {"add": "summary,keyphrases,sentence_scores", "method": "tfidf"}
+    expected = sentrank.enrich(corpus, **options)
+    assert sentrank.enrich(corpus, client=client, **options).equals(expected)
+    sentrank.enrich(corpus, client=client, parts=tmp_path, per_file=True, **options)
+    assert pq.read_table(tmp_path / corpus.name).to_pylist() == expected.to_pylist()
+    lines = save(tmp_path / "in.jsonl", ROWS)
+    halves = [sentrank.rank(lines, "luhn", shard=f"{n}/2", client=client) for n in range(2)]
+    assert pa.concat_tables(halves).equals(sentrank.rank(ROWS, "luhn"))
 
 
 def test_a_function_runs_on_the_workers(client, corpus):

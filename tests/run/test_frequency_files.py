@@ -8,6 +8,7 @@ import pytest
 
 import sentrank
 from sentrank import InputError
+from sentrank.engine.text import frequencies
 from sentrank.io import reference_files
 from tests.support import command, documents, save
 
@@ -33,7 +34,7 @@ def reference(corpus, tmp_path):
 
 
 def test_counts_the_documents_that_hold_each_term(corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr(reference_files, "_TERMS_AT_ONCE", 7)
+    monkeypatch.setattr(frequencies, "_TERMS_AT_ONCE", 7)
     command("idf", corpus, "-o", tmp_path / "f.parquet", "--batch-size", 9, *PLAIN)
     words = [set(row["text"].lower().replace(".", "").split()) for row in ROWS]
     assert content(tmp_path / "f.parquet") == (60, Counter(w for each in words for w in each))
@@ -72,6 +73,13 @@ def test_other_settings_are_refused(corpus, reference, tmp_path, flags, cause):
     assert not merged.exists()
 
 
+def test_english_counts_fit_a_run_that_detects_languages(corpus, tmp_path):
+    for made, used in (("en", "auto"), ("auto", "en")):
+        sentrank.idf(corpus, path := tmp_path / f"{made}.parquet", language=made)
+        found = sentrank.rank(ROWS, "tfidf", idf=path, language=used)
+        assert found.equals(sentrank.rank(ROWS, "tfidf", language=used))
+
+
 def test_skipped_documents_are_named_and_not_counted(tmp_path):
     corpus = save(tmp_path / "corpus.jsonl", [*ROWS[:3], {"id": "bad", "text": [1]}])
     warnings = command("idf", corpus, "-o", tmp_path / "f.parquet", "--on-error", "skip")
@@ -88,7 +96,7 @@ def test_a_corpus_of_stop_words_makes_an_empty_reference(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"schema_version": 2}, "a newer sentrank"),
+        ({"schema_version": 3}, "a newer sentrank"),
         ({"documents": 1}, "not from 1 to the number"),
         ({"documents": 60.5}, "no frequency file"),
         ({"table": "sentences"}, "no frequency file"),

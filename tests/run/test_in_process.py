@@ -83,6 +83,30 @@ def test_a_child_works_when_forked_in_the_middle_of_other_calls():
     assert [call.exception() for call in calls] == [None, None]
 
 
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_child_works_when_forked_while_a_tokenizer_function_runs():
+    entered, forked = threading.Event(), threading.Event()
+
+    def stalling(texts):
+        entered.set()
+        forked.wait(60)
+        return [1] * len(texts)
+
+    def summarize(tokenizer):
+        sentrank.summarize("Rain fell. It stopped.", "lead", tokens=9, tokenizer=tokenizer)
+
+    fork = multiprocessing.get_context("fork")
+    child = fork.Process(target=summarize, args=[lambda texts: [1] * len(texts)], daemon=True)
+    with ThreadPoolExecutor(1) as pool:
+        call = pool.submit(summarize, stalling)
+        entered.wait(60)
+        child.start()
+        forked.set()
+    child.join(30)
+    assert (child.exitcode, call.exception()) == (0, None)
+
+
+@pytest.mark.slow
 def test_no_global_state_changes_and_nothing_is_printed():
     done = subprocess.run(
         [sys.executable, "-c", SNAPSHOTS, METHODS], capture_output=True, text=True
@@ -109,7 +133,7 @@ def test_progress_shows_on_a_terminal_only(tmp_path):
         while block := reader.read(4096):
             shown += block
     assert piped.stderr == b"" and (tmp_path / "rows").read_bytes() == piped.stdout
-    for activity in ("counting terms", "scoring"):
+    for activity in ("counting", "scoring"):
         rate_and_time_left = r"\[\d\d:\d\d<\d\d:\d\d, *[\d.]+[kMG]?B/s, 100 documents\]"
         assert re.search(f"{activity}: +\\d+%[^\r]*{rate_and_time_left}", shown.decode())
     assert b"\n" not in shown  # The bar leaves nothing behind.

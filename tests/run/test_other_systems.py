@@ -28,13 +28,14 @@ def s3(monkeypatch):
     server.stop()
 
 
+@pytest.mark.slow
 def test_parts_are_written_and_resumed_in_s3(s3):
     sentrank.write(pa.Table.from_pylist(ROWS), s3("in.parquet"))
     command("idf", s3("in.parquet"), "-o", s3("idf.parquet"))
     arguments = "rank", s3("in.parquet"), "-m", "tfidf", "-o", s3("out/"), "--resume"
     store, path = FileSystem.from_uri(s3("out"))
     for flags in (["--idf", s3("idf.parquet")], []):
-        command(*arguments[:-1], *flags, "--batch-size", 10)
+        command(*arguments[:-1], "--overwrite", *flags, "--batch-size", 10)
         second = pq.ParquetDataset(path, filesystem=store).files[1]
         store.move(second, f"{path}/.sentrank-0a.tmp")  # As a kill would leave it.
         command(*arguments, *flags)
@@ -46,6 +47,7 @@ def test_parts_are_written_and_resumed_in_s3(s3):
         command(*arguments, "--no-stem")
 
 
+@pytest.mark.slow
 def test_spark_reads_parts_and_calls_sentrank_from_map_in_arrow(tmp_path, monkeypatch):
     sql = pytest.importorskip("pyspark.sql")
     if not shutil.which("java"):

@@ -1,11 +1,9 @@
+import io
 import json
-import multiprocessing
-import os
 import shutil
-import signal
 import subprocess
 import sys
-from itertools import count
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -23,6 +21,7 @@ from sentrank.io.validation.from_arrow import load
 from sentrank.run.pipeline import Run
 from sentrank.run.shares import shares_of
 from sentrank.settings import Settings
+from tests.run.kills import killed_at_step
 from tests.support import COMMAND, command, documents, parts_in, save, wait_until
 
 ROWS = documents(60)
@@ -58,26 +57,6 @@ def test_readers_see_one_table_in_input_order(corpus, out):
         assert pa.table(duckdb.read_parquet(pattern)).to_pylist() == expected.to_pylist()
 
 
-def killed_at_step(step, *arguments):
-    """Run in a child that gets SIGKILL as it is about to publish its `step`th file."""
-
-    def child():
-        steps = count()
-
-        def audit(event, _):
-            if event == "os.rename" and next(steps) == step:
-                os.kill(os.getpid(), signal.SIGKILL)
-
-        sys.addaudithook(audit)
-        rank(*arguments)
-
-    process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
-    process.start()
-    process.join(60)
-    assert process.exitcode in (0, -signal.SIGKILL)
-    return process.exitcode != 0
-
-
 def test_a_kill_at_every_step_resumes_to_the_same_rows_and_warnings(tmp_path):
     rows = [*ROWS[:5], {"id": "bad", "text": [1]}, {"id": "empty", "text": ""}, *ROWS[5:50]]
     corpus, skip = save(tmp_path / "corpus.jsonl", rows), ("--on-error", "skip")
@@ -85,16 +64,18 @@ def test_a_kill_at_every_step_resumes_to_the_same_rows_and_warnings(tmp_path):
     assert "line 6, document 'bad'" in warnings[0] and len(warnings) == 3
     for step in range(20):
         out = tmp_path / str(step)
-        if not killed_at_step(step, corpus, out, *skip):
+        if not killed_at_step(step, partial(rank, corpus, out, *skip)):
             break
         assert list(out.rglob("*.tmp")) and not (out / "_SUCCESS").exists()
         kept = stamps([*parts_in(out), *out.glob("_sentrank/frequencies")])
-        assert rank(corpus, out, *skip, "--resume", "--batch-size", 7, "--threads", 1) == warnings
+        again = rank(corpus, out, *skip, "--resume", "--batch-size", 7, "--threads", 1)
+        assert again[0].endswith(warnings[0].rpartition("/")[2]) and again[1:] == warnings[1:]
         assert pq.read_table(out).equals(pq.read_table(tmp_path / "whole"))
         assert stamps(kept) == kept and not list(out.rglob("*.tmp"))
     assert step == 11  # Four notes, three parts with their receipts, and _SUCCESS.
 
 
+@pytest.mark.slow
 def test_the_command_is_killed_from_outside_and_resumed(tmp_path, out):
     rows = documents(1500)
     corpus = save(tmp_path / "corpus.parquet", rows, row_group_size=400)
@@ -148,7 +129,7 @@ def test_another_input_table_or_version_is_refused(corpus, out):
     save(corpus, ROWS[::-1])
     with pytest.raises(InputError, match="input has changed"):
         rank(corpus, out, "--resume")
-    for manifest in (json.dumps({"manifest_version": 2}), "damaged"):
+    for manifest in (json.dumps({"manifest_version": 1}), "damaged"):
         (out / "_sentrank/manifest.json").write_text(manifest)
         with pytest.raises(InputError, match="another version"):
             rank(corpus, out, "--resume")
@@ -173,7 +154,7 @@ def test_a_new_run_replaces_its_own_files_and_no_others(corpus, out, tmp_path):
     others = ["notes.txt", "part-1.parquet", ".hidden.tmp", "_sentrank/mine.json"]
     for name in others:
         (out / name).write_text("mine")
-    (warning,) = rank(save(tmp_path / "few.jsonl", ROWS[:2]), out)
+    (warning,) = rank(save(tmp_path / "few.jsonl", ROWS[:2]), out, "--overwrite")
     assert "2 other files" in warning
     for name in others:
         assert (out / name).read_text() == "mine"
@@ -200,11 +181,12 @@ def test_a_run_stops_when_another_takes_its_folder(corpus, out, monkeypatch):
     assert not parts_in(out)
 
 
-def test_standard_input_is_written_but_cannot_be_resumed(corpus, out):
-    arguments = [*COMMAND, "rank", "-", "-m", METHODS, "-o", f"{out}/"]
-    subprocess.run(arguments, input=corpus.read_bytes(), check=True)
-    refused = subprocess.run([*arguments, "--resume"], input=b"Rain.", capture_output=True)
-    assert refused.returncode == 2 and b"only a run on files" in refused.stderr
+def test_standard_input_is_written_but_cannot_be_resumed(corpus, out, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(corpus.read_bytes())))
+    rank("-", out)
+    sys.stdin.buffer.seek(0)
+    with pytest.raises(InputError, match="only a run on files"):
+        rank("-", out, "--resume")
     assert pq.read_table(out).equals(sentrank.rank(ROWS, METHODS))
 
 
@@ -228,7 +210,7 @@ def test_python_writes_at_once_and_reads_back(corpus, out):
     assert pq.read_table(out).equals(sentrank.rank(ROWS, METHODS))
     assert reader.read_all().equals(pq.read_table(out))
     with collecting() as warnings:
-        sentrank.rank_batches("One text. Two sentences.", "tfidf", parts=out)
+        sentrank.rank_batches("One text. Two sentences.", "tfidf", parts=out, overwrite=True)
     assert "one document" in warnings[0]
 
 

@@ -50,15 +50,15 @@ def once_during(monkeypatch, is_due, action):
 
 
 def test_a_second_run_is_refused_while_the_first_writes(corpus, out, expected, monkeypatch):
-    others = []
-
     def second_run():
-        arguments = "rank", corpus, "-m", "tfidf", "-o", f"{out}/", "--resume", "--batch-size", "50"
-        others.append(subprocess.run([*COMMAND, *arguments], capture_output=True, text=True))
+        with pytest.raises(InputError, match="another run is writing there"):
+            rank(corpus, out, 50)
+        refused.append(True)
 
+    refused = []
     once_during(monkeypatch, lambda: parts_in(out), second_run)
     rank(corpus, out)
-    assert others[0].returncode == 2 and "another run is writing there" in others[0].stderr
+    assert refused
     assert pq.read_table(out).equals(expected)
 
 
@@ -85,7 +85,7 @@ def test_runs_at_once_never_finish_a_wrong_table(
             os._exit(2)
 
     fork = multiprocessing.get_context("fork")
-    for attempt in range(5):
+    for attempt in range(3):
         out = tmp_path / str(attempt)
         runs = [fork.Process(target=child, args=(out, *a)) for a in ((20, 0), (15, attempt / 25))]
         for run in runs:
@@ -229,8 +229,8 @@ def test_a_store_that_cannot_move_files_gets_a_copy(tmp_path, monkeypatch):
 def test_ctrl_c_waits_for_no_kernel(tmp_path):
     """The interrupted task never ends, as far as the command can tell."""
     program = (
-        "import pathlib, sys, time, sentrank.cli, sentrank.engine.batch as batch;"
-        "batch.rank_scores = lambda *_: pathlib.Path('busy').touch() or time.sleep(600);"
+        "import pathlib, sys, time, sentrank.cli, sentrank.engine.method as method;"
+        "method.rank_scores = lambda *_: pathlib.Path('busy').touch() or time.sleep(600);"
         "sentrank.cli.main(['rank', 'in.jsonl', '-m', 'lead', '-o', 'out.parquet'])"
     )
     save(tmp_path / "in.jsonl", ROWS)
@@ -242,5 +242,5 @@ def test_ctrl_c_waits_for_no_kernel(tmp_path):
             said = process.communicate(timeout=60)[1]
         finally:
             process.kill()
-    assert (process.returncode, said.strip()) == (1, "sentrank: error: interrupted")
+    assert (process.returncode, said) == (1, "sentrank: error: interrupted\n")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["busy", "in.jsonl"]

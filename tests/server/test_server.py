@@ -119,7 +119,7 @@ def test_a_request_is_split_once_and_warned_of_once(route, monkeypatch):
 
 
 def test_every_kernel_is_compiled_at_start_up():
-    script = """from sentrank.kernels import compiler, precompile
+    script = """from sentrank.jit import compiler, precompile
 compiler.Kernel.prepare = lambda kernel: print(kernel.__name__)
 precompile.compile_elsewhere = lambda *_: False
 precompile.compile_all()"""
@@ -173,12 +173,12 @@ def test_it_describes_itself(server):
     methods = {method["name"]: method for method in server.get("/v1/methods").json()["methods"]}
     assert list(methods) == list(method_names()) and methods["luhn"]["options"][1]["default"] == 3
     paths = server.get("/openapi.json").json()["paths"]
-    routes = "methods", "rank", "summarize", "keyphrases", "evaluate"
+    routes = "methods", "rank", "summarize", "keyphrases", "enrich", "evaluate"
     assert set(paths) == {"/healthz", *(f"/v1/{route}" for route in routes)}
     content = paths["/v1/summarize"]["post"]["requestBody"]["content"]
     keywords = set(content["application/json"]["schema"]["properties"])
     assert ARROW in content and {"documents", "ratio", "language"} <= keywords
-    assert not keywords & {"idf", "weights", "structures", "parts", "client"}
+    assert not keywords & {"idf", "weights", "structures", "parts", "client", "shard", "per_file"}
 
 
 @pytest.mark.parametrize("name", ["idf", "weights", "structures", "parts"])
@@ -207,6 +207,7 @@ def test_bad_input_gets_the_librarys_message(server, body, cause):
     assert status == 400 and cause in answer["detail"]
 
 
+@pytest.mark.slow
 def test_no_value_of_any_keyword_is_a_server_error(server):
     document = {"sentences": ["Rain fell.", "It fell."], "ratings": [1, 2], "references": "Rain."}
     values = [None, True, -1, 10**30, float("nan"), "", "\ud800", "\0", [], [[1]], ["x"], {"a": 1}]
@@ -255,6 +256,9 @@ SHORT, LONG = "Rain fell. " * 300, "Rain fell. " * 2000
         ("evaluate", {"documents": "Rain.", "methods": "luhn:gap=1..40"}, "methods"),
         ("evaluate", {"documents": "Rain.", "methods": "luhn," * 900}, "characters in methods"),
         ("summarize", {"documents": LONG, "diversity": 0.5}, "pairs"),
+        ("enrich", {"documents": LONG, "diversity": 0.5}, "pairs"),
+        ("enrich", {"documents": LONG, "add": "sentence_scores", "method": "textrank"}, "pairs"),
+        ("enrich", {"documents": [{"text": "", f"k{n}": 1} for n in range(2000)]}, "cells"),
         ("rank", {"documents": [{"id": "i" * 10_000, "text": LONG}]}, "bytes in an answer"),
         (
             "rank",
@@ -303,6 +307,7 @@ def test_a_body_is_refused_before_it_ends(server):
     begin(server.base_url, {"Content-Length": 9}).close()  # The client gives up.
 
 
+@pytest.mark.slow
 def test_token_requests_in_flight_and_sigterm():
     body = json.dumps({"documents": "Rain fell."}).encode()
     with (
@@ -352,6 +357,7 @@ def test_beyond_loopback_needs_a_token_or_a_flag(monkeypatch):
         command("serve", "--host", "0.0.0.0")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_workers_share_the_port_are_replaced_and_end_with_the_server(ending):
     psutil = pytest.importorskip("psutil")
@@ -391,6 +397,7 @@ def test_groups_and_questions_give_what_python_gives(server):
     )
 
 
+@pytest.mark.slow
 def test_only_the_operator_names_a_tokenizer(server, tmp_path):
     for more in ({}, {"tokenizer": "tokenizer.json"}):
         status, answer = ask(server, "summarize", documents=ROWS, tokens=20, **more)
@@ -404,6 +411,17 @@ def test_only_the_operator_names_a_tokenizer(server, tmp_path):
         _, answer = ask(own, "summarize", documents=ROWS, tokens=90)
     assert answer["rows"] == sentrank.summarize(ROWS, tokens=90, tokenizer=path).to_pylist()
     assert str(tmp_path) not in str(answer)
+
+
+def test_enrich_gives_rows_back_as_they_came(server):
+    options = {"add": ["summary", "keyphrases", "sentence_scores"], "prefix": "x_", "top": 2}
+    expected = sentrank.enrich(ROWS, **options).to_pylist()
+    assert ask(server, "enrich", documents=ROWS, **options) == (200, {"rows": expected})
+    rows = [{"text": "Go.", "n": 1}, {"text": "Stop.", "n": 2.5, "more": {"a": [1, "b"]}}]
+    answer = ask(server, "enrich", documents=rows, add="summary")[1]["rows"]
+    assert json.dumps(answer) == json.dumps([row | {"summary": row["text"]} for row in rows])
+    status, answer = ask(server, "enrich", documents=[{"text": "Go.", "summary": ""}])
+    assert status == 400 and "prefix" in answer["detail"]
 
 
 def test_key_phrases_and_given_scores(server):

@@ -6,13 +6,13 @@ import click
 from click.core import ParameterSource
 
 from sentrank.cli import options
-from sentrank.settings import InputOptions
+from sentrank.run.options import CountOptions
 
 
 @options.command()
 @options.inputs
 @options.output_flag(required=True, metavar="FILE", help="The Parquet file to write.")
-@options.declared(InputOptions)
+@options.declared(CountOptions)
 @options.cluster
 def idf(**flags: Any) -> None:
     """Count the documents that hold each term, as a reference corpus for --idf.
@@ -24,7 +24,7 @@ def idf(**flags: Any) -> None:
     from sentrank.run.counting import save_frequencies
 
     origin = click.get_current_context().get_parameter_source
-    given = [name for name in flags if origin(name) is not ParameterSource.DEFAULT]
+    given = {name: flags[name] for name in flags if origin(name) is not ParameterSource.DEFAULT}
     documents, settings = options.documents_of(flags), options.settings_of(flags)
     with reporting() as progress:
         running = {"address": flags["cluster"], "progress": progress}

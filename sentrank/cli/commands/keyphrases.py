@@ -4,15 +4,15 @@ from functools import partial
 from typing import Any
 
 from sentrank.cli import options
-from sentrank.settings import DEFAULT_METHOD, PhraseOptions
+from sentrank.run.options import PhraseFolderOptions
+from sentrank.settings import DEFAULT_METHOD
 
 
 @options.command()
 @options.inputs
 @options.methods_flag(default=[DEFAULT_METHOD], help="One of blend, textrank and tfidf.")
 @options.table_output
-@options.declared(PhraseOptions)
-@options.resume
+@options.declared(PhraseFolderOptions)
 @options.cluster
 def keyphrases(**flags: Any) -> None:
     """Find the key phrases of each document or group.

@@ -4,15 +4,14 @@ from functools import partial
 from typing import Any
 
 from sentrank.cli import options
-from sentrank.settings import RankOptions
+from sentrank.run.options import RankFolderOptions
 
 
 @options.command()
 @options.inputs
 @options.methods
 @options.table_output
-@options.declared(RankOptions)
-@options.resume
+@options.declared(RankFolderOptions)
 @options.cluster
 def rank(**flags: Any) -> None:
     """Score and rank every sentence.

@@ -27,7 +27,7 @@ _COUNT = click.IntRange(1)
 @options.flag("--tokenizer", metavar="FILE", help="The tokenizer.json for budgets in tokens.")
 @options.declared(ReferenceOptions, TextOptions)
 def serve(**flags: Any) -> None:
-    """Answer rank, summarize and evaluate over HTTP.
+    """Answer rank, summarize, keyphrases, enrich and evaluate over HTTP.
 
     If SENTRANK_TOKEN is set, requests need it as a bearer token. The flags under Language
     are the defaults of requests.

@@ -4,15 +4,14 @@ from functools import partial
 from typing import Any
 
 from sentrank.cli import options
-from sentrank.settings import SummaryOptions
+from sentrank.run.options import SummaryFolderOptions
 
 
 @options.command()
 @options.inputs
 @options.methods
 @options.table_output
-@options.declared(SummaryOptions)
-@options.resume
+@options.declared(SummaryFolderOptions)
 @options.cluster
 def summarize(**flags: Any) -> None:
     """Make an extractive summary of each document or group, by one method.

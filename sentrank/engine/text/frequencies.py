@@ -1,12 +1,14 @@
 """Document frequencies of terms: the reference corpus of tf.idf."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from sentrank.engine.text.string_table import StringTable, enlarged
 from sentrank.jit.compiler import Floats, Ints
 from sentrank.kernels.arrays import Counts, Strings
+
+_TERMS_AT_ONCE = 1 << 17
 
 
 class Frequencies:
@@ -35,6 +37,14 @@ class Frequencies:
         np.add.at(self._counts, numbers, counts)
         self._counts[0] = 0
         self.documents += documents
+
+    def parts(self) -> Iterator[Counts]:
+        """Parts of a few MB that add up to these counts. There is at least one."""
+        documents, (data, offsets), frequencies = self.counts
+        for first in range(0, max(len(frequencies), 1), _TERMS_AT_ONCE):
+            bounds = offsets[first : first + _TERMS_AT_ONCE + 1]
+            terms = Strings(data[bounds[0] : bounds[-1]], bounds - bounds[0])
+            yield documents * (first == 0), terms, frequencies[first : first + _TERMS_AT_ONCE]
 
     def idf(self, terms: Strings) -> Floats:
         """ln(N / df) for each term, where a term that was never counted has df 1."""
