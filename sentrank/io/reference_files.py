@@ -119,7 +119,7 @@ def read_frequencies(source: Source, term_settings: Mapping[str, Any]) -> Iterat
             raise InputError(f"{source.name}: this is no frequency file; `sentrank idf` makes one")
         for name, wanted in term_settings.items():
             made = record["settings"].get(name)
-            if made != wanted and not (name == "language" and _languages_agree(made, wanted)):
+            if not gives_same_terms(name, made, wanted):
                 change = f"other {name}" if name == "stopwords" else f"{name}={made}, not {wanted}"
                 raise InputError(
                     f"{source.name}: these frequencies were counted with {change}; "
@@ -142,9 +142,9 @@ def read_frequencies(source: Source, term_settings: Mapping[str, Any]) -> Iterat
             yield 0, strings_of(batch["term"]), counts
 
 
-def _languages_agree(made: Any, wanted: str) -> bool:
-    """English has the same terms whether it was named or detected, and is assumed in doubt."""
-    return made in (AUTO, "en") and wanted in (AUTO, "en")
+def gives_same_terms(name: str, made: Any, wanted: Any) -> bool:
+    """Of two values of a setting. English is the same whether it was named or detected."""
+    return made == wanted or (name == "language" and {str(made), wanted} == {AUTO, "en"})
 
 
 def read_weights(location: str) -> Any:

@@ -19,6 +19,7 @@ from sentrank.errors import InputError, collecting, counted
 from sentrank.evaluation.plan import Plan
 from sentrank.evaluation.sweep import parse_sweeps
 from sentrank.io.files.sources import display_name
+from sentrank.io.reference_files import gives_same_terms
 from sentrank.jit.precompile import compile_all
 from sentrank.run.enriching import enriched_table
 from sentrank.run.evaluation import Evaluation
@@ -163,7 +164,9 @@ class Service:
             context.recurring = reference.recurring
         if reference.frequencies and any(call.method.needs_frequencies for call in calls):
             if changed := [
-                k for k, v in context.term_settings.items() if v != reference.term_settings[k]
+                k
+                for k, v in context.term_settings.items()
+                if not gives_same_terms(k, reference.term_settings[k], v)
             ]:
                 raise InputError(
                     f"this server's reference frequencies were counted with other settings, "

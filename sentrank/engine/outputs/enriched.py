@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Protocol
 import pyarrow as pa
 
 from sentrank.buffers import gather, list_array, number_array, string_array
-from sentrank.engine.annotate.language import with_detected
+from sentrank.engine.annotate.language import language_codes
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call
 from sentrank.engine.outputs.phrases import PhraseTable, first_spans
@@ -107,7 +107,7 @@ class Language:
         return {}
 
     def column(self, batch: Batch) -> pa.Array:
-        return with_detected(batch.documents["text"], batch.given("language"))
+        return language_codes(batch)
 
 
 @dataclass(frozen=True)
