@@ -47,6 +47,8 @@ PROGRAM = """
 from sentrank.io.documents.pdf import read_pdf
 from tests.io.documents.pdf.drawing import annotation, box, pdf, prose, text
 
+MARKED = f"/Annots [{annotation('Highlight', (0, 0, 600, 700))}]"
+
 def crowded(size, draw):
     "One page, on which every piece still has a place of its own."
     page = "".join(draw(n, 20 + 150 * (n // 1000), 14000 - 12 * (n % 1000)) for n in range(size))
@@ -64,7 +66,7 @@ SHAPES = {
     ),
     "marked pages": (
         40,
-        "pdf(*[prose(72, 400)] * size, entries=f\"/Annots [{annotation('Highlight', (0, 0, 600, 700))}]\")",
+        "pdf(*[prose(72, 400)] * size, entries=MARKED)",
     ),
     "lines on a page": (1000, "crowded(size, lambda n, x, y: text(x, y, f'the line {n} goes on'))"),
     "cells on a page": (

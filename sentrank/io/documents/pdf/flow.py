@@ -12,7 +12,7 @@ from sentrank.schema import BlockKind
 _LONGEST_JOINED = (
     20_000  # Characters. Text without stops is not gathered from page to page for ever.
 )
-_MOST_WAITING = 4
+_MOST_WAITING = 30  # A figure with many labels may stand between.
 
 
 class _Unfinished(NamedTuple):
@@ -75,7 +75,7 @@ def _goes_on(before: Part, part: Part, between: Part) -> bool:
     is_cut = (is_full and len(last.string) > 15) or ending.islower() or ending[-1] in ",-"
     is_elsewhere = not _is_under(part, before) or between.kind in ("caption", "row")
     is_text = wording.is_finished(part.string) or wording.count_words(part.string[:200]) > 4
-    if part.string[0].islower():
+    if part.string[0].islower() or (part.string[0] == "(" and is_cut and is_elsewhere):
         return (is_cut or is_elsewhere) and (is_text or between is before)
     if between.kind in ("heading", "title") or before.type.bold != part.type.bold:
         return False

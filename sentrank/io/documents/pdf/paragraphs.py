@@ -76,7 +76,9 @@ class Typesetting:
         leading = max(self._leadings.get(line.size, 1.35 * size), 1.1 * size)
         if not 0 < drop < leading * (1.6 if is_mid_sentence else 1.2) + 0.5:
             return False
-        if abs(line.size - above.size) > (0.2 if is_mid_sentence else 0.07) * size:
+        may_be_small_capitals = is_open and line.string.isupper() and above.string[-1].islower()
+        tolerance = 0.22 if is_mid_sentence or may_be_small_capitals else 0.07
+        if abs(line.size - above.size) > tolerance * size:
             return False
         if len(above.string) < 8 and above.left > line.left + 8 * size:
             return False  # The number of an equation.

@@ -106,11 +106,12 @@ def _gather_first_cell(rows: list[Row], second: Line) -> None:
 
 
 def _unless_marked(row: Row) -> list[Row]:
-    """A bullet or a number before a text is no cell."""
+    """A bullet or a number before a text is no cell, and nor is the label of a caption."""
     is_marked = len(row) == 2 and wording.LONE_MARK.fullmatch(row[0][0].string)
     if is_marked and len(row[0]) == 1 and wording.count_words(row[1][0].string):
         return [[[joined([row[0][0], row[1][0]])]], *([[line]] for line in row[1][1:])]
-    if any(len(cell) > 2 * _MOST_LINES for cell in row):
+    is_caption = len(row) > 1 and wording.CAPTION.match(row[0][0].string)
+    if is_caption or any(len(cell) > 2 * _MOST_LINES for cell in row):
         return [[[line]] for line in _whole_lines([line for cell in row for line in cell])]
     return [row]
 
