@@ -29,7 +29,7 @@ def flagged(rows, **options):
 
 def test_a_blurb_is_in_no_summary_and_no_key_phrase():
     def mentions(**options):
-        rows = sentrank.enrich(ROWS, sentences=2, **options).select(["summary", "keyphrases"])
+        rows = sentrank.enrich(ROWS, sentences=9, **options).select(["summary", "keyphrases"])
         return [sum("Gazette" in str(value) for value in column.to_pylist()) for column in rows]
 
     assert min(mentions()) > 30 and mentions(boilerplate=True) == [0, 0]
