@@ -116,10 +116,12 @@ class Corpus:
 
     def check_unchanged(self, is_read_once: bool = False) -> None:
         """Refuse to mix two states of a file. One that `is_read_once` may be a growing log."""
-        logs = (r.sources for r in self.readers if r.may_grow and not self._replayable)
-        may_grow = {source.path for sources in logs for source in sources if is_read_once}
+        may_grow = is_read_once and not self._replayable
+        logs = {r.sources[0].path: r.opening for r in self.readers if may_grow and r.opening}
         for source, size in changed(self.sources):
-            if source.path not in may_grow or (size or 0) <= (source.size or 0):
+            opening = logs.get(source.path)
+            has_grown = (size or 0) > (source.size or 0)
+            if not (opening and has_grown and source.head(len(opening)) == opening):
                 cause = "it changed while it was being read; run again once nothing writes to it"
                 raise InputError(f"{source.name}: {cause}")
             warn(

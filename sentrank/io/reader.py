@@ -132,7 +132,7 @@ class Reader(ABC):
     id_type: pa.DataType | None = None  # None if there are no ids.
     is_indexed = False  # Whether it knows its spans without reading them.
     has_lines = False  # Whether `chunks_between` can divide it.
-    may_grow = False  # Whether rows can be appended to its file while it is read.
+    opening: bytes | None = None  # The first bytes of a file that may grow while it is read.
     sources: Sequence[Source] = ()
     names: list[str]  # All columns, for messages.
     kept_types: dict[str, pa.DataType]  # The columns to keep that it has.

@@ -45,7 +45,6 @@ def _obstacle(table: Any, actions: pa.Table) -> str | None:
     if table.metadata().configuration.get("delta.columnMapping.mode", "none") != "none":
         return "column mapping"
     vectors = [actions[key] for key in actions.column_names if key.startswith("deletion_vector")]
-    # Older versions of the library do not tell which files have one.
     are_unused = vectors and all(column.null_count == len(column) for column in vectors)
     if "deletionVectors" in features and not are_unused:
         return "deletion vectors"
@@ -54,10 +53,12 @@ def _obstacle(table: Any, actions: pa.Table) -> str | None:
 
 
 def _path_below(folder: str, logged: str, name: str) -> str:
-    # The log escapes its paths, and only some versions of the library undo that.
-    for path in (unquote(logged), logged):
-        is_inside = not Path(path).anchor and ".." not in Path(path).parts
-        if is_inside and status_of(Path(folder, path), name):
-            return path
-    file = unquote(logged).rpartition("/")[2]
+    path = unquote(logged)
+    if (
+        not Path(path).anchor
+        and ".." not in Path(path).parts
+        and status_of(Path(folder, path), name)
+    ):
+        return path
+    file = path.rpartition("/")[2]
     raise InputError(f"{name}: this Delta table lists {file}, which is not in its folder; {ADVICE}")

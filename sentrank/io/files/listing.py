@@ -79,7 +79,8 @@ def live_locations(locations: Sequence[str]) -> Sequence[str]:
     passed = [f"{source.within} (unfinished output)" for source in named if is_unfinished(source)]
     live = [source for source in named if not (is_record(source) or is_unfinished(source))]
     files = [source for source in live if not source.path.endswith(os.sep)]
-    paths = {source.path for source in counting_files(files, store, passed)}
+    paths = {source.path for source in counting_files(files, store, [])}
+    passed += [f"{s.within} (no live part of its table)" for s in files if s.path not in paths]
     paths |= {source.path[:-1] for source in live}.intersection(folders)
     left = [name for name in locations if name not in local or local[name] in paths]
     examples = ", ".join(sorted(passed)[:5]) + (", …" if passed[5:] else "")

@@ -200,5 +200,5 @@ def _understanding(source: Source) -> Iterator[None]:
         raise
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
         raise InputError(
-            f"{source.name}: cannot tell from it which files count; name the data files themselves"
+            f"{source.name}: cannot tell from it which files count; copy the data files elsewhere"
         ) from None

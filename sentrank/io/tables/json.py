@@ -76,6 +76,11 @@ class JsonReader(RecordReader):
     def id_type(self) -> pa.DataType | None:
         return self._layout.id_type
 
+    @lazy
+    def _has_one_spelling(self) -> bool:
+        """Arrow would read only one of `year` and `Year`. `_layout` finds all names first."""
+        return len(set(map(plain_name, self.names))) == len(self.names)
+
     def framer(self) -> Framer:
         return _lines if self.splittable else _Values(self.source.name, self._is_array)
 
@@ -84,7 +89,7 @@ class JsonReader(RecordReader):
         verbatim = set(filter(self.request.is_verbatim, kept))
         spelt = {key: kept[key] for key in verbatim if not isinstance(kept[key], Dotted)}
         parsed = ColumnNames(roles, {key: name for key, name in kept.items() if key not in spelt})
-        is_plain = not faults and len(spelt) == len(verbatim)
+        is_plain = self._has_one_spelling and not faults and len(spelt) == len(verbatim)
         if is_plain and (alike := self._parse_alike(records, parsed)) is not None:
             columns, kept_columns = alike
         else:

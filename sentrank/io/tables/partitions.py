@@ -32,7 +32,7 @@ class PartitionReader(Reader):
         by_plain_name = {plain_name(key): value for key, value in added.items()}
         self._table, self.size, self.names = table, table.size, [*table.names, *added]
         self.is_indexed, self.has_lines = table.is_indexed, table.has_lines
-        self.may_grow, self.sources = table.may_grow, table.sources
+        self.opening, self.sources = table.opening, table.sources
         roles = {
             role: plain_name(request.named_roles.get(role, role))
             for role in ("id", "language", "query")

@@ -29,6 +29,7 @@ from sentrank.io.reader import (
 from sentrank.jit.compiler import Ints
 
 HEAD_BYTES = 1 << 18
+_OPENING_BYTES = 1 << 10
 _ENDLESS = 1 << 62
 
 Text = bytes | memoryview
@@ -75,28 +76,35 @@ Framer = Callable[[Text, Ints, bool], Records]
 class RecordReader(Reader):
     """A table in a text file. Bounds are (first byte, last byte + 1, first line)."""
 
-    splittable = may_grow = True
+    splittable = True
 
     def __init__(self, source: Source, request: Request) -> None:
         self.source, self.sources, self.request, self.size = source, [source], request, source.size
         with source.open() as stream:
             head, seekable = stream.read(HEAD_BYTES), stream.seekable()
+        self.opening = head[:_OPENING_BYTES]
         lines, given = head[: head.rfind(b"\n") + 1 or None], request.settings.encoding
         is_utf8 = given is None and b"\0" not in head and _is_utf8(lines)
         # Of the rows that are not UTF-8. If the head is all ASCII, it is yet to be seen.
         self._encoding = None if is_utf8 and lines.isascii() else "utf-8"
         self._transcode_from = None
         if not is_utf8:
-            others = b"\n".join(line for line in lines.split(b"\n") if not _is_utf8(line))
-            self._encoding = encoding_of(head if b"\0" in head else others, given, source.name)
-            # Where a character has several bytes, one of them may look like a separator.
-            if self._encoding != "utf-8" and (given or "一".encode(self._encoding, "ignore")):
-                self._transcode_from, self._encoding = self._encoding, "utf-8"
+            self._choose_encoding(head if b"\0" in head else lines, given)
         self._seekable = seekable and self._transcode_from is None
         self.start, self.first_line = 0, 1  # Of the first record.
         head = head if self._transcode_from is None else self.head()
         self.start = len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)
         self.newline = ord("\r" if b"\n" not in head and b"\r" in head[:-1] else "\n")
+
+    def _choose_encoding(self, head: bytes, given: str | None) -> None:
+        """Rows that are valid UTF-8 stay so, unless the whole file must be converted."""
+        lines = [head] if b"\0" in head else [x for x in head.split(b"\n") if not x.isascii()]
+        others = b"\n".join(line for line in lines if b"\0" in line or not _is_utf8(line))
+        self._encoding = encoding_of(others, given, self.source.name)
+        # Where a character has several bytes, one of them may look like a separator.
+        is_wide = "一".encode(self._encoding, "ignore") and 2 * len(others) > sum(map(len, lines))
+        if self._encoding != "utf-8" and (given or is_wide):
+            self._transcode_from, self._encoding = self._encoding, "utf-8"
 
     @abstractmethod
     def framer(self) -> Framer:

@@ -12,6 +12,7 @@ from sentrank.jit.compiler import Ints
 _PREFIX = "no-id-"
 _MADE_NAME = re.compile(_PREFIX + "([0-9]{1,18})")
 _FAR_BELOW = -(10**9)
+_MOST_ENDS = 256
 
 
 class MadeIds:
@@ -71,6 +72,8 @@ class MadeIds:
         """Only ranges are compared, so that memory stays flat."""
         for rows, ends in ((made, self._made), (alike, self._alike)):
             ends += [int(rows.min()), int(rows.max())] if len(rows) else []
+            if (count := len(ends)) > _MOST_ENDS:
+                ends[:count] = min(ends), max(ends)
         if not (self._made and self._alike):
             return
         if min(self._made) <= max(self._alike) and min(self._alike) <= max(self._made):

@@ -314,7 +314,8 @@ def test_a_pattern_that_the_shell_expanded_gives_live_rows(deltalake, tmp_path):
     for table in (OLD, TABLE):
         deltalake.write_deltalake(tmp_path, table, mode="overwrite")
     for pattern in ("*.parquet", "*"):
-        assert clean(expanded(tmp_path, pattern)) == TABLE.to_pylist()
+        with pytest.warns(InputWarning, match="1 file: part-.*no live part"):
+            assert clean(expanded(tmp_path, pattern)) == TABLE.to_pylist()
     deltalake.DeltaTable(tmp_path).delete()
     with pytest.raises(InputError, match="none of the files that were named holds live rows"):
         clean(expanded(tmp_path, "*.parquet"))
@@ -347,9 +348,7 @@ def test_the_marks_of_databricks_tell_which_files_count(tmp_path):
     for number in (2, 3):
         saved(tmp_path / f"_started_{number}", "")
     for location in (tmp_path, expanded(tmp_path, "*")):
-        with pytest.warns(
-            InputWarning, match=r"2 files: \S+tid-1.*tid-3.*no part of the committed"
-        ):
+        with pytest.warns(InputWarning, match=r"2 files: \S+tid-1.*tid-3.*no (live )?part of"):
             assert [row["id"] for row in clean(location)] == [0, 2]
 
 

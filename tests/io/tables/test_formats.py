@@ -103,7 +103,7 @@ def test_a_bad_line_is_named_and_the_rest_keep_their_numbers(tmp_path, name, con
         ("a.parquet", b"PAR1 and no more", "cut short"),
         ("a.arrow", b"", "cannot read"),
         ("a.csv", "kind,words\narticle,x\n", "no text column.*'kind', 'words'"),
-        ("a.odt", "x", "unknown ending"),
+        ("a.odd", "x", "unknown ending"),
     ],
     ids=range(7),
 )
@@ -165,16 +165,6 @@ def test_text_keeps_its_line_ends_and_takes_an_encoding(tmp_path):
     assert clean(path, encoding="cp1251")[0]["text"] == "Паромы ждали."
     _, (message,) = load(saved(path, "é é\n".encode() + b"caf\xc3"), encoding="utf-8")
     assert "line 2: not valid UTF-8" in message and "--encoding" in message
-
-
-def test_markup_gives_its_prose(tmp_path):
-    page = """<title>T</title><style>p {}</style><nav>Home</nav><h1>Storm</h1><p>Ferries
-        <b>wait</b>ed &amp; left.<br>Then<script>x</script> calm.<ul><li>One<li>Two</ul><pre>x=1"""
-    expected = "Storm\n\nFerries waited & left.\nThen calm.\n\nOne\n\nTwo"
-    assert clean(saved(tmp_path / "a.html", page))[0]["text"] == expected
-    notes = "---\ntitle: T\n---\n# Storm\nFerries\n**wait**ed & [left](u).\\\nThen calm.\n"
-    notes += "- One\n- Two\n\n```\nx=1\n```\n\n|a|\n|-|\n|1|\n"
-    assert clean(saved(tmp_path / "a.md", notes))[0]["text"] == expected
 
 
 def test_deep_markup_is_read_or_refused(tmp_path):

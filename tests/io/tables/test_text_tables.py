@@ -49,6 +49,20 @@ def test_rows_that_are_utf8_stay_so_among_others(tmp_path):
     assert [row["text"] for row in rows] == [PROSE["cp1252"]] * 2
 
 
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("stray", [b"\xff", b"\x81", b"\xb0\xa1"])
+def test_a_stray_byte_harms_no_other_row(tmp_path, stray):
+    row = "é à ü é é".encode()
+    rows, _ = load(saved(tmp_path / "a.csv", b"\n".join([b"text", row, row, row + stray, row])))
+    assert [each["text"] for each in rows].count(row.decode()) == 3
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_kept_key_may_be_spelt_in_several_ways(tmp_path):
+    path = saved(tmp_path / "a.jsonl", '{"text": "x", "year": 1}\n{"text": "y", "Year": 2}\n')
+    assert [row["year"] for row in clean(path, keep="year")] == [1, 2]
+
+
 @pytest.mark.parametrize("pack", [gzip.compress, lzma.compress])
 def test_every_member_of_a_compressed_file_is_read_or_the_file_is_refused(tmp_path, pack):
     first, second = (pack("\n".join([*part, ""]).encode()) for part in (LINES[:9], LINES[9:]))
@@ -83,13 +97,13 @@ def test_progress_counts_every_byte_once(tmp_path):
     assert sum(c.size for c in corpus_of(path, batch_size=3).chunks()) == path.stat().st_size
 
 
-@pytest.mark.parametrize("kept", [10, 40])
+@pytest.mark.parametrize("kept", [10, 40, 80])
 def test_a_file_may_only_grow(tmp_path, kept):
     corpus = corpus_of(path := saved(tmp_path / "a.jsonl", "\n".join(LINES)))
     saved(path, "\n".join([*LINES, LINES[0]]))
     with pytest.warns(InputWarning, match="it changed while"):
         corpus.check_unchanged(is_read_once=True)
-    saved(path, "\n".join(LINES[::-1][:kept]))
+    saved(path, "\n".join((2 * LINES)[::-1][:kept]))
     with pytest.raises(InputError, match="it changed while"):
         corpus.check_unchanged(is_read_once=True)
 

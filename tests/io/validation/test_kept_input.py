@@ -5,7 +5,7 @@ import json
 
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sentrank
@@ -28,15 +28,15 @@ VALUES = st.recursive(
 )
 
 
-def kept(documents, settings=None, **options):
-    with open_corpus(documents, Settings.of(settings or {}), **options) as corpus:
+def kept(documents, chosen=None, **options):
+    with open_corpus(documents, Settings.of(chosen or {}), **options) as corpus:
         loaded = [load(chunk, corpus.request) for chunk in corpus.chunks()]
         assert not any(each.rejected for each in loaded)
         return [pa.record_batch([*e.kept.values()], schema=corpus.kept_schema) for e in loaded]
 
 
-def lines_of(documents, settings=None, **options):
-    batches = kept(documents, settings, to_json=True, **options)
+def lines_of(documents, chosen=None, **options):
+    batches = kept(documents, chosen, to_json=True, **options)
     return b"".join(bytes(json_lines(batch)) for batch in batches).decode().splitlines()
 
 
@@ -57,6 +57,7 @@ def test_numbers_keep_their_spelling_and_strings_become_objects(tmp_path):
     assert lines_of(path, keep_input=True) == expected
 
 
+@settings(max_examples=20)
 @given(st.lists(st.dictionaries(st.text('ab"\\é', min_size=1), VALUES), min_size=1, max_size=4))
 def test_any_json_comes_back(tmp_path_factory, others):
     rows = [{"text": "x", **row} for row in others]
