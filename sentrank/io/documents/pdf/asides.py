@@ -101,7 +101,9 @@ def name_lists_of_sources(parts: list[Part]) -> None:
         is_named = wording.REFERENCES.fullmatch(name)
         cited = [*filter(_is_reference, section)] if is_named or goes_on else []
         is_more = len(cited) > 0.7 * len(section) and _AUTHOR.search(cited[0].string)
-        if cited and (is_named or is_more):
+        # The "Reference" of a manual is no list of sources, although it may name a year somewhere.
+        listed = section[: section.index(cited[len(cited) // 2]) + 1] if cited else []
+        if cited and (is_more or (is_named and len(listed) <= 3 * len(cited))):
             goes_on = True
             _set_aside([p for p in section if p.kind != "caption" and not _is_table(p)], cited[-1])
         elif wording.CREDITS.fullmatch(name):

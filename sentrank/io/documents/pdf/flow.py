@@ -36,7 +36,8 @@ def join_sentences(parts: list[Part], vocabulary: Vocabulary) -> list[Part]:
         own = _continue(found.whole, part, vocabulary) if found else part
         joined += [own] if own else []
         whole = found.whole if found and not own else joined[-1]
-        is_open = not wording.is_finished(whole.string) and len(whole.string) < _LONGEST_JOINED
+        is_open = whole.string[-1] == ":" or not wording.is_finished(whole.string)
+        is_open &= len(whole.string) < _LONGEST_JOINED
         is_prose = (is_open or bool(waiting)) and wording.reads_as_prose(whole.string)
         # Labels, or text in another type such as a box, may interrupt a sentence.
         waiting = [
@@ -75,6 +76,8 @@ def _goes_on(before: Part, part: Part, between: Part) -> bool:
     is_cut = (is_full and len(last.string) > 15) or ending.islower() or ending[-1] in ",-"
     is_elsewhere = not _is_under(part, before) or between.kind in ("caption", "row")
     is_text = wording.is_finished(part.string) or wording.count_words(part.string[:200]) > 4
+    if ending[-1] == ":":
+        return is_full and is_elsewhere and is_text and part.string[0].islower()
     if part.string[0].islower() or (part.string[0] == "(" and is_cut and is_elsewhere):
         return (is_cut or is_elsewhere) and (is_text or between is before)
     if between.kind in ("heading", "title") or before.type.bold != part.type.bold:

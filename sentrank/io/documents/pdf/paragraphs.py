@@ -1,20 +1,18 @@
-"""From the lines of a page to its paragraphs, in the order of reading."""
+"""From the lines of a page to its paragraphs."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
-import numpy as np
-
 from sentrank.io.documents.pdf import wording
 from sentrank.io.documents.pdf.lines import Line, Page, Text
+from sentrank.io.documents.pdf.order import in_reading_order
 from sentrank.io.documents.pdf.parts import Part, Type
 from sentrank.io.documents.pdf.tables import lines_and_rows
 from sentrank.io.documents.pdf.wrapping import Vocabulary
 
 _LINK = re.compile(r"\S*(?:://|@|www\.)\S+")  # Often set in the type of code.
-_MOST_ORDERED = 300  # A page with more parts is a map or a chart, and stays as it is drawn.
 _NEIGHBOURS = 4  # The lines on either side of a line that show how wide its column is.
 
 
@@ -48,7 +46,7 @@ class Typesetting:
             found = [*run]
             parts += [each for each in found if isinstance(each, Part)]
             parts += self._paragraphs([each for each in found if isinstance(each, Line)])
-        return _in_reading_order(parts) + [Part.of([line], line.text, "aside") for line in apart]
+        return in_reading_order(parts) + [Part.of([line], line.text, "aside") for line in apart]
 
     def _paragraphs(self, lines: list[Line]) -> Iterator[Part]:
         start = 0
@@ -153,25 +151,3 @@ def _listing(lines: list[Line]) -> Text:
         breaks = "\n\n" if line.base - above.base > 1.9 * line.size else "\n"
         parts += [breaks + " " * min(round((line.left - left) / width), 80), line.text]
     return Text.of(parts)
-
-
-def _in_reading_order(parts: list[Part]) -> list[Part]:
-    """The order of drawing, but each part waits for those above it and for a column to its left."""
-    if not 1 < len(parts) <= _MOST_ORDERED:
-        return parts
-    left, right, top, bottom = np.array([(p.left, p.right, p.top, p.bottom) for p in parts]).T
-    is_column = np.array([len(part.lines) > 2 and part.kind != "row" for part in parts])
-    is_above = (bottom < top[:, None]) & (left < right[:, None]) & (right > left[:, None])
-    is_beside = (right < left[:, None]) & (top < bottom[:, None]) & (bottom > top[:, None])
-    waits_for = is_above | (is_beside & is_column & is_column[:, None])
-    is_new, order = np.ones(len(parts), bool), []
-    for start in range(len(parts)):
-        path = [start] if is_new[start] else []
-        while path:
-            is_new[path[-1]] = False
-            earlier = waits_for[path[-1]] & is_new
-            if earlier.any():
-                path.append(int(earlier.argmax()))
-            else:
-                order.append(parts[path.pop()])
-    return order

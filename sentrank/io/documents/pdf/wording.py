@@ -57,14 +57,15 @@ CONTENTS = _heading(
     "|inhoud(?:sopgave)?|spis treści|içindekiler|содержание|оглавление|目 ?[录錄次]|목차"
 )
 REFERENCES = _heading(
-    r"(?:selected )?(?:references?(?: and notes| cited| list)?|bibliogra\w+)|literatur\w*"
-    r"|(?:works|literature) cited|quellen\w*|r[ée]f[eé]r[eê]n[cz]\w+(?: bibliogr\w+)?"
+    r"(?:selected )?(?:references?(?: and notes| cited| list)?|bibliogra\w+)|literatur[ae]?"
+    r"|(?:works|literature) cited|(?:literatur|quellen)verzeichnis|quellen"
+    r"|r[ée]f[eé]r[eê]n[cz]\w+(?: bibliogr\w+)?"
     r"|riferimenti\w*|kaynak(?:ça|lar)|(?:список )?литератур[аы]|参考文献|參考文獻|참고 ?문헌"
     "|المراجع"
 )
 _THANKS = "acknowledge?ments?|remerciements|danksagung(?:en)?|agradecimi?entos|ringraziamenti"
 CREDITS = _heading(
-    rf"{_THANKS}|致谢|謝辞|funding|(?:competing|conflicts? of) interests?|about the authors?"
+    rf"{_THANKS}|致谢|謝辞|(?:competing|conflicts? of) interests?|about the authors?"
     r"|authors?['’s]* (?:contributions?|details|information)|disclaimer"
 )
 IMPRINT = re.compile(

@@ -125,8 +125,9 @@ def test_a_sentence_goes_on_past_a_footnote_and_the_rest_has_the_new_page():
 
 
 def test_columns_are_read_from_the_left_whichever_is_drawn_first():
-    page = prose(320, 700, f"{LARGEST} {STORES}", 45) + prose(72, 700, f"{STORES} {MEASURED}", 45)
-    assert read(page).text == f"{STORES} {MEASURED}\n\n{LARGEST} {STORES}"
+    right = prose(320, 700, LARGEST, 45) + prose(320, 665, PROSE, 45)
+    left = prose(72, 700, MEASURED, 45) + prose(72, 655, STORES, 45)
+    assert read(right + left).text.split("\n\n") == [MEASURED, STORES, LARGEST, PROSE]
 
 
 @pytest.mark.parametrize("angle", [90, 180, 270])
@@ -213,3 +214,10 @@ def test_other_scripts_are_written_as_they_are_read(shown, letters, expected):
 
 def test_the_ligatures_of_tex_s_bitmap_fonts_are_letters():
     assert read(text(72, 700, b"An e\x1ecient \x1celd.", font="U")).text == "An efficient field."
+
+
+def test_the_reference_part_of_a_manual_is_prose():
+    page = prose(72, 740) + text(72, 690, "Reference", 12, "B")
+    page += "".join(prose(72, 660 - 50 * number) for number in range(5))
+    page += text(72, 400, "This option has been the default since 2019.")
+    assert [kind for kind, _ in blocks(read(page))] == ["paragraph", "heading", *["paragraph"] * 6]
