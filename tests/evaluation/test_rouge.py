@@ -9,8 +9,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenizers import DefaultTokenizer
 
 from sentrank.buffers import encode
-from sentrank.engine.text.porter import porter_stem
-from sentrank.engine.text.rouge_tokens import Tokenizer, lines_of
+from sentrank.engine.text.rouge_tokens import Tokenizer, lines_of, porter_stem
 from sentrank.evaluation.rouge import VARIANTS, rouge
 from sentrank.kernels.evaluation.rouge import Pairs
 

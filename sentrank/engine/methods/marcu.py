@@ -15,6 +15,9 @@ from sentrank.kernels.discourse.units import MAX, MEAN, MIN, reduce_scores
 from sentrank.options import About
 
 _REDUCERS = {"min": MIN, "mean": MEAN, "max": MAX}
+_ONE_UNIT = (
+    "had an induced tree, whose units are whole sentences, so marcu's reduce={} changed nothing"
+)
 
 
 @method(alone=True, reads=["units", "tree"], uses=["structures", "induce"])
@@ -32,6 +35,8 @@ def marcu(
     placement = placed_units(batch, trees.given)
     scores = reduce_scores(_unit_scores(trees, binarize), placement, _REDUCERS[reduce])
     if missing.any():  # These have scored 0 so far, and the others score 0 here.
+        if reduce != "max":
+            batch.note(_ONE_UNIT.format(reduce), np.flatnonzero(missing))
         scores += _unit_scores(induced_trees(batch, missing), binarize)
     return scores
 

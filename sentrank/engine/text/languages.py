@@ -41,6 +41,7 @@ _CODES = {name: code for code, name in NAMES.items()} | {
 }
 _STEMMERS = frozenset(Stemmer.algorithms())
 _LISTING = ", ".join(f"{code} ({name.title()})" for code, name in NAMES.items())
+_BALTIC = str.maketrans("àèæëáðøûþ", "ąčęėįšųūž")
 MOST_ABBREVIATIONS = 500
 _MOST_SUGGESTIONS = 100  # Each takes a search, and a column may hold anything.
 
@@ -136,10 +137,12 @@ def new_stemmer(code: str) -> Stemmer.Stemmer | None:
 
 @cache
 def stop_words(code: str) -> tuple[str, ...]:
-    """The language's own list; empty where there is none."""
-    if code in word_lists("stop_words"):
-        return tuple(word_lists("stop_words")[code].split())
-    return common_words(code)
+    """The language's function words; empty where there is no list."""
+    lists = word_lists("stop_words")
+    if code in lists:
+        return tuple(lists[code].split())
+    content = set(lists["content"].get(code, "").split())
+    return tuple(word for word in common_words(code) if word not in content)
 
 
 def common_words(code: str) -> tuple[str, ...]:
@@ -147,7 +150,10 @@ def common_words(code: str) -> tuple[str, ...]:
     import stopwordsiso
 
     # Serbian in Latin letters shares its function words with Croatian.
-    return tuple(sorted(stopwordsiso.stopwords("hr" if code == "sr" else code)))
+    words = stopwordsiso.stopwords("hr" if code == "sr" else code)
+    if code == "lt":  # It was published in the wrong code page, with "ið" for "iš".
+        words = {word.translate(_BALTIC) for word in words}
+    return tuple(sorted(words))
 
 
 def cues_of(codes: tuple[str, ...], abbreviations: tuple[str, ...] | None = None) -> cues.Cues:

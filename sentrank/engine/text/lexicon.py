@@ -10,14 +10,15 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numpy as np
 
 from sentrank.buffers import decoded, encode, gather, scratch, taken
-from sentrank.engine.text.languages import NAMES, NO_LANGUAGE, Languages
+from sentrank.engine.text.languages import NAMES, NO_LANGUAGE, Languages, word_lists
 from sentrank.engine.text.stemming import Glossary
 from sentrank.engine.text.string_table import StringTable, enlarged
-from sentrank.engine.text.unicode import character_kinds
+from sentrank.engine.text.unicode import character_kinds, fold
 from sentrank.jit.compiler import Bytes, Ids, Ints
 from sentrank.jit.simd import KEY_LANES
-from sentrank.kernels.arrays import Strings, Words
+from sentrank.kernels.arrays import STOP, Strings, Words
 from sentrank.kernels.text import short_words
+from sentrank.kernels.text.capitals import UNSETTLED, settle_capitals
 from sentrank.kernels.text.interning import renumber
 from sentrank.kernels.text.spellings import (
     Found,
@@ -42,6 +43,8 @@ _BYTES_PER_WORD = 6
 _SURE_ROOM = 1 << 16  # Words. A longer text first gets room for one in five bytes, and not in two.
 _WORDS_PER_TERM = 4  # With fewer, tables with an entry for each known term would cost too much.
 _CODES = (NO_LANGUAGE, *NAMES)
+_ENGLISH = _CODES.index("en")
+_LONGEST_ACRONYM = 5
 _HYPHENATION = re.compile(r"-\s+")
 _SALT = np.frombuffer(os.urandom(4 * KEY_LANES), np.uint32)
 _Consult = Callable[[str, Callable[[Glossary, Any], Any], Any], Any]
@@ -113,7 +116,8 @@ class Lexicon:
         try:
             memo = self._idle_memos.pop()
         except IndexError:
-            memo = _Memo(min(expected_words(len(data) // _BYTES_PER_WORD), MOST_SPELLINGS))
+            room = min(expected_words(len(data) // _BYTES_PER_WORD), MOST_SPELLINGS)
+            memo = _Memo(room, keeps_acronyms=self._stopwords is None)
         numbers = _language_numbers(languages.codes)[languages.indices]
         scan = memo.scan(
             Spans(data, character_kinds(), starts, ends, numbers), self._consult, in_order
@@ -156,7 +160,8 @@ def shared_lexicon(stopwords: tuple[str, ...] | None, stem: bool) -> Lexicon:
 class _Memo:
     """Spellings as they stand in the text, with the numbers of their terms."""
 
-    def __init__(self, room: int) -> None:
+    def __init__(self, room: int, keeps_acronyms: bool) -> None:
+        self._keeps_acronyms, self._has_acronyms = keeps_acronyms, False
         self._short = np.zeros(short_words.ENTRIES, np.uint64)
         self._make_table(max(2 << room.bit_length(), 1 << 13))
         self._spellings, self._terms = 0, StringTable(room)
@@ -178,6 +183,8 @@ class _Memo:
             if added:
                 fresh, self._spellings = self._fresh[: 4 * added], self._spellings + added
                 terms = self._terms_of(spans.data, fresh.reshape(-1, 4), consult)
+                if self._keeps_acronyms:
+                    self._mark_acronyms(spans.data, fresh.reshape(-1, 4), terms)
                 fill_in_terms(self._table.slots, numbers[first : offsets[done]], fresh, terms)
             if done < count and self._spellings < len(self._table.slots) // (2 * KEY_LANES):
                 numbers = enlarged(numbers[: offsets[done]], most)
@@ -186,6 +193,8 @@ class _Memo:
                 self._make_table(2 * len(old) // KEY_LANES)
                 move_spellings(old, self._table)
         numbers, known = numbers[: offsets[-1]], self._terms.size
+        if self._has_acronyms:
+            settle_capitals(spans, offsets, _ENGLISH, numbers)
         if is_renumbered := in_order or len(numbers) < _WORDS_PER_TERM * known:
             if len(self._places) < known:
                 self._places = np.zeros(2 * known, np.uint32)
@@ -211,6 +220,17 @@ class _Memo:
                 words = _unbroken(words)
             numbers[own] = self._terms.add(consult(_CODES[language], Glossary.terms, words))
         return numbers
+
+    def _mark_acronyms(self, data: Bytes, rows: Ids, terms: Ids) -> None:
+        """Give each stop word in capitals a term, which its place in a text confirms or undoes."""
+        stressed = word_lists("stop_words")["stressed"].split()
+        stopped = np.flatnonzero(terms == STOP)
+        for index, (start, end, language, _) in zip(stopped, rows[stopped].tolist(), strict=True):
+            word = str(data.data[start:end], "utf-8")
+            is_acronym = len(word) <= _LONGEST_ACRONYM and word.isupper() and word.isalpha()
+            if is_acronym and not (language == _ENGLISH and word.lower() in stressed):
+                terms[index] = self._terms.add_few([fold(word)])[0] + UNSETTLED
+                self._has_acronyms = True
 
     def _make_table(self, slots: int) -> None:
         """No slot lies across two cache lines."""

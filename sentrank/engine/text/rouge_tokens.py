@@ -1,12 +1,12 @@
 """Summaries and references as spans of bytes, and their words as numbers."""
 
-from functools import cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sentrank.buffers import decoded, encode, gather, offsets_of, scratch
-from sentrank.engine.text.porter import porter_stem
+from sentrank.engine.text.stemming import LONGEST_WORD
 from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import character_kinds, fold
 from sentrank.jit.compiler import Bytes, Ids, Ints
@@ -63,6 +63,23 @@ class Tokenizer:
         if self._stem:
             tokens = encode(map(porter_stem, decoded(tokens)))
         self._numbers = np.concatenate([self._numbers, self._tokens.add(tokens)])
+
+
+def porter_stem(word: str) -> str:
+    """As rouge-score applies it: to ASCII words of more than three letters."""
+    return _stem(word) if 3 < len(word) <= LONGEST_WORD and word.isascii() else word
+
+
+@lru_cache(1 << 17)
+def _stem(word: str) -> str:
+    return str(_porter().stem(word))
+
+
+@cache
+def _porter() -> Any:
+    from nltk.stem.porter import PorterStemmer
+
+    return PorterStemmer()
 
 
 @cache

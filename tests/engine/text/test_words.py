@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import sentrank
 from sentrank.buffers import decoded, encode
 from sentrank.engine.text import lexicon
-from sentrank.engine.text.languages import NAMES, Languages
+from sentrank.engine.text.languages import NAMES, Languages, common_words, word_lists
 from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.kernels.characters import SPACE
@@ -176,3 +176,53 @@ def test_a_long_text_may_have_far_more_words_than_prose(spellings):
     words = [chr(97 + n % 26) if n % 4 else f"w{n % spellings}" for n in range(160_000)]
     sentences = [words[at : at + 40] for at in range(0, len(words), 40)]
     assert terms([" ".join(each) for each in sentences], stem=False) == sentences
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "expected"),
+    [
+        ("Who leads the WHO?", "en", "lead who"),
+        ("WHO", "en", "who"),
+        ("Call IT if it fails in the US or for us.", "en", "call it fail us"),
+        ("The US GDP rose, as did US, EU and UK rents.", "en", "us gdp rose eu uk rent"),
+        ("Take vitamin D or vitamin A.", "en", "take vitamin d a"),
+        ("T cells grow.", "en", "t cell grow"),
+        ("A man and I met John D. Alder in the U.S. today.", "en", "man met john alder u today"),
+        ('He read "A Man For A Season".', "en", "read man season"),
+        ("WHO IS IT THAT CALLS US?", "en", "call"),
+        ("NO!", "en", ""),
+        ("Sign: DO NOT GO IN, it said.", "en", "sign go said"),
+        ("Die USA und der ES-Zug", "de", "usa es zug"),
+        ("Y la vitamina E", "es", "vitamin e"),
+        ("В ООН и ОН", "ru", "оон он"),
+    ],
+)
+def test_acronyms_and_letters_are_terms_unless_all_is_in_capitals(text, code, expected):
+    for _ in range(2):  # The second time, the tables know the spellings.
+        assert sentrank.matrices(text, language=code).vocabulary == expected.split()
+
+
+def test_a_callers_list_applies_as_given():
+    assert sentrank.matrices("Who leads the WHO?", stopwords=["who"]).vocabulary == ["lead", "the"]
+
+
+@pytest.mark.parametrize(
+    ("code", "function_words", "content"),
+    [
+        ("ms", "yang dan", "harga saham bank"),
+        ("id", "yang dan", "jawab waktu masalah"),
+        ("no", "og ikke", "arbeid makt verdi"),
+        ("bg", "и на", "живот екип новина"),
+        ("lt", "iš už tačiau", "kaina"),
+        ("fi", "ja että", "vuosi hyvä aika"),
+        ("vi", "và của", "giá nhà nước"),
+    ],
+)
+def test_built_in_lists_hold_function_words_only(code, function_words, content):
+    found = sentrank.matrices(f"{function_words} {content}", language=code, stem=False)
+    assert found.vocabulary == content.split()
+
+
+def test_each_word_of_content_is_in_the_list_that_it_is_taken_from():
+    for code, words in word_lists("stop_words")["content"].items():
+        assert set(words.split()) <= set(common_words(code))
