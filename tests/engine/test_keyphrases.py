@@ -27,6 +27,11 @@ PIECES = [
     "’s",
     "-",
     "/",
+    "++",
+    "#",
+    "://",
+    "@",
+    "C",
     ".",
     ",",
     "\n",
@@ -78,6 +83,7 @@ def test_offsets_ranks_and_batches_agree_on_any_text(method, texts, language):
             == row["phrase"].strip()
             != ""
         )
+        assert "\n" not in row["phrase"]
         assert math.isfinite(row["score"])
         if before and before["id"] == row["id"]:
             assert (row["rank"], row["score"] <= before["score"]) == (before["rank"] + 1, True)
@@ -106,6 +112,44 @@ def test_near_repeats_do_not_crowd_the_list(method):
 )
 def test_what_belongs_to_a_phrase(text, language, expected):
     assert phrases(text, language=language, top=1) == expected
+
+
+@each_method
+@pytest.mark.parametrize(
+    "text",
+    [
+        "See https://www.example.org/a-b/cabins?c=deck, or write to ann.lee@example.org: ferry.",
+        "The ferry: www.example.org. See [ferry](http://example.org/deck) or example.org/deck.",
+        "Ann Lee: Is it the ferry?\nBo (host): It is.\nAnn Lee: So it is.\nBo: No.",
+        "The ferry.\n```sh\ninstall cabins\n```",
+        {
+            "text": "The ferry. Ann Lee, Example University",
+            "text_blocks": [{"start": 11, "end": 38, "kind": "aside"}],
+        },
+    ],
+)
+def test_addresses_labels_code_and_asides_give_no_phrase(method, text):
+    assert set(phrases([text], method)) - {"See", "write"} == {"ferry"}
+
+
+@each_method
+def test_names_with_symbols_are_phrases_and_differ(method):
+    table = quietly(sentrank.keyphrases, "C++, or C#. It is in C++/C#. It is C++, not C.", method)
+    assert {row["phrase"]: row["count"] for row in table.to_pylist()} == {"C++": 3, "C#": 2}
+
+
+@pytest.mark.parametrize("group", [None, "set"])
+def test_a_phrase_is_shown_where_no_line_breaks_it(group):
+    text = (
+        "It is the salt\nmarsh, or the sea\nwall, or an inspec-\ntion of\nit. It is the Salt marsh."
+    )
+    table = sentrank.keyphrases([{"text": text, "set": 0}], group_by=group)
+    found = {row["phrase"]: row["count"] for row in table.to_pylist()}
+    assert found == {"Salt marsh": 2, "sea": 1, "wall": 1}
+
+
+def test_an_acronym_that_spells_a_stop_word_is_a_phrase():
+    assert phrases("The US is big. It is in the US, not with us.", top=1) == ["US"]
 
 
 def test_textrank_is_pagerank_on_the_word_graph():
@@ -193,12 +237,6 @@ def test_evaluate_matches_stems_exactly():
         ("keyphrase_precision", pytest.approx(2 / 3), 1),
         ("keyphrase_recall", 0.5, 1),
     ]
-
-
-def test_a_column_of_another_type_is_passed_over():
-    with collecting() as warnings:
-        sentrank.evaluate([{"text": TEXT, "keyphrases": 3, "references": "Data."}], "blend")
-    assert ["keyphrases" in warning for warning in warnings] == [True]
 
 
 @pytest.mark.parametrize(

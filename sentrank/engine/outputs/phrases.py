@@ -14,10 +14,11 @@ from sentrank.engine.outputs.tables import Fields, carried, with_group
 from sentrank.engine.phrases import candidates
 from sentrank.engine.phrases.methods import key_phrases, parse_phrase_call
 from sentrank.engine.select.selection import input_places
-from sentrank.jit.compiler import Ints
+from sentrank.jit.compiler import Bools, Ints
 from sentrank.kernels.arrays import Sentences
 from sentrank.kernels.offsets import code_point_spans
 from sentrank.kernels.phrases.choice import occurrences
+from sentrank.kernels.phrases.tokens import BREAK_WITHIN
 from sentrank.schema import PHRASE_FIELDS
 from sentrank.settings import TopOptions, value_of
 
@@ -72,15 +73,23 @@ def spans_at(batch: Batch, indexes: np.ndarray) -> tuple[Ints, Ints]:
 
 
 def first_spans(batch: Batch, chosen: Ints) -> tuple[Ints, Ints]:
-    """The bytes of each phrase where the input first has it."""
+    """The bytes of each phrase where the input first has it on one line."""
     phrases = batch.shared(candidates.phrases)
     if batch.input_order is None:
         return spans_at(batch, phrases.firsts[chosen])
     found = occurrences(phrases, chosen)
+    found = found[~_are_broken(batch, found)]
     sentences = batch.words.offsets.searchsorted(candidates.words_at(found)[0], "right") - 1
     found = found[np.argsort(input_places(batch)[sentences], kind="stable")]
     numbers, firsts = np.unique(phrases.numbers[found], return_index=True)
     return spans_at(batch, found[firsts[numbers.searchsorted(chosen)]])
+
+
+def _are_broken(batch: Batch, indexes: Ints) -> Bools:
+    """Which of these occurrences hold a line break."""
+    wraps, (firsts, lasts) = batch.shared(candidates.tokens).wraps, candidates.words_at(indexes)
+    totals = np.cumsum(wraps > 0)
+    return np.logical_or(totals[lasts] > totals[firsts], wraps[firsts] >= BREAK_WITHIN)
 
 
 def _code_points(batch: Batch, documents: Ints, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:

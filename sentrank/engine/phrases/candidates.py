@@ -11,8 +11,10 @@ from sentrank.engine.text.lexicon import shared_lexicon
 from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.jit.compiler import Bools, Ints
+from sentrank.kernels.arrays import ASIDE, CODE
 from sentrank.kernels.phrases.candidates import LONGEST, Phrases, fill_phrases
-from sentrank.kernels.phrases.tokens import Tokens, read_tokens
+from sentrank.kernels.phrases.reading import read_tokens
+from sentrank.kernels.phrases.tokens import VARIANTS, Tokens
 
 _ELIDING = ("ca", "fr", "it")
 
@@ -25,15 +27,30 @@ def word_rows(batch: Batch) -> Ints:
 def tokens(batch: Batch) -> Tokens:
     sentences, (codes, languages) = batch.by_member(lambda own: (own.sentences, own.languages))
     elides = np.isin(codes, _ELIDING)[languages].repeat(lengths_of(sentences.offsets))
-    return read_tokens(batch.text.data, character_kinds(), sentences, batch.words, elides)
+    return read_tokens(
+        batch.text.data, character_kinds(), sentences, batch.words, elides, _bodies(batch)
+    )
+
+
+def _bodies(batch: Batch) -> Ints:
+    """Where a sentence's phrases may start: after a speaker's label, and not in code or asides."""
+    (_, starts, ends, _), kinds = batch.sentences, batch.sentence_kinds
+    if not len(kinds):
+        return starts
+    bodies = np.append(batch.layout.bodies, 0)[batch.sentence_blocks]
+    return np.where((kinds == CODE) | (kinds == ASIDE), ends, bodies)
 
 
 def phrases(batch: Batch) -> Phrases:
     offsets, room = np.empty(batch.size + 1, np.int64), LONGEST * len(batch.words.terms)
     numbers, firsts, counts = (scratch(size, np.uint32) for size in (room, room + 1, room + 1))
-    found = Phrases(offsets, numbers, firsts, counts)
+    found = Phrases(offsets, numbers, firsts, counts, scratch(room + 1, np.bool_))
     fill_phrases(word_rows(batch), batch.shared(tokens), batch.words.vocabulary_size, found)
-    return found._replace(firsts=firsts[: offsets[-1]], counts=counts[: offsets[-1]])
+    return found._replace(
+        firsts=firsts[: offsets[-1]],
+        counts=counts[: offsets[-1]],
+        broken=found.broken[: offsets[-1]],
+    )
 
 
 def words_at(indexes: np.ndarray) -> tuple[Ints, Ints]:
@@ -44,12 +61,13 @@ def words_at(indexes: np.ndarray) -> tuple[Ints, Ints]:
 
 def common(batch: Batch) -> Bools:
     """Which words a fuller stop list has. None does if the caller gave the stop words."""
-    terms, (codes, languages) = batch.words.terms, batch.members.languages
+    terms, (codes, languages) = batch.shared(tokens).terms, batch.members.languages
     if batch.settings.stopwords is not None or not codes:
         return np.zeros(len(terms), np.bool_)
     known = np.array(
         [_common_terms(c, batch.settings.stem).find(batch.vocabulary) > 0 for c in codes]
     )
+    known = np.hstack([known, *[np.zeros_like(known)] * (VARIANTS - 1)])  # "C++" is not "c".
     if len(codes) == 1:
         return known[0].take(terms)
     return known[languages[owners(word_rows(batch.members))], terms]

@@ -4,10 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.jit.compiler import Bytes, Ids, Ints, Keys, inline, kernel, signed, step
+from sentrank.jit.compiler import Bools, Bytes, Ids, Ints, Keys, inline, kernel, signed, step
 from sentrank.kernels.arrays import STOP
 from sentrank.kernels.offsets import longest_group
-from sentrank.kernels.phrases.tokens import BOUND, LINKING, NUMBER, SPACED, Tokens
+from sentrank.kernels.phrases.tokens import (
+    BOUND,
+    BREAK_WITHIN,
+    LINKING,
+    NUMBER,
+    SPACED,
+    VARIANTS,
+    Tokens,
+)
 
 LONGEST = 5  # Words, where each part of "state-of-the-art" is one.
 _MOST_STOP_WORDS = 2  # Within a phrase, as in "law of the sea".
@@ -19,8 +27,9 @@ class Phrases(NamedTuple):
 
     offsets: Ints  # Groups them by row, from 1 on.
     numbers: Ids  # `LONGEST` for each word: the phrase of each length that starts there, or 0.
-    firsts: Ids  # For each phrase: the index in `numbers` of its first occurrence.
+    firsts: Ids  # For each phrase: the index in `numbers` of its first unbroken occurrence.
     counts: Ids
+    broken: Bools  # Whether a line break lies in every occurrence, so that none can be shown.
 
 
 class Tables(NamedTuple):
@@ -36,9 +45,13 @@ def fill_phrases(rows: Ints, tokens: Tokens, vocabulary_size: int, phrases: Phra
     Phrases are told apart by a hash of 64 bits.
     """
     longest = LONGEST * longest_group(rows)
-    singles, slots = np.zeros(vocabulary_size, np.uint32), np.zeros(2 * longest + 1, np.uint32)
+    singles, slots = (
+        np.zeros(VARIANTS * vocabulary_size, np.uint32),
+        np.zeros(2 * longest + 1, np.uint32),
+    )
     tables = Tables(singles, slots, np.empty(longest + 1, np.uint64))
     phrases.offsets[0], phrases.firsts[0], phrases.counts[0] = 1, 0, 0
+    phrases.broken[0] = False
     for row in range(len(rows) - 1):
         lowest = phrases.offsets[row]
         phrases.offsets[row + 1] = add_row(
@@ -52,13 +65,17 @@ def add_row(
 ) -> int:
     """Returns the next number. What earlier rows left in the tables is below `lowest`, so free."""
     terms, links, (singles, slots, keys) = tokens.terms, tokens.links, tables
-    (_, numbers, firsts, counts), count, size = phrases, lowest, 2 * LONGEST * (end - start) + 1
+    (_, numbers, firsts, counts, broken), count, size = (
+        phrases,
+        lowest,
+        2 * LONGEST * (end - start) + 1,
+    )
     for first in range(start, end):
         for further in range(LONGEST):
             numbers[LONGEST * first + further] = 0
         if links[first] == BOUND or (terms[first] == STOP and not is_bound(links, first + 1)):
             continue
-        key, stop_words, has_word = np.uint64(0), 0, False
+        key, stop_words, has_word, is_broken = np.uint64(0), 0, False, False
         for last in range(first, min(first + LONGEST, end)):
             stop_words += terms[last] == STOP
             if (last > first and links[last] < SPACED) or stop_words > _MOST_STOP_WORDS:
@@ -67,6 +84,7 @@ def add_row(
             if terms[last] == STOP and not is_joined and terms[last - 1] != STOP:
                 break
             key = (key ^ key >> np.uint64(29) ^ np.uint64(terms[last] + 1)) * _MIXER
+            is_broken |= tokens.wraps[last] >= (BREAK_WITHIN if last == first else 1)
             has_word |= terms[last] != STOP and is_word(tokens, last)
             # A hyphen before a lone stop word is likelier a dash.
             is_cut = is_bound(links, last + 1) and (
@@ -86,8 +104,10 @@ def add_row(
             index = LONGEST * first + last - first
             if table[slot] < lowest:
                 table[slot], keys[count - lowest] = count, key
-                firsts[count], counts[count] = index, 0
+                firsts[count], counts[count], broken[count] = index, 0, is_broken
                 count += 1
+            elif broken[table[slot]] and not is_broken:
+                firsts[table[slot]], broken[table[slot]] = index, False
             numbers[index] = table[slot]
             counts[table[slot]] += 1
     return count

@@ -24,7 +24,7 @@ def word_sums(phrases: Phrases, values: Floats) -> Floats:
 
 @kernel()
 def choose_phrases(phrases: Phrases, terms: Ids, scores: Floats, top: int) -> tuple[Ints, Ints]:
-    """Offsets by row, and the numbers of its best phrases. A score of -inf is never chosen."""
+    """Offsets by row, and the numbers of its best phrases. None is broken or scores -inf."""
     rows, longest = len(phrases.offsets) - 1, longest_group(phrases.offsets)
     offsets, chosen = np.zeros(rows + 1, np.int64), np.empty(min(rows * top, len(scores)), np.int64)
     heap, count = Heap(np.empty(longest), np.empty(longest, np.int64)), 0
@@ -32,7 +32,7 @@ def choose_phrases(phrases: Phrases, terms: Ids, scores: Floats, top: int) -> tu
         size = 0
         for phrase in range(phrases.offsets[row], phrases.offsets[row + 1]):
             heap.values[size], heap.items[size] = scores[phrase], phrase
-            size += scores[phrase] > -np.inf
+            size += (scores[phrase] > -np.inf) & (not phrases.broken[phrase])
         make_heap(heap, size)
         while size and count - offsets[row] < top:
             if not is_near_repeat(phrases, terms, heap.items[0], chosen[offsets[row] : count]):

@@ -18,6 +18,7 @@ from sentrank.kernels.phrases.tokens import (
     NUMBER,
     OPENING,
     SPACED,
+    VARIANTS,
     Tokens,
 )
 
@@ -63,7 +64,10 @@ class Room(NamedTuple):
 @kernel(writes="table")
 def phrase_odds(text: Text, phrases: Phrases, model: Model, table: Floats) -> Floats:
     """A `table` that is not empty gets the features, `WIDTH` for each phrase."""
-    scores, counts = np.zeros(len(phrases.counts)), np.zeros(text.vocabulary_size, np.uint32)
+    scores, counts = (
+        np.zeros(len(phrases.counts)),
+        np.zeros(VARIANTS * text.vocabulary_size, np.uint32),
+    )
     sums = np.empty(_SUMS * longest_group(phrases.offsets), np.float32)
     features, weights = np.empty(WIDTH), np.empty(WIDTH)
     for row in range(len(text.rows) - 1):

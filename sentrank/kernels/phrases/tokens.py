@@ -4,17 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.jit.compiler import Bools, Bytes, Ids, inline, kernel, signed, step
+from sentrank.jit.compiler import Bytes, Ids, inline, step
 from sentrank.jit.simd import load_eight, low_bits
-from sentrank.kernels.arrays import STOP, Sentences, Words
 from sentrank.kernels.characters import (
     APOSTROPHE,
-    BLANK,
     COMMA,
     DIGIT,
     DOT,
     HIRAGANA,
     LINE_BREAK,
+    LOWER,
     MARK,
     NINE,
     SMALL_A,
@@ -27,11 +26,12 @@ from sentrank.kernels.characters import (
     kind_before,
     skip,
 )
-from sentrank.kernels.text.words import SLACK, find_words
 
 # What lies before a word. No phrase crosses the first two, and none starts or ends in the last.
 OPENING, APART, SPACED, BOUND = range(4)
 PLAIN, CAPITALISED, CAPITALS, NUMBER, LINKING = range(5)
+BREAK_BEFORE, BREAK_WITHIN = 1, 2
+VARIANTS = 3  # Of a term: "C", "C#" and "C++".
 
 _JOINERS = np.array([*map(ord, "-/&_\u2010\u2011"), DOT])
 _PARTICLES = np.array([*map(ord, "的了是和与與及也都就这這那在而被把从從")])
@@ -43,7 +43,6 @@ _LINKING = np.array(
 )
 _LONGEST_ELISION = 6  # Letters, as in "lorsqu'".
 _SMALL_BITS = np.uint64(0x2020202020202020)
-_SMALL_S = SMALL_A + 18
 
 
 class Tokens(NamedTuple):
@@ -51,52 +50,15 @@ class Tokens(NamedTuple):
 
     starts: Ids
     ends: Ids
-    terms: Ids
+    terms: Ids  # Below `VARIANTS` times the vocabulary's size. Words in no phrase have `STOP`.
     links: Bytes
     shapes: Bytes
+    wraps: Bytes  # Where a line break lies: `BREAK_BEFORE`, `BREAK_WITHIN`, both, or 0.
 
 
-@kernel()
-def read_tokens(
-    data: Bytes, kinds: Bytes, sentences: Sentences, words: Words, elides: Bools
-) -> Tokens:
-    """`elides` says for each sentence whether its language joins articles by an apostrophe."""
-    size, longest = len(words.terms), 0
-    starts, ends, terms = (
-        np.empty(size, np.uint32),
-        np.empty(size, np.uint32),
-        np.empty(size, np.uint32),
-    )
-    tokens = Tokens(starts, ends, terms, np.empty(size, np.uint8), np.empty(size, np.uint8))
-    for sentence in range(len(elides)):
-        longest = max(longest, sentences.ends[sentence] - sentences.starts[sentence])
-    bounds = np.empty(longest + 1 + SLACK, np.uint32)
-    for sentence in range(len(elides)):
-        find_words(data, kinds, sentences.starts[sentence], sentences.ends[sentence], bounds, 0)
-        first = words.offsets[sentence]
-        for word in range(first, words.offsets[sentence + 1]):
-            start, end = signed(bounds[2 * (word - first)]), signed(bounds[2 * (word - first) + 1])
-            if elides[sentence]:
-                start = after_elision(data, kinds, start, end)
-            if (
-                data[end - 1] | 0x20 == _SMALL_S
-                and end - start > 2
-                and not 0x60 < data[end - 2] < 0x7B
-            ):
-                kind, before = kind_before(data, kinds, end - 1, start)
-                end = before if kind == APOSTROPHE else end
-            link = OPENING
-            if word > first:
-                gap = signed(ends[word - 1])
-                is_blank = gap + 1 == start and data[gap] == BLANK
-                link = SPACED if is_blank else link_of(data, kinds, gap, start)
-            starts[word], ends[word], tokens.links[word] = start, end, link
-            terms[word], tokens.shapes[word] = words.terms[word], shape_of(data, kinds, start, end)
-            if terms[word] == STOP and is_linking(data, start, end):
-                tokens.shapes[word] = LINKING
-            if data[start] >= 0xE3 and is_particle(data, kinds, start, end):
-                terms[word] = STOP
-    return tokens
+@inline
+def has_break(data: Bytes, kinds: Bytes, at: int, end: int) -> bool:
+    return skip(data, kinds, at, end, LOWER, SPACE) < end
 
 
 @step

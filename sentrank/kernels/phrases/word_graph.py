@@ -4,14 +4,17 @@ import numpy as np
 
 from sentrank.jit.compiler import Ids, Ints, inline, kernel
 from sentrank.kernels.arrays import STOP, Graph
-from sentrank.kernels.phrases.tokens import OPENING, Tokens
+from sentrank.kernels.phrases.tokens import OPENING, VARIANTS, Tokens
 
 
 @kernel()
 def word_graph(rows: Ints, tokens: Tokens, vocabulary_size: int, window: int) -> tuple[Graph, Ids]:
     """With each word's node. Each pair within a `window` of a sentence is an edge each way."""
     terms, offsets, count = tokens.terms, np.zeros(len(rows), np.int64), 0
-    nodes, node_of = np.zeros(len(terms), np.uint32), np.zeros(vocabulary_size, np.uint32)
+    nodes, node_of = (
+        np.zeros(len(terms), np.uint32),
+        np.zeros(VARIANTS * vocabulary_size, np.uint32),
+    )
     bounds = np.zeros(len(terms) + 2, np.int64)
     for row in range(len(rows) - 1):
         for word in range(rows[row], rows[row + 1]):

@@ -129,7 +129,8 @@ def test_every_language_runs_by_code_and_by_name(code):
 def test_languages_mix_in_one_batch():
     text = "Die Häuser die. Haus running runs."
     codes = ["de", None, "English", "de-AT", "none", ""]
-    mixed = sentrank.rank([{"text": text, "language": code} for code in codes], "wordfreq")
+    rows = [{"text": text, "language": code} for code in codes]
+    mixed = sentrank.rank(rows, "wordfreq", language="en")
     german, english, none = [2, 4 / 3], [5 / 3, 5 / 3], [5 / 3, 1]
     assert mixed["wordfreq"].to_pylist() == german + english * 2 + german + none + english
 
