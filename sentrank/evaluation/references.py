@@ -9,6 +9,7 @@ import numpy as np
 from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.refusals import refuse_items
+from sentrank.engine.select.selection import Selection
 from sentrank.engine.text.lexicon import expected_words
 from sentrank.engine.text.rouge_tokens import Passages, Tokenizer
 from sentrank.engine.text.segmentation import split_sentences
@@ -24,7 +25,7 @@ from sentrank.evaluation.plan import (
 )
 from sentrank.evaluation.ratings import group_means
 from sentrank.evaluation.rouge import Overlap, pair_lengths, rouge
-from sentrank.evaluation.summaries import rouge_lines
+from sentrank.evaluation.summaries import rouge_lines, texts_of
 from sentrank.jit.compiler import Bools, Floats, Ids, Ints
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.evaluation.overlap import matched_shares, split_extracts, term_overlaps
@@ -60,6 +61,9 @@ class References:
         self._plain = Tokenizer(False, room)
         self._tokenizer = Tokenizer(True, room) if plan.rouge_stem else self._plain
         self._terms, self._keys = StringTable(), StringTable()
+
+    def measure_extracts(self, selection: Selection, given: Bools) -> Values:
+        return self.measure(texts_of(self._batch, selection), given)
 
     def measure(self, texts: Strings, given: Bools) -> Values:
         """Measure a summary for each document."""

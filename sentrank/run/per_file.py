@@ -20,6 +20,7 @@ from sentrank.io.documents.reader import FilesReader
 from sentrank.io.files.sources import split_ending
 from sentrank.io.formats import Layout
 from sentrank.io.reader import Reader, Request
+from sentrank.io.writers.batches import output_format
 from sentrank.run.claim import Claim
 from sentrank.run.job import table_work
 from sentrank.run.manifest import manifest_of
@@ -118,7 +119,8 @@ def _files(corpus: Corpus) -> list[File]:
         if (form := output_like(source, corpus.asked)) is None:
             compression = split_ending(name)[2]
             stem, dot, packed = name.rpartition(".") if compression else (name, "", "")
-            name, form = f"{stem}.jsonl{dot}{packed}", ("lines", compression)
+            name = f"{stem}.jsonl{dot}{packed}"
+            form = output_format(name)
         files.append(File(len(files), reader, first_id, name, form))
         first_id += row_count(reader) if is_counted else ID_STRIDE
     return files
@@ -126,8 +128,10 @@ def _files(corpus: Corpus) -> list[File]:
 
 def _readers(corpus: Corpus) -> Iterator[Reader]:
     for reader in corpus.readers:
-        is_many = isinstance(reader, FilesReader)
-        yield from map(reader.only, range(len(reader.sources))) if is_many else [reader]
+        if isinstance(reader, FilesReader):
+            yield from map(reader.only, range(len(reader.sources)))
+        else:
+            yield reader
 
 
 def _refuse_own_input(files: list[File], claim: Claim) -> None:

@@ -29,6 +29,7 @@ class SentenceCounts:
 
     def __init__(self, capacity: int = MOST_SENTENCES) -> None:
         self.documents, self._capacity = 0, capacity
+        self._room = 0  # For new sentences, before the table has to grow or to forget.
         self._refill(_empty(0), min(capacity, 1 << 10))
 
     def add(self, documents: int, hashes: Keys, counts: Ints, contexts: Keys) -> None:
@@ -46,15 +47,11 @@ class SentenceCounts:
                 )
 
     def parts(self) -> Iterator[Part]:
-        counters = self._above(0)
-        order = np.argsort(
-            counters.hashes
-        )  # In the order of slots, they would crowd another table.
-        for first in range(0, max(len(counters.hashes), 1), _SENTENCES_AT_ONCE):
-            hashes, counts, contexts = (
-                each[order[first : first + _SENTENCES_AT_ONCE]] for each in counters
-            )
-            yield self.documents * (first == 0), hashes, counts, contexts
+        hashes, counts, contexts = self._above(0)
+        order = np.argsort(hashes)  # In the order of slots, they would crowd another table.
+        for first in range(0, max(len(hashes), 1), _SENTENCES_AT_ONCE):
+            some = order[first : first + _SENTENCES_AT_ONCE]
+            yield self.documents * (first == 0), hashes[some], counts[some], contexts[some]
 
     def find(self, hashes: Keys) -> tuple[Ints, Ints]:
         """How many documents hold each sentence, and about how many of those are no copies."""
