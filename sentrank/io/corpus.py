@@ -46,7 +46,8 @@ class Corpus:
         """With the types that hold the values of all inputs. JSON may be read through for them."""
         kinds = [reader.id_type for reader in self.readers]
         id_type, kept = _id_type(kinds), _kept_schema(self.readers, self.asked)
-        made_ids = MadeIds(id_type, has_ids=any(kind is not None for kind in kinds))
+        has_ids = any(kind is not None for kind in kinds)
+        made_ids = MadeIds(id_type, has_ids, are_shown=not self.asked.keep_input)
         return replace(self.asked, id_type=id_type, kept_schema=kept, made_ids=made_ids)
 
     @property

@@ -31,6 +31,7 @@ class PartitionReader(Reader):
         added = {key: value for key, value in values.items() if plain_name(key) not in own}
         by_plain_name = {plain_name(key): value for key, value in added.items()}
         self._table, self.size, self.names = table, table.size, [*table.names, *added]
+        self.added = list(added)
         self.is_indexed, self.has_lines = table.is_indexed, table.has_lines
         self.opening, self.sources = table.opening, table.sources
         roles = {

@@ -3,14 +3,12 @@
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import types
 
 from sentrank.buffers import (
-    decoded,
     encode,
     list_array,
     lists_of,
@@ -23,6 +21,7 @@ from sentrank.buffers import (
 )
 from sentrank.errors import collecting, excerpt
 from sentrank.io import arrow_types
+from sentrank.io.groups.keys import group_keys
 from sentrank.io.reader import GROUP, TITLE, TOO_LARGE, Chunk, Column, Request
 from sentrank.io.validation import from_python
 from sentrank.io.validation.column_names import BESIDE
@@ -76,7 +75,7 @@ def _documents_of(chunk: Chunk, request: Request, notices: list[str]) -> Documen
     if TITLE in kept:
         table["title"] = _column(kept.pop(TITLE), "title", pa.string(), faults)
     if GROUP in kept:
-        table["group"] = _group(kept.pop(GROUP), request.settings.group_by, faults)
+        table["group"] = group_keys(kept.pop(GROUP), request.settings.group_by, faults)
     names = [name for name in ("id", *COLUMN_TYPES, "group") if name in table]
     batch = pa.RecordBatch.from_arrays([table[name] for name in names], names)
     origins = range(chunk.rows)
@@ -241,30 +240,6 @@ def _text(
         joined = pc.binary_join(whole, string_array(encode(" "))[0])
         text = _within_limit(pc.coalesce(text, joined), "text", faults)
     return string_array(strings_of(text))
-
-
-def _group(values: pa.Array, name: str, faults: dict[int, str]) -> pa.Array:
-    values = arrow_types.expanded(values)
-    missing = ~present(values)
-    if types.is_floating(values.type):
-        numbers = values_of(values.cast(pa.float64()), np.nan)
-        missing |= np.isnan(numbers)
-        values = number_array(numbers + 0.0).cast(values.type)  # -0.0 becomes 0.0.
-    elif values.type in (pa.string(), pa.large_string(), pa.string_view()):
-        values = _plain_keys(values)
-    for row in np.flatnonzero(missing).tolist():
-        faults.setdefault(row, f"it has no value in {excerpt(name)}, so it is in no group")
-    return values
-
-
-def _plain_keys(keys: pa.Array) -> pa.Array:
-    """Keys that look the same are the same: no space at the ends, and composed letters."""
-    import pyarrow.compute as pc
-
-    plain = pc.utf8_trim_whitespace(arrow_types.as_string(keys))
-    if strings_of(plain).data.max(initial=0) >= 0x80:
-        plain = string_array(encode(normalize("NFC", key) for key in decoded(strings_of(plain))))
-    return plain.cast(keys.type)
 
 
 def _units(given: Column, text: pa.Array, faults: dict[int, str]) -> pa.Array:

@@ -20,7 +20,8 @@ class MadeIds:
     ever have: "no-id-7" for row 7, or -1000000007, or 7 less than the largest of a narrower type.
     """
 
-    def __init__(self, kind: pa.DataType, has_ids: bool) -> None:
+    def __init__(self, kind: pa.DataType, has_ids: bool, are_shown: bool) -> None:
+        self._are_shown = are_shown  # If no output has them, they may repeat.
         self._kind, self._origin, self._step = kind, 0, 1
         if has_ids and kind != pa.string():
             is_roomy = kind in (pa.int32(), pa.int64())
@@ -35,7 +36,8 @@ class MadeIds:
         missing = np.ones(count, np.bool_) if ids is None else ~present(ids)
         missing[list(faults)] = False
         rows = np.flatnonzero(missing) + first_row
-        self._check(rows, rows[:0] if ids is None else self._rows_alike(ids))
+        if self._are_shown:
+            self._check(rows, rows[:0] if ids is None else self._rows_alike(ids))
         if ids is not None and not len(rows):
             return ids
         if self._step == 1 and self._kind == pa.int64() and len(rows) == count:
@@ -46,9 +48,9 @@ class MadeIds:
                 values[row - first_row] = f"{_PREFIX}{row}"
             elif (made := self._origin + self._step * row) >= np.iinfo(str(self._kind)).min:
                 values[row - first_row] = made
-            else:
+            elif self._are_shown:
                 faults[row - first_row] = f"it has no id, and {self._kind} has no room for one"
-        if len(rows) and (self._step < 0 or self._kind == pa.string()):
+        if self._are_shown and len(rows) and (self._step < 0 or self._kind == pa.string()):
             warn("some documents have no id, so each got one that is made from its row number")
         return pa.array(values, self._kind)
 

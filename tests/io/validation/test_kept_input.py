@@ -102,3 +102,10 @@ def test_rows_with_keys_of_their_own_are_refused_rather_than_thinned(tmp_path):
     rows = [{"text": "x", f"k{n}": n} for n in range(600)]
     with pytest.raises(InputError, match="600 keys that few rows have"):
         kept(saved(tmp_path / "a.json", json.dumps(rows)), keep_input=True)
+
+
+def test_missing_ids_stay_missing_without_a_word():
+    rows = [{"id": "no-id-1", "text": "x"}, {"id": None, "text": "y"}]
+    with open_corpus(rows, Settings(), keep_input=True) as corpus:
+        documents = load(next(corpus.chunks()), corpus.request)
+    assert documents.kept["id"].to_pylist() == ["no-id-1", None] and not documents.notices

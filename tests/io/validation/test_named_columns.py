@@ -9,6 +9,9 @@ import pytest
 
 import sentrank
 from sentrank.errors import InputError, InputWarning
+from sentrank.io.corpus import open_corpus
+from sentrank.io.validation import from_arrow
+from sentrank.settings import Settings
 from tests.io.loading import clean, load, saved
 
 FORMS = ["list", "table", "pandas", "polars", "parquet", "arrow", "jsonl", "json", "csv"]
@@ -148,12 +151,8 @@ def test_sentences_that_are_not_those_of_the_text_beside_them_are_refused(in_for
 
 @pytest.mark.parametrize("name", ["answers", "keyphrases"])
 def test_odd_answers_and_phrases_are_bad_documents(name):
-    from sentrank.io.corpus import open_corpus
-    from sentrank.io.validation.from_arrow import load as loaded
-    from sentrank.settings import Settings
-
     corpus = open_corpus([{"text": "x", name: v} for v in ("a", {"k": 1})], Settings(), [name])
-    documents = loaded(next(corpus.chunks()), corpus.request)
+    documents = from_arrow.load(next(corpus.chunks()), corpus.request)
     assert documents.table[name].to_pylist() == [["a"]] and name in documents.rejected[0]
 
 
@@ -175,3 +174,11 @@ def test_keys_that_look_the_same_are_one_group(keys, groups, convert):
 def test_a_key_that_is_no_single_value_is_refused(key):
     with pytest.raises(InputError, match="cannot group by 'key'"):
         sentrank.summarize([{"text": "One.", "key": key}], group_by="key")
+
+
+def test_the_splits_of_a_dataset_dict_are_a_column():
+    datasets = pytest.importorskip("datasets")
+    rows = datasets.Dataset.from_dict({"text": ["One.", "Two.", "Three."]})
+    splits = datasets.DatasetDict(train=rows.select([2, 0]), test=rows.select([1]))
+    found = [(row["text"], row["split"]) for row in clean(splits, keep="split")]
+    assert found == [("Three.", "train"), ("One.", "train"), ("Two.", "test")]
