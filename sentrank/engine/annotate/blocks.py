@@ -13,10 +13,11 @@ from sentrank.engine.text.languages import word_lists
 from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.errors import unknown
-from sentrank.jit.compiler import Bools, Ints
+from sentrank.jit.compiler import Bools, Bytes, Ints
 from sentrank.kernels.arrays import Blocks, Strings
 from sentrank.kernels.offsets import byte_positions
-from sentrank.kernels.text.blocks import Found, find_blocks, may_have_blocks
+from sentrank.kernels.text.block_signs import block_signs
+from sentrank.kernels.text.blocks import Found, find_blocks
 from sentrank.kernels.text.cues import Cues, cue_table
 from sentrank.schema import BlockKind
 
@@ -34,25 +35,25 @@ class Layout(NamedTuple):
 
 def layout_of(text: Strings, column: pa.Array | None) -> Layout:
     """Needs the columns `text` and `text_blocks`. An empty list of blocks counts as none given."""
-    wanted = may_have_blocks(text, character_kinds())
+    signs = block_signs(text, character_kinds())
     if column is None:
-        return _recognised(text, wanted)
+        return _recognised(text, signs)
     given = _given(text, column)
-    wanted &= np.diff(given.blocks.offsets) == 0
-    return _joined(given, _recognised(text, wanted)) if wanted.any() else given
+    signs[np.diff(given.blocks.offsets) > 0] = 0
+    return _joined(given, _recognised(text, signs)) if signs.any() else given
 
 
-def _recognised(text: Strings, wanted: Bools) -> Layout:
+def _recognised(text: Strings, signs: Bytes) -> Layout:
     offsets = np.zeros(len(text.offsets), np.int64)
-    if not wanted.any():
+    if not signs.any():
         blocks = Blocks(offsets, _NO_INTS, _NO_INTS, _NO_BYTES, _NO_INTS, _NO_INTS)
         return Layout(blocks, _NO_SPEAKERS, _NO_INTS)
-    room, count = -1, int(np.diff(text.offsets)[wanted].sum()) // _BYTES_PER_BLOCK + 64
+    room, count = -1, int(np.diff(text.offsets)[signs > 0].sum()) // _BYTES_PER_BLOCK + 64
     while count > room:
         room = count
         numbers, kinds = np.empty((7, room), np.int64), np.empty(room, np.uint8)
         found = Found(Blocks(offsets, *numbers[:2], kinds, *numbers[2:4]), *numbers[4:])
-        count = find_blocks(text, character_kinds(), _fields(), wanted, found)
+        count = find_blocks(text, character_kinds(), _fields(), signs, found)
     starts, ends, levels, pages, bodies, name_starts, name_ends = numbers[:, :count]
     blocks = Blocks(offsets, starts, ends, kinds[:count], levels, pages)
     return Layout(blocks, gather(text.data, name_starts, name_ends), bodies)

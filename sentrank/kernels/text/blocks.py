@@ -1,47 +1,28 @@
-"""Finding the blocks of plain texts. Few have any, and a quick look rules out the others."""
+"""Finding the blocks of plain texts."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.jit.compiler import Bools, Bytes, Ints, inline, kernel, signed, step
-from sentrank.jit.simd import (
-    AHEAD,
-    BLOCK,
-    ONE,
-    count_bits,
-    low_bits,
-    lowest_bit,
-    masks_of,
-    prefetch,
-)
+from sentrank.jit.compiler import Bytes, Ints, inline, kernel, signed, step
+from sentrank.jit.simd import ONE, count_bits
 from sentrank.kernels.arrays import CODE, HEADING, ITEM, ROW, TURN, Blocks, Strings
-from sentrank.kernels.characters import (
-    BLANK,
-    COLON,
-    DOT,
-    HASH,
-    HYPHEN,
-    LINE_BREAK,
-    LINE_FEED,
-    NINE,
-    RIGHT_PARENTHESIS,
-    SPACE,
-    STAR,
-    ZERO,
-    is_small,
-    skip,
-    trim,
+from sentrank.kernels.characters import COLON, HYPHEN, SPACE, is_small, skip, trim
+from sentrank.kernels.text.block_signs import (
+    ENOUGH_POINTS,
+    LABELS,
+    MARKUP,
+    line_points,
+    may_have_label,
 )
 from sentrank.kernels.text.cues import Cues, Page
-from sentrank.kernels.text.lines import FEED_BYTES, ends_with_stop, line_at, marker_end
+from sentrank.kernels.text.lines import ends_with_stop, line_at, marker_end
 from sentrank.kernels.text.markup import (
     BACKTICK,
     FULL_LINE,
     NO_ITEM,
     PIPE,
     PLUS,
-    TAB,
     TILDE,
     UNNUMBERED,
     continues_item,
@@ -52,9 +33,8 @@ from sentrank.kernels.text.markup import (
     is_row,
     item_number,
 )
-from sentrank.kernels.text.records import count_values, is_opener, next_token, record_end
+from sentrank.kernels.text.records import count_values, next_token, record_end
 from sentrank.kernels.text.speakers import (
-    LONGEST_LABEL,
     SLOTS,
     Census,
     Labels,
@@ -66,8 +46,6 @@ from sentrank.kernels.text.speakers import (
 
 NO_TURNS, LONG_TURNS, SHORT_TURNS = range(3)
 PROSE = -1  # In place of a kind.
-ENOUGH_POINTS = 2  # A line that starts like a heading, a fence or a row has them; an item has one.
-_COLON_BYTES = ((COLON, COLON), (0x9A, 0x9A))  # With the last byte of "：".
 
 
 class Found(NamedTuple):
@@ -77,77 +55,24 @@ class Found(NamedTuple):
     name_ends: Ints
 
 
-@kernel(usual=0.5)
-def may_have_blocks(text: Strings, kinds: Bytes) -> Bools:
-    """Which documents start as JSON does, or have lines that start like blocks."""
-    found = np.empty(len(text.offsets) - 1, np.bool_)
-    for document in range(len(found)):
-        end = text.offsets[document + 1]
-        start = skip(text.data, kinds, text.offsets[document], end, SPACE, LINE_BREAK)
-        found[document] = start < end and (
-            is_opener(text.data[start]) or has_signs(text.data, start, end)
-        )
-    return found
-
-
-@inline
-def has_signs(data: Bytes, start: int, end: int) -> bool:
-    """One heading, fence or table is enough, and so are two items or two early colons."""
-    points, colons, line = line_points(data, start, end), 0, start
-    for at in range(start, end, BLOCK):
-        prefetch(data, at + AHEAD)
-        feeds, marks = masks_of(data, at, (FEED_BYTES, _COLON_BYTES))
-        places = (feeds | marks) & low_bits(end - at)
-        while places:
-            place, places = at + lowest_bit(places), places & places - ONE
-            if data[place] == LINE_FEED:
-                line = place + 1
-                points += line_points(data, line, end)
-            elif place - line < 2 * LONGEST_LABEL and (
-                data[place] == COLON or data[place - 1] == 0xBC
-            ):
-                colons, line = colons + 1, -2 * LONGEST_LABEL
-        if points >= ENOUGH_POINTS or colons >= 2:
-            return True
-    return False
-
-
-@inline
-def line_points(data: Bytes, at: int, end: int) -> int:
-    if at + 2 >= end or is_small(data[at] | 0x20):
-        return 0
-    while at + 3 < end and data[at] in (BLANK, TAB):
-        at += 1
-    first, second = data[at], data[at + 1]
-    if first in (HASH, PIPE) or (first in (BACKTICK, TILDE) and data[at + 2] == first):
-        return ENOUGH_POINTS
-    if first in (HYPHEN, COLON) and second == HYPHEN:  # Under the header of a table.
-        while at + 1 < end and data[at] in (HYPHEN, COLON, BLANK, PLUS):
-            at += 1
-        return ENOUGH_POINTS * (data[at] == PIPE)
-    if ZERO <= first <= NINE:
-        return data[at + 1 + (ZERO <= second <= NINE)] in (DOT, RIGHT_PARENTHESIS)
-    if first == 0xE2:  # A bullet, unless it is a dash or a quotation mark.
-        return not (second == 0x80 and data[at + 2] < 0xA0)
-    return (first in (HYPHEN, STAR, PLUS) and second <= BLANK) or first in (0xC2, 0xEF)
-
-
 @kernel(writes="found", usual=6)
-def find_blocks(text: Strings, kinds: Bytes, fields: Cues, wanted: Bools, found: Found) -> int:
-    """Fill `found` as far as there is room, and return how many blocks the `wanted` documents have.
+def find_blocks(text: Strings, kinds: Bytes, fields: Cues, signs: Bytes, found: Found) -> int:
+    """Fill `found` as far as there is room, and return how many the documents with `signs` have.
 
     `fields` has the words that label no speaker.
     """
     count, labels = 0, Labels(np.zeros(SLOTS, np.uint64), np.zeros(SLOTS, np.int64))
-    for document in range(len(wanted)):
-        if wanted[document]:
+    for document in range(len(signs)):
+        if signs[document]:
             start, end = trim(text.data, kinds, text.offsets[document], text.offsets[document + 1])
             page = Page(text.data, kinds, start, end, fields, 0)
             values = count_values(text.data, start, end)
             if values:
                 count = add_records(page, values == 1, found, count)
             else:
-                count = add_lines(page, labels, judge_turns(page, labels), found, count)
+                turns = judge_turns(page, labels) if signs[document] & LABELS else NO_TURNS
+                if turns != NO_TURNS or signs[document] & MARKUP:
+                    count = add_lines(page, labels, turns, found, count)
         found.blocks.offsets[document + 1] = count
     return count
 
@@ -168,10 +93,11 @@ def judge_turns(page: Page, labels: Labels) -> int:
     census = Census(lines, lines, lines, lines, lines)
     while at < page.end:
         end, following, breaks = line_at(page, at)
-        code_end = fence_end(page, at, end, following, breaks)
+        is_fence = page.data[at] in (BACKTICK, TILDE)
+        code_end = fence_end(page, at, end, following, breaks) if is_fence else at
         if code_end > at:
             following = line_at(page, code_end)[1]
-        else:
+        elif may_have_label(page.data, at, end):
             census = count_label(page, at, end, labels, census)
         opens_text |= at == page.start and census.turns > 0
         at, lines = following, lines + (census.turns > 0)
@@ -187,6 +113,9 @@ def add_lines(page: Page, labels: Labels, turns: int, found: Found, count: int) 
     name, last_kind, indents = (signed(0), signed(0)), PROSE, np.uint64(0)
     while at < page.end:
         line_end, following, breaks = line_at(page, at)
+        if turns == NO_TURNS and is_prose(page, at, following, last_kind):
+            at, above, above_end, last_kind = following, at if breaks == 1 else -1, line_end, PROSE
+            continue
         name_start, name_end, body = speaker_at(page, at, line_end, labels, turns)
         if body > at:
             name, kind, level, end = (name_start, name_end), TURN, 0, line_end
@@ -212,6 +141,13 @@ def add_lines(page: Page, labels: Labels, turns: int, found: Found, count: int) 
             _, following, breaks = line_at(page, end)
         at, above, above_end, last_kind = following, at if breaks == 1 else -1, end, kind
     return count
+
+
+@inline
+def is_prose(page: Page, at: int, following: int, last_kind: int) -> bool:
+    """Most lines start with a letter, and are neither under a row nor over a line of dashes."""
+    is_ruled = following < page.end and page.data[following] in (PIPE, HYPHEN, COLON, PLUS)
+    return is_small(page.data[at] | 0x20) and last_kind != ROW and not is_ruled
 
 
 @inline

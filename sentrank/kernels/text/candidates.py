@@ -61,6 +61,7 @@ USUAL_CLASSES = (
     ((CAPITAL_A, CAPITAL_Z),),
     ODD_BYTES,
 )
+NO_STOP_CLASSES = (*(((b, b),) for b in b"\xe2\xe3\xef\x80\xbc\x81\x8c"), ((0x90, 0x9F),))
 ROMAN_BYTES = tuple((digit, digit) for digit in ROMAN_DIGITS)
 TWO = np.uint64(2)
 
@@ -87,13 +88,23 @@ def list_candidates(page: Page, start: int, is_wrapped: bool, places: Ids) -> in
         if is_wrapped:
             feeds &= ~(carrying_on(data, at, smalls) >> ONE & inner)
         if odd != 0:
-            mask |= bytes_within(data, at, RARE_BYTES) | borrowed_stops(data, at)
+            mask |= bytes_within(data, at, RARE_BYTES) & ~no_stops(data, at) | borrowed_stops(
+                data, at
+            )
         elif at >= 2 and data[at - 1] >= 0x80:
             mask |= borrowed_stops(data, at)
         mask = (mask | feeds) & low_bits(min(page.end - at, STEP))
         write_places(places, count, mask, at, 16)
         count += count_bits(mask)
     return count
+
+
+@inline
+def no_stops(data: Bytes, at: int) -> np.uint64:
+    """A mask of the commonest marks that start with a rare byte: "，", "、", dashes and quotes."""
+    e2, e3, ef, x80, xbc, x81, x8c, quotes = masks_of(data, at, NO_STOP_CLASSES)
+    general = x80 >> ONE & (e3 & x81 >> TWO | e2 & quotes >> TWO)
+    return general | ef & xbc >> ONE & x8c >> TWO
 
 
 @inline

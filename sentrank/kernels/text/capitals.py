@@ -3,7 +3,7 @@
 import numpy as np
 
 from sentrank.jit.compiler import Bytes, Ids, Ints, inline, kernel, signed, step
-from sentrank.jit.simd import BLOCK, items_above, lowest_bit
+from sentrank.jit.simd import BLOCK, ONE, items_above, lowest_bit
 from sentrank.kernels.arrays import STOP
 from sentrank.kernels.characters import (
     APOSTROPHE,
@@ -32,34 +32,36 @@ SHOUTED_RUN = 3  # So many words in capitals, one after another, are text in cap
 @kernel(writes="numbers", usual=1.5)
 def settle_capitals(spans: Spans, offsets: Ints, english: int, numbers: Ids) -> None:
     """Make each `UNSETTLED` word a term or a stop word. Few spans have one, and are read again."""
-    data, kinds, starts, ends, languages = spans
-    bounds, at, span = np.empty(0, np.uint32), 0, 0
-    while at < len(numbers):
-        ahead = lowest_bit(items_above(numbers, at, np.uint32(UNSETTLED - 1)))
-        at += ahead
-        if ahead == BLOCK:
-            continue
-        while offsets[span + 1] <= at:
-            span += 1
-        start, end, first = starts[span], ends[span], offsets[span]
-        if (
-            at == first
-            and data[start] == CAPITAL_A
-            and start + 1 < end
-            and data[start + 1] == BLANK
-        ):
-            numbers[at] = STOP  # The usual case needs no second reading.
-            continue
-        if len(bounds) < end - start + 1 + SLACK:
-            bounds = np.empty(2 * (end - start) + SLACK + 1, np.uint32)
-        own = bounds[: find_words(data, kinds, start, end, bounds, 0)]
-        is_shouted = is_all_capitals(data, kinds, start, end, len(own) // 2)
-        for word in range(at - first, len(own) // 2):
-            if numbers[first + word] >= UNSETTLED:
-                is_term = not is_shouted and stands_out(
-                    data, kinds, own, word, end, languages[span] == english
-                )
-                numbers[first + word] = numbers[first + word] - UNSETTLED if is_term else STOP
+    longest = span = 0
+    for each in range(len(spans.starts)):
+        longest = max(longest, spans.ends[each] - spans.starts[each])
+    bounds = np.empty(longest + 1 + SLACK, np.uint32)
+    for block in range(0, len(numbers), BLOCK):
+        unsettled = items_above(numbers, block, np.uint32(UNSETTLED - 1))
+        while unsettled:
+            at, unsettled = block + lowest_bit(unsettled), unsettled & unsettled - ONE
+            if numbers[at] >= UNSETTLED:
+                while offsets[span + 1] <= at:
+                    span += 1
+                is_english = spans.languages[span] == english
+                settle_span(spans, span, offsets[span], at, is_english, bounds, numbers)
+
+
+@step
+def settle_span(
+    spans: Spans, span: int, first: int, at: int, is_english: bool, room: Ids, numbers: Ids
+) -> None:
+    """Settle the word `at`, and the later ones of its span, whose words count from `first`."""
+    data, kinds, start, end = spans.data, spans.kinds, spans.starts[span], spans.ends[span]
+    if at == first and data[start] == CAPITAL_A and start + 1 < end and data[start + 1] == BLANK:
+        numbers[at] = STOP  # The usual case needs no second reading.
+        return
+    bounds = room[: find_words(data, kinds, start, end, room, 0)]
+    is_shouted = is_all_capitals(data, kinds, start, end, len(bounds) // 2)
+    for word in range(at - first, len(bounds) // 2):
+        if numbers[first + word] >= UNSETTLED:
+            is_term = not is_shouted and stands_out(data, kinds, bounds, word, end, is_english)
+            numbers[first + word] = numbers[first + word] - UNSETTLED if is_term else STOP
 
 
 @step

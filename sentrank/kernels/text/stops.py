@@ -1,7 +1,18 @@
 """Whether a stop ends its sentence."""
 
+import numpy as np
+
 from sentrank.jit.compiler import inline, step
-from sentrank.jit.simd import BLOCK, bytes_within, count_bits, low_bits, lowest_bit, same_bytes
+from sentrank.jit.simd import (
+    BLOCK,
+    ONE,
+    bytes_within,
+    count_bits,
+    low_bits,
+    lowest_bit,
+    masks_of,
+    same_bytes,
+)
 from sentrank.kernels.characters import (
     APOSTROPHE,
     BLANK,
@@ -59,11 +70,12 @@ from sentrank.kernels.text.cues import (
     next_word,
     writes_ordinals,
 )
-from sentrank.kernels.text.lines import marker_end
+from sentrank.kernels.text.lines import FEED_BYTES, marker_end
 from sentrank.kernels.text.marks import REACH
 
 SURE_WORD = 5  # Letters. Few abbreviations that no list has are as long.
 BACKTICK_BYTES = ((0x60, 0x60),)
+_BRACKET_CLASSES = (FEED_BYTES, ((0xE3, 0xE3),), ((0x80, 0x80),), ((0x8A, 0x8D),))  # 《》「」
 SLASH, SMALL_I, SMALL_S = b"/is"
 ELLIPSIS, WIDE_DOT = ord("…"), ord("．")
 QUOTATIVE_PARTICLES = tuple(map(ord, "とっのをが"))
@@ -371,9 +383,12 @@ def ends_unspaced(page: Page, at: int, stops_end: int, end: int, after: int) -> 
     if decode(data, at)[0] == WIDE_DOT and after == end and page.kinds[following] == DIGIT:
         return kind_before(data, page.kinds, at, page.start)[0] != DIGIT
     # Speech in 「」 and a title in 《》 stay whole: look for a closing mark before an opening one.
-    for ahead in range(after, min(page.end - 2, after + REACH)):
-        if data[ahead] == LINE_FEED:
-            break
-        if data[ahead] == 0xE3 and data[ahead + 1] == 0x80 and 0x8A <= data[ahead + 2] <= 0x8D:
-            return data[ahead + 2] % 2 == 0
+    limit = min(page.end - 2, after + REACH)
+    for block in range(after, limit, BLOCK - 2):
+        feeds, leads, seconds, thirds = masks_of(data, block, _BRACKET_CLASSES)
+        found = feeds | leads & seconds >> ONE & thirds >> np.uint64(2)
+        found &= low_bits(min(limit - block, BLOCK - 2))
+        if found:
+            ahead = block + lowest_bit(found)
+            return data[ahead] == LINE_FEED or data[ahead + 2] % 2 == 0
     return True

@@ -40,6 +40,10 @@ LETTER_LEADS = ((0xC3, 0xC5), (0xD0, 0xD1))
 LATIN_1_LEAD, ARITHMETIC_ENDS = ((0xC3, 0xC3),), ((0x97, 0x97), (0xB7, 0xB7))
 HYPHEN_BYTES, LINE_END_BYTES = ((HYPHEN, HYPHEN),), ((LINE_FEED, CARRIAGE_RETURN),)
 _CLASSES = (ASCII_WORD_BYTES, HIGH_BYTES, APOSTROPHE_BYTES, HYPHEN_BYTES, LINE_END_BYTES)
+HAN_LEADS, FIRST_HAN_LEAD = ((0xE5, 0xE9),), ((0xE4, 0xE4),)  # U+4E00 to U+9FFF
+FIRST_HAN_SECONDS = ((0xB8, 0xBF),)
+_THIRDS = np.uint64(sum(1 << bit for bit in range(0, BLOCK, 3)))
+_PAIR_BOUNDS = (3 * np.arange(20)[:, None] + [0, 6]).astype(np.uint32).ravel()
 STEP = BLOCK - 1  # The last byte of a block only tells what follows.
 _STEP_BITS = np.uint64(2**STEP - 1)
 _USUAL_EDGES = 32
@@ -152,11 +156,26 @@ def word_end(data: Bytes, kinds: Bytes, at: int, end: int, first_kind: int) -> i
 
 
 @inline
+def count_han(data: Bytes, at: int, end: int) -> int:
+    """How many of the common Chinese characters follow one another, within a block."""
+    others, first = masks_of(data, at, (HAN_LEADS, FIRST_HAN_LEAD))
+    leads = (others | first & bytes_within(data, at + 1, FIRST_HAN_SECONDS)) & low_bits(end - at)
+    return lowest_bit(~leads & _THIRDS | ONE << np.uint64(BLOCK - 1)) // 3
+
+
+@inline
 def character_pairs(
     data: Bytes, kinds: Bytes, at: int, end: int, bounds: Ids, filled: int
 ) -> tuple[int, int]:
     """Take each pair of neighbours in a run of unspaced letters, or a letter that is alone."""
     first_filled = filled
+    count = count_han(data, at, end)
+    for entry in range(len(_PAIR_BOUNDS)):
+        bounds[filled + entry] = at + _PAIR_BOUNDS[entry]
+    if count > 1 and kind_at(data, kinds, at + 3 * count, end)[0] > UNSPACED:
+        return at + 3 * count, filled + 2 * (count - 1)
+    pairs = max(count - 2, 0)  # The last of them may have a mark after it.
+    at, filled = at + 3 * pairs, filled + 2 * pairs
     second = skip(data, kinds, kind_at(data, kinds, at, end)[1], end, MARK, MARK)
     while True:
         kind, after = kind_at(data, kinds, second, end)

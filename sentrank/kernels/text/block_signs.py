@@ -1,0 +1,120 @@
+"""A quick look at line starts and colons, which shows that most plain texts have no blocks."""
+
+import numpy as np
+
+from sentrank.jit.compiler import Bytes, inline, kernel, step
+from sentrank.jit.simd import (
+    AHEAD,
+    BLOCK,
+    ONE,
+    bytes_within,
+    low_bits,
+    lowest_bit,
+    masks_of,
+    prefetch,
+)
+from sentrank.kernels.arrays import Strings
+from sentrank.kernels.characters import (
+    BLANK,
+    COLON,
+    DOT,
+    HASH,
+    HYPHEN,
+    LINE_BREAK,
+    LINE_FEED,
+    NINE,
+    RIGHT_PARENTHESIS,
+    SPACE,
+    STAR,
+    ZERO,
+    is_small,
+    skip,
+)
+from sentrank.kernels.text.lines import FEED_BYTES
+from sentrank.kernels.text.markup import BACKTICK, PIPE, PLUS, TAB, TILDE
+from sentrank.kernels.text.records import is_opener
+from sentrank.kernels.text.speakers import LONGEST_LABEL
+
+MARKUP, LABELS = 1, 2  # What a text may have. JSON counts as markup.
+ENOUGH_POINTS = 2  # A line that starts like a heading, a fence or a row has them; an item has one.
+_WIDE_COLON = tuple("：".encode())
+_COLON_BYTES = ((COLON, COLON), (_WIDE_COLON[2], _WIDE_COLON[2]))
+_INDENT_BYTES = ((BLANK, BLANK), (TAB, TAB))
+_USUAL_STARTS = ((0x41, 0x5A), (0x61, 0x7A), (0x22, 0x22), (0x0A, 0x0D), (0xC3, 0xE1), (0xE3, 0xEE))
+
+
+@kernel(usual=0.7)
+def block_signs(text: Strings, kinds: Bytes) -> Bytes:
+    """For each document, `MARKUP`, `LABELS`, both, or 0."""
+    signs = np.zeros(len(text.offsets) - 1, np.uint8)
+    for document in range(len(signs)):
+        end = text.offsets[document + 1]
+        start = skip(text.data, kinds, text.offsets[document], end, SPACE, LINE_BREAK)
+        if start < end:
+            signs[document] = signs_of(text.data, start, end) | MARKUP * is_opener(text.data[start])
+    return signs
+
+
+@inline
+def signs_of(data: Bytes, start: int, end: int) -> int:
+    points, labels, carry = 0, 0, ONE
+    for at in range(start, end, BLOCK):
+        prefetch(data, at + AHEAD)
+        feeds, colons, indents, usual = masks_of(
+            data, at, (FEED_BYTES, _COLON_BYTES, _INDENT_BYTES, _USUAL_STARTS)
+        )
+        total = (feeds << ONE | carry) + indents  # Each carry runs on to the end of its indent.
+        carry = feeds >> np.uint64(BLOCK - 1) | np.uint64(total < indents)
+        firsts = total & ~indents & ~usual
+        places = (firsts | colons) & low_bits(end - at)
+        while places:
+            bit, places = lowest_bit(places), places & places - ONE
+            if firsts >> np.uint64(bit) & ONE:
+                points += line_points(data, at + bit, end)
+            else:
+                labels += ends_label(data, start, at + bit)
+        if points >= ENOUGH_POINTS and labels >= 2:
+            break
+    return MARKUP * (points >= ENOUGH_POINTS) + LABELS * (labels >= 2)
+
+
+@step
+def ends_label(data: Bytes, start: int, colon: int) -> bool:
+    """Whether a colon comes early in its line, and after no small word unless that stands alone."""
+    if data[colon] != COLON and (colon < start + 2 or data[colon - 1] != _WIDE_COLON[1]):
+        return False
+    limit, at = max(start, colon - LONGEST_LABEL), colon
+    while at > limit and is_small(data[at - 1]):
+        at -= 1
+    if start + 1 < at < colon and data[at - 1] == BLANK and is_small(data[at - 2]):
+        return False
+    while at > limit and data[at - 1] != LINE_FEED:
+        at -= 1
+    return at == start or data[at - 1] == LINE_FEED
+
+
+@inline
+def may_have_label(data: Bytes, start: int, end: int) -> bool:
+    colons = bytes_within(data, start, _COLON_BYTES) & low_bits(end - start)
+    return colons != 0 or (
+        end - start > BLOCK
+        and bytes_within(data, start + BLOCK, _COLON_BYTES) & low_bits(end - start - BLOCK) != 0
+    )
+
+
+@step
+def line_points(data: Bytes, at: int, end: int) -> int:
+    if at + 2 >= end:
+        return 0
+    first, second = data[at], data[at + 1]
+    if first in (HASH, PIPE) or (first in (BACKTICK, TILDE) and data[at + 2] == first):
+        return ENOUGH_POINTS
+    if first in (HYPHEN, COLON) and second == HYPHEN:  # Under the header of a table.
+        while at + 1 < end and data[at] in (HYPHEN, COLON, BLANK, PLUS):
+            at += 1
+        return ENOUGH_POINTS * (data[at] == PIPE)
+    if ZERO <= first <= NINE:
+        return data[at + 1 + (ZERO <= second <= NINE)] in (DOT, RIGHT_PARENTHESIS)
+    if first == 0xE2:  # A bullet, unless it is a dash or a quotation mark.
+        return not (second == 0x80 and data[at + 2] < 0xA0)
+    return (first in (HYPHEN, STAR, PLUS) and second <= BLANK) or first in (0xC2, 0xEF)
