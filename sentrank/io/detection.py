@@ -9,18 +9,28 @@ from pathlib import PurePath
 from posixpath import basename
 
 from sentrank.errors import InputError, ReadError
-from sentrank.io import formats
 from sentrank.io.documents.discourse import names as discourse
 from sentrank.io.documents.reader import DocumentFile, FilesReader
 from sentrank.io.files.encodings import encoding_of
 from sentrank.io.files.listing import Listing, list_location
 from sentrank.io.files.sources import Source, display_name, split_ending
-from sentrank.io.formats import ARROW, BY_ENDING, CSV, DISCOURSE, JSON, TEXT, Format, Layout
+from sentrank.io.formats import (
+    ARROW,
+    BY_ENDING,
+    CSV,
+    DISCOURSE,
+    FORMATS,
+    JSON,
+    PARQUET,
+    TEXT,
+    Format,
+    Layout,
+)
 from sentrank.io.reader import Reader, Request
 from sentrank.io.validation.column_names import USUAL_TEXT_NAMES, plain_name
 
-FORMATS = BY_ENDING
 _KNOWN = ", ".join(BY_ENDING)
+_PARQUET_CODECS = ("snappy", "gzip", "brotli", "lz4", "zstd")  # Those that pyarrow writes.
 _FILES_A_READER = 1024  # A share carries its readers to another process.
 
 _SNIFFED_BYTES, _MAGIC_BYTES = 1 << 14, 128
@@ -78,7 +88,20 @@ def output_like(source: Source, request: Request) -> tuple[Layout, str | None] |
         layout = "array" if _start(source, request).startswith("[") else "lines"
     if layout is None or not kind.is_table:
         return None
-    return layout, None if layout in ("parquet", "arrow") else split_ending(source.path)[2]
+    if kind is PARQUET:
+        return layout, _parquet_codec(source)
+    return layout, None if layout == "arrow" else split_ending(source.path)[2]
+
+
+def _parquet_codec(source: Source) -> str | None:
+    import pyarrow.parquet as pq
+
+    with source.open_seekable("Parquet file") as stream:
+        metadata = pq.read_metadata(stream)
+    if not (metadata.num_row_groups and metadata.num_columns):
+        return None
+    codec = metadata.row_group(0).column(0).compression.lower()
+    return {"uncompressed": "none"}.get(codec, codec if codec in _PARQUET_CODECS else None)
 
 
 def _open_location(
@@ -147,7 +170,8 @@ def _format_by_name(source: Source, request: Request) -> Format | None:
     stem, ending, _ = split_ending(source.path)
     if discourse.is_discourse_file(stem + ending):
         return DISCOURSE
-    if ending == ".json" and _SCIDTB_START.match(_start(source, request)):
+    may_be_scidtb = ending == ".json" and b'"root"' in source.head(1024).replace(b"\0", b"")
+    if may_be_scidtb and _SCIDTB_START.match(_start(source, request)):
         return DISCOURSE
     return BY_ENDING.get(ending)
 
@@ -173,9 +197,7 @@ def _format_of_shard(source: Source, request: Request) -> Format | None:
 
 def _binary_format(source: Source) -> Format | None:
     head = source.head(_MAGIC_BYTES)
-    return next(
-        (kind for kind in formats.FORMATS if kind.magic and re.match(kind.magic, head)), None
-    )
+    return next((kind for kind in FORMATS if kind.magic and re.match(kind.magic, head)), None)
 
 
 def _format_by_content(source: Source, request: Request) -> Format:
@@ -188,7 +210,7 @@ def _format_by_content(source: Source, request: Request) -> Format:
     if kind := _binary_format(source):
         return kind
     start = _start(source, request)
-    for kind in formats.FORMATS:
+    for kind in FORMATS:
         if kind.opening and re.match(kind.opening, start):
             return kind
     first, _, rest = start.partition("\n")

@@ -61,4 +61,7 @@ class FormatColumns:
         def columns(names: dict[str, str]) -> dict[str, Column]:
             return {key: [row.get(name) for row in rows] for key, name in names.items()}
 
-        return Rows(columns(names), columns(self._kept), faults, place, sources)
+        own = columns(names)
+        if "text_blocks" in own:  # Validation takes an array whole, and a list block by block.
+            own["text_blocks"] = pa.array(own["text_blocks"], DOCUMENT_TYPES["text_blocks"])
+        return Rows(own, columns(self._kept), faults, place, sources)

@@ -78,6 +78,7 @@ class Page:
         unclosed = {name for (_, name) in tags if tags["", name] > tags["/", name]}
         self._unread, self._margins = _UNREAD | (_WIDGETS - unclosed), _MARGINS - unclosed
         self._unseen, self._sections = _unseen_selectors(html), count(1)
+        self._plain = Scope(), Scope()  # The parent and the scope of the last plain <p>.
 
     def scope_in(self, tag: str, attributes: Mapping[str, str], outer: Scope) -> Scope:
         if outer.is_unread or tag in ("html", "body"):  # Scripts reveal a body that starts hidden.
@@ -85,6 +86,10 @@ class Page:
         classes = attributes.get("class", "").split() if attributes else []
         if tag in self._unread or (attributes and self._is_unseen(tag, attributes, classes)):
             return outer._replace(is_unread=True)
+        if tag == "p" and not attributes:  # Siblings share one, which saves time and memory.
+            if self._plain[0] is not outer:
+                self._plain = outer, outer._replace(**self._changes(tag, {}, [], outer))
+            return self._plain[1]
         if tag in BLOCKS:
             return outer._replace(**self._changes(tag, attributes, classes, outer))
         if tag == "mark":

@@ -43,7 +43,10 @@ def read_main_content(content: str | bytes, place: str, encoding: str | None) ->
     _add_siblings(passages, kept)
     _fill_gaps(passages, kept)
     _add_parts(passages, kept)
-    return Document.of(map(_block, compress(passages, kept)))
+    blocks = [*map(_block, compress(passages, kept))]
+    while len(blocks) > 1 and blocks[-1].kind == "heading":  # What stood under it was left out.
+        blocks.pop()
+    return Document.of(blocks)
 
 
 def _trafilatura() -> Any:
@@ -106,7 +109,7 @@ def _fill_gaps(passages: list[Passage], kept: list[bool]) -> None:
         if kept[index]:
             begun.add(section)
         elif section in begun and index < last[section] and passage.scope.region != "margin":
-            kept[index] = not _is_links(passage)
+            kept[index] = not _is_pointer(passage)
 
 
 def _add_parts(passages: list[Passage], kept: list[bool]) -> None:
@@ -125,10 +128,13 @@ def _add_parts(passages: list[Passage], kept: list[bool]) -> None:
 
 
 def _block(passage: Passage) -> Block:
+    is_aside = passage.block.kind == "paragraph" and _is_pointer(passage)
+    return passage.block._replace(kind="aside") if is_aside else passage.block
+
+
+def _is_pointer(passage: Passage) -> bool:
     """A line that is little more than a link, such as "Read more: …", is no part of the story."""
-    block = passage.block
-    is_pointer = block.kind == "paragraph" and passage.linked > (1 - _MOST_LINKED) * len(block.text)
-    return block._replace(kind="aside") if is_pointer else block
+    return passage.linked > (1 - _MOST_LINKED) * len(passage.block.text)
 
 
 def _is_sentence(passage: Passage) -> bool:

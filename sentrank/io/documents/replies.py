@@ -5,9 +5,11 @@ Text is cut only where the mail shows that it is a quoted reply. When in doubt, 
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby, takewhile
 from typing import NamedTuple
 
 from sentrank.io.documents.document import Block
+from sentrank.io.documents.runs import joined
 
 _REPLY = "re|aw|sv|antw|odp|res|rif|r|ynt|vá|ответ|отв|回复|答复|回覆|返信|답장"
 _FORWARD = "fwd?|wg|tr|rv|enc|doorst|vb|vl|pd|i|ilt|пересл|转发|轉寄|転送|전달"
@@ -23,6 +25,12 @@ _FORWARD_MARK = re.compile(
 )
 _RULE = re.compile(r"[-_=]{4,}|-{2,}[^-\n]{1,60}-{2,}")
 _FIELD = re.compile(r"\*?([^\W\d][\w -]{0,20}?) ?\*?[:：]\*?(.*)")
+_ORIGINAL = re.compile("origin|ursprüng|oprindelig|oorspronkelijk|исходное|原始", re.IGNORECASE)
+_FROM_LABEL = re.compile(
+    "from|von|de|da|van|fra|från|od|lähettäjä|feladó|kimden"
+    "|от|від|από|发件人|寄件者|差出人|보낸 ?사람",
+    re.IGNORECASE,
+)
 _SUBJECT_LABEL = re.compile(
     "subject|betreff|objet|sujet|asunto|oggetto|onderwerp|assunto|emne|ämne|aihe|temat|předmět"
     "|tárgy|konu|тема|θέμα|主题|主旨|件名|제목",
@@ -51,7 +59,7 @@ _THIS_MAIL = re.compile(
 )
 _RECIPIENT = re.compile(r"recipient|addressee|intended|in error|adressat|empfänger|destinat", re.I)
 _SENTENCE = re.compile(r"(?:\w[,;]? ++[^\W\dA-Z]\S*+.*?){3}[.!?:]$|^P\.?S\b", re.MULTILINE)
-_LONGEST_ATTRIBUTION, _LONGEST_SIGNATURE = 300, 600
+_LONGEST_ATTRIBUTION, _LONGEST_SIGNATURE, _MOST_FIELDS = 300, 600, 40
 
 
 class Part(NamedTuple):
@@ -74,18 +82,20 @@ def own_blocks(parts: Sequence[Part], subject: str, has_parent: bool) -> list[Bl
     is_reply = not is_forward and (has_parent or prefix is not None)
     topic = topic_of(subject).casefold()
     letters: list[list[Block]] = [[]]  # The sender's, and each that is forwarded.
-    is_attributed = False
+    is_attributed = is_cited = False
+    parts = _with_fields_joined(parts)
     for index, (block, is_quoted) in enumerate(parts):
-        if is_quoted and not is_forward and (is_reply or is_attributed):
+        if is_quoted and not is_forward and (is_attributed or (is_reply and not is_cited)):
             continue
         is_attributed, text = False, block.text
+        is_cited = is_quoted or text.endswith((":", "："))  # As in "The report says:".
         header = _header_in(text, topic)
         if mark := _FORWARD_MARK.search(text):
             is_forward, header = True, (mark.start(), header[1] if header else mark.end())
         if header is not None:
             start, end = header
             letters[-1].append(_cut(block, 0, start))
-            if not is_forward and (is_reply or (topic and topic in text[start:end].casefold())):
+            if is_reply and not is_forward and any(each.text for each in letters[0]):
                 break
             letters.append([_cut(block, start, end)._replace(kind="aside", level=None)])
             block = _cut(block, end, len(text))
@@ -101,22 +111,42 @@ def own_blocks(parts: Sequence[Part], subject: str, has_parent: bool) -> list[Bl
     return [block for letter in letters for block in _with_signature(letter)]
 
 
+def _with_fields_joined(parts: Sequence[Part]) -> list[Part]:
+    """Mail in HTML may give each field of a header an element of its own."""
+    result: list[Part] = []
+    for is_field, same in groupby(parts, lambda part: bool(_FIELD.fullmatch(part.block.text))):
+        run = list(same)
+        if is_field and any(_is_sender(part.block.text) for part in run[:-2]):
+            lines = [each for part in run for each in ("\n", part.block)]
+            run = [Part(joined(lines[1:], "paragraph"), run[0].is_quoted)]
+        result += run
+    return result
+
+
+def _is_sender(line: str) -> bool:
+    field = _FIELD.fullmatch(line)
+    return field is not None and bool(_FROM_LABEL.fullmatch(field[1]))
+
+
 def _header_in(text: str, topic: str) -> tuple[int, int] | None:
-    """Where the fields of an earlier mail stand: three or more, with a subject among them."""
-    start, fields, has_subject, end = 0, 0, False, 0
-    position = 0
-    for line in text.split("\n"):
-        if field := _FIELD.fullmatch(line):
-            fields, end = fields + 1, position + len(line)
-            is_topic = bool(topic) and topic_of(field[2]).casefold() == topic
-            has_subject |= fields > 1 and (is_topic or bool(_SUBJECT_LABEL.fullmatch(field[1])))
-        elif has_subject and fields >= 3:
-            break
-        elif not (fields and "@" in line):  # A long list of recipients wraps.
-            start = position if _RULE.fullmatch(line) else position + len(line) + 1
-            fields, has_subject = 0, False
-        position += len(line) + 1
-    return (start, end) if has_subject and fields >= 3 else None
+    """Where the header of an earlier mail stands. A journey has a "From:" and a "To:" too."""
+    lines = text.split("\n")
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    for first in (number for number, line in enumerate(lines) if _is_sender(line)):
+        # A long list of recipients wraps.
+        own = [
+            *takewhile(lambda a: _FIELD.match(a) or "@" in a, lines[first : first + _MOST_FIELDS])
+        ]
+        fields = [*filter(None, map(_FIELD.match, own))]
+        has_rule = first > 0 and bool(_RULE.fullmatch(lines[first - 1]))
+        signs = (
+            any(_SUBJECT_LABEL.fullmatch(field[1]) for field in fields),
+            bool(topic) and any(topic_of(field[2]).casefold() == topic for field in fields[1:]),
+            bool(_ADDRESS.search(own[0])) and any(_DATE.search(field[2]) for field in fields[1:]),
+        )
+        if (len(fields) >= 3 and any(signs)) or (has_rule and _ORIGINAL.search(lines[first - 1])):
+            return starts[first - has_rule], starts[first + len(own)] - 1
+    return None
 
 
 def _attribution_in(text: str, is_reply: bool) -> int:
@@ -151,9 +181,13 @@ def _with_signature(blocks: list[Block]) -> Iterator[Block]:
             if farewell and (index or farewell.start()):
                 first, cut = index, len(blocks[index].text) - len(text) + farewell.start()
     for index, block in enumerate(blocks):
-        if mark := _SIGNATURE_MARK.search(block.text):
-            first, cut = min((first, cut), (index, mark.start()))
-            break
+        if mark := _SIGNATURE_MARK.search(block.text):  # Some write it between two topics.
+            rest = block.text[mark.end() :] or "".join(
+                b.text for b in blocks[index + 1 : index + 2]
+            )
+            if not _SENTENCE.search(rest.lstrip()[:_LONGEST_SIGNATURE].partition("\n")[0]):
+                first, cut = min((first, cut), (index, mark.start()))
+                break
     for index, block in enumerate(blocks):
         if index == first:
             yield _cut(block, 0, cut)

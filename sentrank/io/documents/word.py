@@ -14,11 +14,11 @@ from sentrank.schema import BlockKind
 
 _OFF = ("0", "false", "off", "none")
 _UNREAD_IF = ("vanish", "strike", "dstrike")
-_SETTINGS = {*_UNREAD_IF, "highlight", "vertAlign", "rStyle", "pStyle", "outlineLvl"}
+_SETTINGS = {*_UNREAD_IF, "b", "highlight", "vertAlign", "rStyle", "pStyle", "outlineLvl"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _DRAWINGS = ("drawing", "pict", "object")
 _NO_TEXT = {"del", "moveFrom", "rt", "pPr", "sdtPr", "proofErr", "bookmarkStart", "bookmarkEnd"}
-_MOST_OPEN_COMMENTS = 64
+_MOST_OPEN_COMMENTS, _LONGEST_BOLD_HEADING = 64, 80
 
 
 class _Style(NamedTuple):
@@ -42,11 +42,18 @@ class _WordFile:
         self._commenting: dict[str, str | None] = {}  # The authors of the ranges that are open.
         self._fields: list[bool] = []  # For each open field, whether its code is being read.
         self._calls: set[tuple[str, str]] = set()
+        self._is_bold = False  # Whether all of the paragraph is, so far.
+        self._bold_lines: dict[int, Block] = {}
 
     def blocks(self) -> Iterator[Block]:
         if (body := self._root.find("{*}body")) is None:
             raise ValueError("it has no body")
-        yield from with_code_joined(self._blocks_in(body))
+        blocks = self._blocks_in(body)
+        if not any(block.kind == "heading" for block in blocks):  # Its writer used no styles.
+            for index, block in enumerate(blocks):
+                if id(block) in self._bold_lines:
+                    blocks[index] = block._replace(kind="heading", level=1)
+        yield from with_code_joined(blocks)
         self._fields.clear()
         for kind in ("footnote", "endnote"):
             for note in self._part(f"{kind}s") if self._calls else ():
@@ -101,8 +108,13 @@ class _WordFile:
                 kind, level = "item", int(depth) + 1 if depth.isdecimal() else level or 1
         runs: list[Run] = []
         boxes: list[Block] = []
+        self._is_bold = kind == "paragraph"
         self._add_runs(paragraph, style.settings, runs, boxes)
-        return [block_of(with_superscripts(runs), kind, level), *boxes]
+        block = block_of(with_superscripts(runs), kind, level)
+        is_line = 0 < len(block.text) <= _LONGEST_BOLD_HEADING and block.text[-1] not in ".,;!。"
+        if self._is_bold and is_line and not boxes:
+            self._bold_lines[id(block)] = block
+        return [block, *boxes]
 
     def _add_runs(
         self, parent: Any, inherited: dict[str, str], runs: list[Run], boxes: list[Block]
@@ -145,6 +157,7 @@ class _WordFile:
             elif name.endswith("noteReference"):
                 self._calls.add((name, attribute(child, "id")))
         if text:
+            self._is_bold &= settings.get("b", "0") not in _OFF or text.isspace()
             readers = self._commenters() or (None,) * (settings.get("highlight", "0") not in _OFF)
             runs.append(Run(text, readers, settings.get("vertAlign") == "superscript"))
 

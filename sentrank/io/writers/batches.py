@@ -63,7 +63,7 @@ def write_batches(
             file = stack.enter_context(replacing(target))
         try:
             if kind == "parquet":
-                _write_parquet(schema, batches, file, threads)
+                _write_parquet(schema, batches, file, compression or "snappy", threads)
             elif kind in ("arrow", "arrow stream"):
                 if compression == "xz":
                     import lzma
@@ -129,7 +129,9 @@ def _decoding(
     return plain, (pa.record_batch(decode(batch.columns), schema=plain) for batch in batches)
 
 
-def _write_parquet(schema: pa.Schema, batches: Batches, file: Any, threads: int) -> None:
+def _write_parquet(
+    schema: pa.Schema, batches: Batches, file: Any, codec: str, threads: int
+) -> None:
     import pyarrow.parquet as pq
 
     schema, batches = _decoding(schema, batches, lambda values: values == pa.string_view())
@@ -140,7 +142,7 @@ def _write_parquet(schema: pa.Schema, batches: Batches, file: Any, threads: int)
 
     def encoded(group: list[pa.RecordBatch]) -> pa.Buffer:
         sink = pa.BufferOutputStream()
-        options = {"use_dictionary": repeating, "write_statistics": small}
+        options = {"use_dictionary": repeating, "write_statistics": small, "compression": codec}
         try:
             with pq.ParquetWriter(sink, schema, write_page_index=False, **options) as writer:
                 if group:

@@ -3,6 +3,8 @@
 import gzip
 import sys
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from fpdf import FPDF
 
@@ -12,6 +14,7 @@ from sentrank.io import formats
 from sentrank.io.detection import output_like
 from sentrank.io.files.listing import list_sources
 from sentrank.io.reader import Request
+from sentrank.io.writers.batches import write_batches
 from sentrank.settings import Settings
 from tests.io.loading import clean, saved
 from tests.support import documents, save
@@ -63,6 +66,17 @@ def test_the_output_that_is_like_a_file(tmp_path, name, content, output):
     assert output_like(source, Request(Settings(), ())) == output
 
 
+@pytest.mark.parametrize("codec", ["none", "zstd", "lz4"])
+def test_parquet_keeps_its_codec(tmp_path, codec):
+    table, path, copy = pa.table({"text": ["A."]}), tmp_path / "a.parquet", tmp_path / "b"
+    pq.write_table(table, path, compression=codec)
+    output = output_like(*list_sources(str(path)), Request(Settings(), ()))
+    write_batches(table.schema, table.to_batches(), str(copy), output=output)
+    old, new = (pq.read_metadata(each).row_group(0).column(0).compression for each in (path, copy))
+    assert old == new != "SNAPPY" and pq.read_table(copy).equals(table)
+
+
+@pytest.mark.filterwarnings("ignore:some documents have no id")
 def test_rows_name_their_files(tmp_path):
     saved(tmp_path / "a.md", "One.")
     saved(tmp_path / "b" / "c.mbox", "From - \nSubject: Two\n\n")

@@ -33,6 +33,8 @@ REPLIES = [
     f"{OWN}\n\nAm 02.03.2020 um 09:00 schrieb Ann:\n> Ja?\n",
     "Ann wrote: \n> Is it?\n\nYes, at nine.\n\n> Well?\n\nSee you there.",
     f"{OWN}\n\n{FIELDS}\n\nIs it?",
+    f"{OWN}\n\n-----Original Message-----\nFrom: Ann\nSent: Monday\n\nIs it?",
+    f"{OWN}\n\nFrom: Ann <a@example.org>\nSent: 4 March 2024\nTo: Bo\n\nIs it?",
     f"{OWN}\n-----Original Message-----\n{FIELDS}\nIs it?",
     f"{OWN}\n\n________________\nFra: Ann\nSendt: 4. marts\nTil: Bo\nEmne: Andet\n\nJa?",
     f"{OWN}\n\nFeladó: Ann\nCímzett: Bo\nValami: Café\n\nIgen?",
@@ -48,6 +50,13 @@ def test_a_reply_in_html():
     body = "<p>Yes.</p><div>On 2 Mar 2020, Ann wrote:</div><blockquote><p>Is it?</blockquote>"
     assert body_of(mail("Re: Café", body, "html")) == ["Yes."]
     assert body_of(mail("Café", "<p>It says:<blockquote>Go.", "html")) == ["It says:", "Go."]
+    fields = "".join(f"<div>{line}</div>" for line in FIELDS.split("\n"))
+    assert body_of(mail("Re: Café", f"<div>Yes.</div>{fields}Is it?", "html")) == ["Yes."]
+
+
+def test_what_a_reply_cites_is_its_own():
+    body = "The report says:\n\n> Go.\n>\n> Now.\n\nSo we go.\n\n> Do we?"
+    assert body_of(mail("Re: A", body)) == ["The report says:", "Go.", "Now.", "So we go."]
 
 
 @pytest.mark.parametrize("subject", ["Trip", "Re: Trip"])
@@ -57,6 +66,8 @@ def test_a_reply_in_html():
         "From: London\nTo: Paris\nDate: 4 March 2024\nTime: 09:00",
         "On 3 March 2024 the auditor wrote:",
         "Thanks,\nAnn",
+        "When: Monday\nWhere: Pier 4\nSubject: Trip",
+        "--",
     ],
 )
 def test_own_text_is_never_cut(subject, middle):
@@ -73,7 +84,7 @@ def test_own_text_is_never_cut(subject, middle):
             f"See below.\n\n---------- Forwarded message ---------\n{FIELDS}\n\nIt is shut.",
         ),
         ("News", "See below.\n\nBegin forwarded message:\n\n> It is shut."),
-        ("News", f"See below.\n\n{FIELDS}\n\nIt is shut."),
+        ("Café", f"See below.\n\n{FIELDS}\n\nIt is shut."),
     ],
 )
 def test_a_forward_is_read(subject, body):

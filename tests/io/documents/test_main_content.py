@@ -81,6 +81,7 @@ def test_a_column_may_be_markdown():
     assert split(["# Go\n\nUse *care*.", None], markup="markdown") == ["Go", "Use care."]
 
 
+@pytest.mark.slow
 def test_summaries_of_real_pages_stay_in_the_article(corpora):
     def letters(text):
         return re.sub(r"\W+", "", text.lower())
@@ -98,6 +99,7 @@ def test_summaries_of_real_pages_stay_in_the_article(corpora):
     assert strays <= len(rows) / 10, strays
 
 
+@pytest.mark.slow
 def test_the_text_of_real_pages_is_their_article(corpora):
     def shingles(text):
         words = re.findall(r"\w+", text)

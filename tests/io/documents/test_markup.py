@@ -268,7 +268,7 @@ def test_a_damaged_byte_is_replaced_with_a_warning(tmp_path, start, codec):
 
 
 def test_a_page_saved_in_windows_1252_may_still_declare_utf_8(tmp_path):
-    with pytest.warns(InputWarning, match="read as Windows-1252"):
+    with pytest.warns(InputWarning, match="not UTF-8, so read as"):
         page = "<meta charset=utf-8><p>The café is shut.</p>".encode("cp1252")
         assert text_of(tmp_path, page) == "The café is shut."
 

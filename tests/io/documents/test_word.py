@@ -106,6 +106,14 @@ def test_styles_in_any_language_and_lists_by_numbering():
     assert blocks_of(word(body, styles=styles)) == expected
 
 
+def test_bold_lines_are_the_headings_of_a_file_that_has_no_others():
+    lines = run("Costs", "<w:b/>"), run("Pay now.", "<w:b/>"), run("To", "<w:b/>") + run(" Ann")
+    body = "".join(f"<w:p>{line}</w:p>" for line in lines)
+    assert blocks_of(word(body)) == ["[heading 1] Costs", "Pay now.", "To Ann"]
+    heading = f'<w:p><w:pPr><w:outlineLvl w:val="1"/></w:pPr>{run("A")}</w:p>'
+    assert blocks_of(word(heading + body))[:2] == ["[heading 2] A", "Costs"]
+
+
 def test_a_file_that_a_library_wrote():
     document = docx.Document()
     document.add_heading("Storms <b>", 0)
