@@ -1,5 +1,6 @@
 """The blocks of HTML, from the events of lxml's parser."""
 
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from sentrank.io.documents.html_repair import repaired, start_of_unended
 from sentrank.io.documents.html_scopes import BLOCKS, Page, Scope
 from sentrank.io.documents.plain import is_prose, plain_blocks, text_of
 from sentrank.io.documents.runs import Run, block_of, operand, power, superscript
+from sentrank.threads import drain
 
 MAX_DEPTH = 5000  # For each end tag, the parser searches the open elements.
 
@@ -44,7 +46,9 @@ def whole_page(passages: list[Passage]) -> Document:
     body = [each for each in passages if each.scope.region != "margin"]
     own, whole = (sum(len(p.block.text) - p.linked for p in some) for some in (body, passages))
     is_in_margin = not body or whole > max(_MARGIN_RATIO * own, _SHORTEST_ARTICLE)
-    return Document.of(each.block for each in (passages if is_in_margin else body))
+    blocks = deque(each.block for each in (passages if is_in_margin else body))
+    del passages[:], body  # Each block is let go once it is joined, as a page may have millions.
+    return Document.of(drain(blocks))
 
 
 def passages_of(html: str, place: str, is_page: bool = True) -> list[Passage]:

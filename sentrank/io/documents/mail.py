@@ -121,10 +121,9 @@ class _Mail:
 
     def _parts(self, leaf: Any) -> Iterator[Part]:
         is_html, place = leaf.get_content_subtype() == "html", self._place
-        label = leaf.get_content_charset()
-        text = (decode_page if is_html else decode_labelled)(
-            leaf.get_payload(decode=True), place, self._encoding, label
-        )
+        data, label = leaf.get_payload(decode=True), leaf.get_content_charset()
+        encoding = self._encoding
+        text = decode_page(data, place, encoding, label) if is_html else self._decoded(data, label)
         text = text_of(text, place, None)
         if is_html:
             for block, scope, _ in passages_of(text, place):
@@ -155,7 +154,8 @@ class _Mail:
         )
 
     def _decoded(self, data: bytes, label: str | None) -> str:
-        return decode_labelled(data, self._place, self._encoding, label)
+        default = "ascii" if data.isascii() else None  # As the standard has it.
+        return decode_labelled(data, self._place, self._encoding, label, default)
 
 
 def _marks_in(line: str) -> int:

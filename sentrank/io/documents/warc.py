@@ -6,6 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -85,7 +86,7 @@ class WarcReader(ArchiveReader):
         kind.require()
         if kind.is_binary:
             return Job(kind, payload, place)
-        decode = decode_page if kind == HTML else decode_labelled
+        decode = decode_page if kind == HTML else partial(decode_labelled, default="utf-8")
         kind = WHOLE_HTML if kind == HTML and settings.markup == "html-all" else kind
         return Job(kind, decode(payload, place, settings.encoding, label), place)
 
