@@ -84,8 +84,7 @@ def _opens_section(part: Part) -> bool:
 
 def _is_imprint(part: Part) -> bool:
     """An abstract may end on a notice of copyright."""
-    found = wording.IMPRINT.search(part.string)
-    return bool(found and found.start() < 300)
+    return bool(wording.IMPRINT.search(part.string, 0, 320))
 
 
 def _has_names(part: Part) -> bool:

@@ -81,8 +81,9 @@ def glyphs_of(text_page: Any) -> Glyphs:
     angle = np.round(np.degrees(np.arctan2(b * np.sign(size), a * np.sign(size)))).astype(int) % 360
     size = np.abs(size * (a * d - b * c)) / np.maximum(np.hypot(a, b), 1e-9)
     origin = outputs("FPDFText_GetCharOrigin", page, firsts, dtype=float, width=2)
-    fonts, font = np.unique(results("FPDFTextObj_GetFont", objects), return_inverse=True)
-    style = np.array([*map(_style, fonts.tolist())], int)[font]
+    font = results("FPDFTextObj_GetFont", objects)
+    styles = {each: _style(each) for each in set(font.tolist())}
+    style = np.array([*map(styles.get, font.tolist())], int)
     style[results("FPDFTextObj_GetTextRenderMode", objects) == _FILL_AND_STROKE] |= BOLD
     sizes = _true_sizes(size[run], font[run], box, angle[run])
     codes = np.where((style[run] & _PICTURES > 0) & (codes[index] < 0x100), ord("•"), codes[index])

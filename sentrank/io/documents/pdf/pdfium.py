@@ -3,10 +3,11 @@
 import ctypes
 import os
 import threading
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from itertools import repeat
+from itertools import islice, repeat
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from sentrank.errors import InputError, import_extra
 from sentrank.io.files.limits import MAX_PAGES
 
 _FAR = 1e7
+_SCRATCH = np.zeros((1024, 4), np.float64)  # For what calls write. The lock guards it too.
 
 # PDFium is not safe on several threads. A fork waits for the lock, so that the child inherits
 # neither a lock that nobody will release nor a call that is half done.
@@ -56,7 +58,7 @@ def address(handle: Any) -> int:
 
 @cache
 def function(name: str) -> Any:
-    """A function of PDFium with plain addresses for pointers, which is several times as quick."""
+    """A function of PDFium that takes and gives plain addresses for pointers."""
     declared = getattr(library().raw, name)
     result, *arguments = (
         ctypes.c_size_t if hasattr(kind, "contents") else kind
@@ -67,7 +69,7 @@ def function(name: str) -> Any:
 
 def results(name: str, *arguments: int | Sequence[int], dtype: Any = np.int64) -> np.ndarray:
     """What the function returns for each item of the arguments that are sequences."""
-    return np.fromiter(map(function(name), *_spread(arguments)), dtype)
+    return np.fromiter(map(_unchecked(name), *_converted(name, arguments)), dtype)
 
 
 def outputs(
@@ -75,20 +77,43 @@ def outputs(
 ) -> np.ndarray:
     """A row for each call: the numbers that it writes, to one struct or to a pointer each."""
     count = next(len(each) for each in arguments if not isinstance(each, int))
-    table = np.zeros((count, width), dtype)
-    start, size = table.ctypes.data, table.itemsize
-    pointers = [
-        range(start + column * size, start + table.nbytes, width * size)
-        for column in range(1 if struct else width)
-    ]
-    results(name, *arguments, *pointers)
+    table, inputs = np.empty((count, width), dtype), _converted(name, arguments)
+    rows = _SCRATCH.view(dtype)[:, :width]
+    pointers = [_pointers(column * table.itemsize) for column in range(1 if struct else width)]
+    for start in range(0, count, len(rows)):
+        size = min(len(rows), count - start)
+        rows[:size] = 0  # A call that fails writes nothing.
+        deque(islice(map(_unchecked(name), *inputs, *pointers), size), maxlen=0)
+        table[start : start + size] = rows[:size]
     return finite(table) if table.dtype.kind == "f" else table
+
+
+@cache
+def _unchecked(name: str) -> Any:
+    """With arguments that are converted beforehand, a call takes a third of the time."""
+    bare = ctypes.PYFUNCTYPE(function(name).restype)(address(function(name)))
+    bare.argtypes = None  # type: ignore[assignment]
+    return bare
+
+
+def _converted(name: str, arguments: Sequence[int | Sequence[int]]) -> list[Iterator[Any]]:
+    converted: list[Iterator[Any]] = []
+    for kind, each in zip(function(name).argtypes, arguments, strict=False):
+        if isinstance(each, int):
+            converted.append(repeat(kind.from_param(each)))
+        else:
+            converted.append(iter(each) if kind is ctypes.c_int else map(kind.from_param, each))
+    return converted
+
+
+@cache
+def _pointers(offset: int) -> list[Any]:
+    """To this byte of each row of `_SCRATCH`."""
+    start = _SCRATCH.ctypes.data + offset
+    addresses = range(start, start + _SCRATCH.nbytes, _SCRATCH.strides[0])
+    return [*map(ctypes.c_size_t.from_param, addresses)]
 
 
 def finite(numbers: Any) -> np.ndarray:
     """A damaged file may give any number. This puts the absurd ones far off the page."""
     return np.fmax(np.fmin(np.asarray(numbers, float), _FAR), -_FAR)
-
-
-def _spread(arguments: Sequence[int | Sequence[int]]) -> list[Any]:
-    return [repeat(each) if isinstance(each, int) else each for each in arguments]

@@ -28,6 +28,8 @@ def lines_and_rows(
     for rows, grid in runs:
         if grid:
             yield from _table(grid, vocabulary)
+        elif len(rows) == len(rows[0]) == len(rows[0][0]) == 1:
+            yield rows[0][0][0]
         else:
             yield from _whole_lines([piece for row in rows for cell in row for piece in cell])
 
@@ -88,7 +90,7 @@ def _rows(pieces: list[Line]) -> list[Row]:
             row[-1].append(piece)
             continue
         rows.append([[piece]])
-    return [own for row in rows for own in _unless_marked(row)]
+    return [own for row in rows for own in (_unless_marked(row) if len(row) > 1 else [row])]
 
 
 def _gather_first_cell(rows: list[Row], second: Line) -> None:
@@ -110,7 +112,7 @@ def _unless_marked(row: Row) -> list[Row]:
     is_marked = len(row) == 2 and wording.LONE_MARK.fullmatch(row[0][0].string)
     if is_marked and len(row[0]) == 1 and wording.count_words(row[1][0].string):
         return [[[joined([row[0][0], row[1][0]])]], *([[line]] for line in row[1][1:])]
-    is_caption = len(row) > 1 and wording.CAPTION.match(row[0][0].string)
+    is_caption = wording.CAPTION.match(row[0][0].string)
     if is_caption or any(len(cell) > 2 * _MOST_LINES for cell in row):
         return [[[line]] for line in _whole_lines([line for cell in row for line in cell])]
     return [row]
