@@ -8,6 +8,7 @@ from functools import partial
 from heapq import merge
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 import pyarrow as pa
 
@@ -20,9 +21,11 @@ from sentrank.io.documents.reader import FilesReader
 from sentrank.io.files.sources import split_ending
 from sentrank.io.formats import Layout
 from sentrank.io.reader import Reader, Request
+from sentrank.io.tables.partitions import PartitionReader
+from sentrank.io.validation.made_ids import MadeIds
 from sentrank.io.writers.batches import output_format
 from sentrank.run.claim import Claim
-from sentrank.run.job import table_work
+from sentrank.run.job import adds_to_input, table_work
 from sentrank.run.manifest import manifest_of
 from sentrank.run.options import Placing
 from sentrank.run.pipeline import Job, Run
@@ -55,27 +58,39 @@ class _Writer:
     request: Request
     input_folders: re.Pattern[str]
     escape_formulas: bool
+    has_ids: bool  # Whether any file gives some, which those that are made must not repeat.
 
     def __call__(self, file: File, context: Context, threads: int) -> Tally:
         request = replace(self.request, id_offset=file.first_id)
         # It is not closed, as it shares all that it holds with the whole corpus.
         corpus = Corpus([file.reader], list(file.reader.sources), request)
+        if self.has_ids and file.reader.id_type is None:
+            corpus.request = replace(corpus.request, made_ids=MadeIds(corpus.id_type, True))
         run, out = Run(corpus, context, self.table.calls, None, threads), self.claim.out
         (schema, work), receipt = table_work(run, self.table), Tally(file.number)
+        in_path = _columns_in_path(file) if adds_to_input(self.table) else []
+        names = [name for name in schema.names if name not in in_path]
 
         def rows() -> Iterator[pa.RecordBatch]:
             for batch in tallied(run.score(work), receipt):
                 receipt.written += len(batch)
-                yield batch
+                yield batch.select(names)
             corpus.check_unchanged()
             self.claim.check()
 
         out.make_room(file.name)
         target = out.folder.locate(file.name + out.suffix)
+        schema = pa.schema(map(schema.field, names), schema.metadata)
         write_rows(run, self.table, schema, rows(), target, file.form, self.escape_formulas)
         size = out.sizes([file.name])[file.name]
         write_receipt(out, file.stem, receipt, self.input_folders, stored_bytes=size)
         return receipt
+
+
+def _columns_in_path(file: File) -> list[str]:
+    """The output keeps folders such as `year=2024/`, and readers refuse a column in both."""
+    added = file.reader.added if isinstance(file.reader, PartitionReader) else []
+    return [name for name in added if f"/{name}=" in f"/{unquote(file.name)}"]
 
 
 def write_per_file(
@@ -102,7 +117,10 @@ def write_per_file(
         run.prepare(partial(remembered, claim.out.notes, run))
         light = copy(claim)  # It travels with each job.
         light.names = ()
-        write = _Writer(light, table, run.corpus.asked, input_folders(run), escape_formulas)
+        has_ids = not adds_to_input(table) and any(each.id_type for each in run.corpus.readers)
+        write = _Writer(
+            light, table, run.corpus.asked, input_folders(run), escape_formulas, has_ids
+        )
         done = {receipt.first_row for receipt in earlier}
         jobs = [Job(f.reader.size or 0, partial(write, f)) for f in files if f.number not in done]
         in_order = merge(earlier, run.each(jobs), key=lambda receipt: receipt.first_row)

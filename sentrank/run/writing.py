@@ -26,7 +26,7 @@ def write_rows(
     """Cells that go from one CSV file to another are not escaped: -5 has to stay -5."""
     layouts = {form[0], *(LAYOUTS.get(source.ending) for source in run.corpus.sources)}
     if escape_formulas and adds_to_input(table) and layouts <= {*_SHEET_LAYOUTS}:
-        own, escape_formulas = len(run.corpus.kept_schema), False
+        own, escape_formulas = len(schema) - len(table.fields(pa.null(), None, ())), False
         schema = _escaped(pa.RecordBatch.from_pylist([], schema), own).schema
         rows = (_escaped(batch, own) for batch in rows)
     write_batches(

@@ -142,6 +142,22 @@ def test_only_lost_files_are_made_again_and_counts_are_of_all(mixed, tmp_path):
     assert kept.stat().st_ino == before
 
 
+def test_partitions_stay_in_the_path(tmp_path):
+    table = pa.table({"text": ["Rain fell.", "Wind rose."], "kind": ["a", "b"]})
+    pq.write_to_dataset(table, tmp_path / "in", partition_cols=["kind"])
+    sentrank.enrich(tmp_path / "in", "summary", parts=tmp_path / "out", per_file=True)
+    expected = sentrank.enrich(table, "summary").to_pylist()
+    assert pq.read_table(tmp_path / "out").to_pylist() == expected
+
+
+@pytest.mark.filterwarnings("ignore:some documents have no id")
+def test_an_id_made_in_one_file_repeats_none_of_another(tmp_path):
+    rows = {"a": {"text": "Go."}, "b": {"text": "Go."}, "c": {"id": 0, "text": "Go."}}
+    files = [save(tmp_path / f"{name}.jsonl", [row]) for name, row in rows.items()]
+    sentrank.summarize(files, "lead", parts=tmp_path / "out", per_file=True)
+    assert len({json.loads(path.read_text())["id"] for path in tmp_path.glob("out/*.jsonl")}) == 3
+
+
 def test_files_that_are_not_this_runs_are_safe(mixed, tmp_path):
     (out := tmp_path / "out").mkdir()
     (out / "b.parquet").write_text("mine")
