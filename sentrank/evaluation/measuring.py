@@ -44,16 +44,16 @@ def measure(plan: Plan, keep: tuple[str, ...], batch: Batch) -> Measured:
         has_length[answers.documents] = True
     summarises = references or answers or has_length.any()
 
-    def add_summaries(method: str, texts: Strings, given: Bools) -> None:
-        if references:
-            add(method, references.measure(texts, given))
+    def add_answers_and_length(method: str, texts: Strings, given: Bools) -> None:
         if answers:
             add(method, [(ANSWER_RECALL, answers.recall(texts, given))])
         if has_length.any():
             add(method, [(WORDS, np.where(given & has_length, word_counts(batch, texts), np.nan))])
 
     def add_extracts(method: str, selection: Selection, given: Bools) -> None:
-        add_summaries(method, texts_of(batch, selection), given)
+        if references:
+            add(method, references.measure_extracts(selection, given))
+        add_answers_and_length(method, texts_of(batch, selection), given)
 
     if plan.references in batch.kept:  # For `oracle`.
         batch.references = read_references(batch, plan.references)
@@ -79,6 +79,9 @@ def measure(plan: Plan, keep: tuple[str, ...], batch: Batch) -> Measured:
             ranks = rank_scores(offsets, -average_ranks(offsets, scores), 0.0)
             add_extracts(name, select_by(batch, scores, ranks, plan.budget), given)
     for name in plan.summaries:
-        add_summaries(name, *read_summaries(batch, name))
+        texts, given = read_summaries(batch, name)
+        if references:
+            add(name, references.measure(texts, given))
+        add_answers_and_length(name, texts, given)
     kept = [batch.kept[name] for name in keep]
     return Measured(batch.documents["id"], kept, values, ratings.many_valued)

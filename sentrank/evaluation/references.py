@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.buffers import owners
+from sentrank.buffers import offsets_of, owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.refusals import refuse_items
 from sentrank.engine.select.selection import Selection
@@ -63,9 +63,12 @@ class References:
         self._terms, self._keys = StringTable(), StringTable()
 
     def measure_extracts(self, selection: Selection, given: Bools) -> Values:
-        return self.measure(texts_of(self._batch, selection), given)
+        """Its text holds no other sentence of the document, so only these are looked for."""
+        spans = (column[selection.sentences] for column in selection.spans[1:])
+        chosen = Sentences(selection.offsets, *spans)
+        return self.measure(texts_of(self._batch, selection), given, chosen)
 
-    def measure(self, texts: Strings, given: Bools) -> Values:
+    def measure(self, texts: Strings, given: Bools, quoted: Sentences | None = None) -> Values:
         """Measure a summary for each document."""
         plan, rows = self._plan, np.arange(self._batch.size)
         split = cache(partial(self._split, texts, rows))
@@ -79,7 +82,10 @@ class References:
                 yield from self._combined(names, overlap, overlap.f1, given)
         if not plan.wants([*TERM_MEASURES, *SENTENCE_MEASURES]):
             return
-        summaries, references = self._sentence_terms(texts, split(), rows), self._reference_terms
+        summaries, references = (
+            self._sentence_terms(texts, split(), rows, quoted),
+            self._reference_terms,
+        )
         pairs = self._pairs(summaries.terms, references.terms, self._terms.size)
         cosines, *keywords = term_overlaps(pairs)
         yield from self._combined(TERM_MEASURES[:1], (cosines,), cosines, given)
@@ -129,11 +135,15 @@ class References:
             texts.data, np.arange(len(texts.offsets)), texts.offsets[:-1], texts.offsets[1:]
         )
 
-    def _sentence_terms(self, texts: Strings, split: Sentences, documents: Ints) -> SentenceTerms:
+    def _sentence_terms(
+        self, texts: Strings, split: Sentences, documents: Ints, quoted: Sentences | None = None
+    ) -> SentenceTerms:
         """A text made of its document's sentences keeps them, however they were split."""
+        if quoted is not None and _are_joined(texts, quoted):
+            return self._analysed(Passages(self._batch.text.data, *quoted[:3]), documents)
         spans = split[:3]
         if self._plan.scores_sentences:
-            document = self._batch.text.data, self._batch.sentences, character_kinds()
+            document = self._batch.text.data, quoted or self._batch.sentences, character_kinds()
             spans = split_extracts(texts, split, documents, *document)
         return self._analysed(Passages(texts.data, *spans), documents)
 
@@ -160,3 +170,10 @@ class References:
                 "choose other measures"
             ),
         )
+
+
+def _are_joined(texts: Strings, sentences: Sentences) -> bool:
+    """Whether texts are just these sentences with a byte between them, and so need no search."""
+    offsets, starts, ends, _ = sentences
+    lengths = np.diff(offsets_of(ends - starts + 1)[offsets]) - 1
+    return np.array_equal(lengths.clip(0), np.diff(texts.offsets))

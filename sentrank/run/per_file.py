@@ -65,7 +65,8 @@ class _Writer:
         # It is not closed, as it shares all that it holds with the whole corpus.
         corpus = Corpus([file.reader], list(file.reader.sources), request)
         if self.has_ids and file.reader.id_type is None:
-            corpus.request = replace(corpus.request, made_ids=MadeIds(corpus.id_type, True))
+            made_ids = MadeIds(corpus.id_type, has_ids=True, are_shown=True)
+            corpus.request = replace(corpus.request, made_ids=made_ids)
         run, out = Run(corpus, context, self.table.calls, None, threads), self.claim.out
         (schema, work), receipt = table_work(run, self.table), Tally(file.number)
         in_path = _columns_in_path(file) if adds_to_input(self.table) else []

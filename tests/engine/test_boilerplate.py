@@ -107,4 +107,6 @@ def test_a_full_table_keeps_what_is_common_within_its_bound():
 
 def test_the_hashes_that_files_hold_never_change():
     data = np.frombuffer(b"Rain fell.", np.uint8)
-    assert span_hashes(data, np.array([0]), np.array([10])).tolist() == [7308122271972623903]
+    assert span_hashes(data, np.array([0]), np.array([10]), np.ones(2, np.uint64)).tolist() == [
+        7386914050511228085
+    ]

@@ -124,7 +124,9 @@ def _holders_in_group(batch: Batch) -> Ints:
 
 
 def _hashes(batch: Batch) -> Keys:
-    return recurring.span_hashes(batch.text.data, batch.sentences.starts, batch.sentences.ends)
+    _, starts, ends, _ = batch.sentences
+    packed = np.zeros(int((ends - starts).max(initial=0)) // 8 + 1, np.uint64)
+    return recurring.span_hashes(batch.text.data, starts, ends, packed)
 
 
 def _firsts(batch: Batch) -> Bools:

@@ -7,7 +7,7 @@ import numpy as np
 from sentrank.jit.compiler import Bools, Bytes, Ints, Keys, inline, kernel, signed
 
 _BLANK = 32  # Bytes up to this are white space or controls.
-_PRIME, _MIXER = np.uint64(0x100000001B3), np.uint64(0x9E3779B97F4A7C15)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _ONE = np.uint64(1)
 
 
@@ -35,15 +35,23 @@ def slot_for(hashes: Keys, key: np.uint64) -> int:
     return slot
 
 
-@kernel()
-def span_hashes(data: Bytes, starts: Ints, ends: Ints) -> Keys:
-    """White space does not count, as the same sentence is wrapped in many ways. No hash is 0."""
-    hashes = np.empty(len(starts), np.uint64)
+@kernel(writes="packed")
+def span_hashes(data: Bytes, starts: Ints, ends: Ints, packed: Keys) -> Keys:
+    """White space does not count, as the same sentence is wrapped in many ways. No hash is 0.
+
+    The other bytes go to `packed`, which has a word to spare, and are hashed eight at a time.
+    """
+    hashes, letters = np.empty(len(starts), np.uint64), packed.view(np.uint8)
     for span in range(len(starts)):
-        state = _MIXER
+        size = 0
         for at in range(starts[span], ends[span]):
-            extended = (state ^ np.uint64(data[at])) * _PRIME
-            state = extended if data[at] > _BLANK else state
+            byte = data[at]
+            letters[size] = byte
+            size += byte > _BLANK
+        packed[size >> 3] &= (_ONE << np.uint64(8 * (size & 7))) - _ONE
+        state = _MIXER
+        for word in range((size >> 3) + 1):
+            state = mixed(state ^ packed[word])
         hashes[span] = mixed(state) | _ONE
     return hashes
 
