@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from sentrank.buffers import strings_of
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import parse_calls
-from sentrank.engine.outputs.tables import SentenceTable
+from sentrank.engine.outputs.sentences import SentenceTable
 from sentrank.io.validation.from_arrow import load
 from sentrank.io.writers.batches import write_batches
 from sentrank.kernels.scoring.ranking import rank_scores

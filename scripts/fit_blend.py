@@ -1,148 +1,231 @@
-"""Fit the built-in weights of `blend`, and measure them on held-out documents.
+"""Fit the model by which `blend` scores a document: a ridge regression within documents."""
 
-    python scripts/fit_blend.py CORPORA
-
-CORPORA holds a folder for each of the `SHARES`, with a documents.jsonl, and the trees in pcc/rs3/
-and gum/rs4/. The script prints figures from cross-validation by document beside those of the first
-model, then writes the weights fitted to all documents into the package.
-"""
-
-import argparse
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from refitting import Task, documents, refit
+from scipy import sparse
 
-from sentrank.engine.models.document import (
-    BUILT_IN,
-    VERSION,
-    Weights,
-    built_in_weights,
-    weights_json,
+from sentrank.buffers import decoded, lengths_of
+from sentrank.engine.models.document import DOCUMENT, content_of
+from sentrank.engine.models.envelope import Content
+from sentrank.engine.models.genres import texts_by_genre
+from sentrank.engine.models.weights import SHAPES, Genre, TermWeights, Weights
+from sentrank.fitting.corpora import Corpus
+from sentrank.fitting.examples import (
+    Examples,
+    Word,
+    in_columns,
+    read_examples,
+    scaled,
+    sums_by_group,
 )
-from sentrank.fitting.examples import FOLDS, Examples, Word, read_examples
-from sentrank.fitting.ridge import Penalties, Regression, document_counts
-from sentrank.jit.compiler import Floats
-from sentrank.kernels.scoring.features import INTEREST, LEAD, WIDTH
+from sentrank.fitting.ridge import Observed, Penalties, Regression
+from sentrank.fitting.targets import term_counts
+from sentrank.kernels.arrays import Strings
+from sentrank.kernels.scoring.features import APART, DATA, INTEREST, LEAD, WIDTH
 from sentrank.settings import Budget, Settings
 
 # What each corpus counts in the fit. Abstracts and dialogues are the least like other text.
-SHARES = {
-    "gum": 1,
-    "cnndm": 2,
-    "scitldr": 0.7,
-    "orangesum": 2,
-    "dialogsum": 0.3,
-    "aclsum": 1,
-    "pcc": 2,
-}
-LANGUAGES = {"orangesum": "fr", "pcc": "de"}
+SHARES = {"gum": 1, "cnndm": 2, "scitldr": 0.7, "orangesum": 2, "dialogsum": 0.3, "aclsum": 1}
+SHARES |= {"pcc": 2.5}  # Each of these is measured by summaries of two sentences.
+WORDS = {"long": {"scisummnet": 120, "squality": 400}, "meeting": {"qmsum": 100}}  # By genre.
+RATED = ("aclsum", "pcc")
 TREES = {"pcc": "rs3", "gum": "rs4"}
-PENALTIES = Penalties(features=0.07, words=2.5e-4)
+PENALTIES = Penalties(features=0.07, cues=2.5e-4)
+GENRE_PENALTIES = {"long": Penalties(0.01, 4e-4), "meeting": Penalties(0.01, 1e-4)}
+SHAPE_SCALE = 10  # Shapes stand among the cues, and are hardly penalised at this size.
 LEAD_STEPS = np.linspace(0, 0.5, 11)
-READERS_WEIGHT = 4.0  # No corpus has highlights. What a reader asks for outweighs everything else.
-
+# No corpus has these. What a reader asks for outweighs everything else.
+FIXED = {INTEREST: 4.0, DATA: -1.0, APART: -2.0}
 # A word needs so many documents. In English, it needs a few in each of two corpora too, or it
 # would stand for a topic. The German corpus is too small for any.
 FEWEST_HOLDERS = {"en": 10, "fr": 30}
 FEWEST_IN_A_CORPUS = 3
+FEWEST_IN_A_GENRE = 10
+LEAST_WEIGHT = 0.02  # A smaller one is left out of the model.
+LONGEST_WORD = 30  # Letters.
 
-Corpora = dict[tuple[str, bool], list[Examples]]  # By name, and by whether it has its trees.
+Batches = dict[str, list[Examples]]
 
 
-def read_corpora(folder: Path) -> Corpora:
+class Cues(NamedTuple):
+    offsets: np.ndarray  # Groups sentences by document.
+    words: list[Word]
+    shares: sparse.csr_array  # For each sentence, what the words' weights are multiplied by.
+
+
+def read_corpora(folder: Path) -> dict[str, Corpus]:
     """A corpus with trees is there twice, so that the model is good with and without them."""
     corpora = {}
     for name in SHARES:
-        for trees in dict.fromkeys([None, TREES.get(name)]):
-            options = {
-                "language": LANGUAGES.get(name, "en"),
-                "structures": trees and folder / name / trees,
-            }
-            documents = folder / name / "documents.jsonl"
-            corpora[name, bool(trees)] = read_examples(
-                documents, Settings.of(options), Budget(sentences=2)
-            )
+        options = {"measures": "spearman" if name in RATED else "rouge1", "rouge_stem": True}
+        corpora[name] = Corpus.of(documents(folder, name), sentences=2, **options)
+        if name in TREES:
+            table = documents(folder, name, structures=folder / name / TREES[name])
+            corpora[f"{name} with trees"] = Corpus.of(table, sentences=2, **options)
+    for name, words in (WORDS["long"] | WORDS["meeting"]).items():
+        table = documents(folder, name)
+        corpora[name] = Corpus.of(table, words=words, measures="rouge1", rouge_stem=True)
     return corpora
 
 
-def cue_words(corpora: Corpora) -> list[Word]:
-    counts = [document_counts(corpora[name, False]) for name in SHARES]
-    return sorted(
+def examples_of(corpus: Corpus) -> list[Examples]:
+    batches = read_examples(corpus.table, Settings(), Budget.of(corpus.options))
+    folds = np.split(corpus.table["fold"].to_numpy(), np.cumsum([len(b.folds) for b in batches]))
+    for examples, own in zip(batches, folds, strict=False):
+        examples.folds = own
+    return batches
+
+
+def holders(batches: Sequence[Cues]) -> Counter[Word]:
+    """How many documents have each word. Numbers and codes are no words."""
+    counts: Counter[Word] = Counter()
+    for offsets, words, shares in batches:
+        held = sums_by_group(offsets) @ shares
+        numbers = np.bincount(held.indices, held.data > 0, len(words)).tolist()
+        counts.update({word: n for word, n in zip(words, numbers, strict=True) if is_word(word[1])})
+    return counts
+
+
+def is_word(term: str) -> bool:
+    is_plain = term.isprintable() and not any(map(str.isdigit, term))
+    return is_plain and 0 < len(term) <= LONGEST_WORD
+
+
+def columns_of(cues: Cues, wanted: list[Word]) -> sparse.csr_array:
+    columns = {word: column for column, word in enumerate(wanted)}
+    return in_columns(cues.shares, np.array([columns.get(w, -1) for w in cues.words]), len(wanted))
+
+
+def by_language(words: list[Word], values: np.ndarray) -> dict[str, TermWeights]:
+    found: dict[str, TermWeights] = defaultdict(TermWeights)
+    for (language, term), value in zip(words, values.tolist(), strict=True):
+        if abs(value) >= LEAST_WEIGHT:
+            found[language][term] = value
+    return found
+
+
+def portion_of(batches: list[Examples]) -> float:
+    return 1 / sum(each.labelled.sum() for each in batches)
+
+
+def general_fitter(batches: Batches) -> Callable[[int], Weights]:
+    def cues(each: Examples) -> Cues:
+        return Cues(each.features.offsets, each.words, each.word_shares)
+
+    counts = [holders([*map(cues, batches[name])]) for name in SHARES]
+    words = sorted(
         word
         for word, count in sum(counts, Counter[Word]()).items()
         if count >= FEWEST_HOLDERS.get(word[0], np.inf)
         and (word[0] != "en" or sum(own[word] >= FEWEST_IN_A_CORPUS for own in counts) >= 2)
     )
+    regression = Regression(
+        [
+            Observed(each, each.targets, columns_of(cues(each), words), share * portion_of(own))
+            for label, own in batches.items()
+            if (name := label.removesuffix(" with trees")) in SHARES
+            for share in [SHARES[name] / (1 + (name in TREES))]
+            for each in own
+        ]
+    )
+
+    def fit(held_out: int) -> Weights:
+        features, values = regression.solve(PENALTIES, held_out)
+        features[list(FIXED)] = np.c_[list(FIXED.values())]
+        return with_best_lead(batches, Weights(features, by_language(words, values)), held_out)
+
+    return fit
 
 
-def fitted_by_fold(corpora: Corpora) -> list[Weights]:
-    shared = [
-        (batches, SHARES[name] / (1 + (name in TREES))) for (name, _), batches in corpora.items()
+def genre_cues(examples: Examples, genre: str) -> tuple[sparse.csr_array, Cues, Cues]:
+    """The shapes, words and headings of all sentences. They are 0 in documents of other genres."""
+    texts, offsets = dict(texts_by_genre(examples.batch))[genre], examples.features.offsets
+    rows = np.arange(len(texts.sentences))
+    placed = sparse.csr_array((texts.shares, (texts.sentences, rows)), (offsets[-1], len(rows)))
+
+    def cues(shares: sparse.csr_array, vocabulary: Strings) -> Cues:
+        return Cues(offsets, [("en", term) for term in decoded(vocabulary)], placed @ shares)
+
+    lengths = lengths_of(texts.headings.offsets).clip(1)
+    headings = scaled(term_counts(*texts.headings), 1 / lengths)[texts.above]
+    return (
+        placed @ sparse.csr_array(SHAPE_SCALE * texts.shapes),
+        cues(scaled(term_counts(*texts.scan.words), texts.scales), texts.scan.vocabulary),
+        cues(headings, examples.batch.vocabulary),
+    )
+
+
+def genre_fitter(batches: Batches, genre: str) -> Callable[[Weights, int], Genre]:
+    """A genre's weights explain what the general ones leave of the targets."""
+    parts = [(each, portion_of(batches[name])) for name in WORDS[genre] for each in batches[name]]
+    shapes, *both = zip(*(genre_cues(each, genre) for each, _ in parts), strict=True)
+    kept = [sorted(w for w, n in holders(own).items() if n >= FEWEST_IN_A_GENRE) for own in both]
+    tables = [
+        sparse.hstack([own, *map(columns_of, cues, kept)], "csr")
+        for own, *cues in zip(shapes, *both, strict=True)
     ]
-    regression, prior = Regression(shared, cue_words(corpora)), Weights(np.zeros((WIDTH, 2)))
-    prior.features[INTEREST] = READERS_WEIGHT
-    return [
-        with_best_lead(corpora, regression.solve(prior, PENALTIES, fold), fold)
-        for fold in range(FOLDS + 1)
-    ]
+
+    def fit(general: Weights, held_out: int) -> Genre:
+        observed = [
+            Observed(each, each.targets - each.scores(general), table, portion)
+            for (each, portion), table in zip(parts, tables, strict=True)
+        ]
+        features, values = Regression(observed).solve(GENRE_PENALTIES[genre], held_out)
+        features[list(FIXED)] = 0
+        of_shapes, *of_terms = np.split(values, np.cumsum([len(SHAPES), len(kept[0])]))
+        terms = (by_language(*pair)["en"] for pair in zip(kept, of_terms, strict=True))
+        return Genre(np.append(features[:, 1], SHAPE_SCALE * of_shapes), *terms)
+
+    return fit
 
 
-def with_best_lead(corpora: Corpora, weights: Weights, without_fold: int) -> Weights:
+def with_best_lead(batches: Batches, weights: Weights, held_out: int) -> Weights:
     """The regression fits whole rankings, but a summary takes only the top, where the lead counts
     for more. So its weight in long documents is the one that gives the best default summaries.
     """
 
+    for name in SHARES:
+        for each in batches[name]:
+            each.budget = Budget()
+
     def merit(tried: Weights) -> float:
-        total = 0.0
-        for (_, has_trees), batches in corpora.items():
-            if not (has_trees or batches[0].rated.any()):
-                folds = np.concatenate([each.folds[each.labelled] for each in batches])
-                values = measured(batches, [tried] * FOLDS, sentences=3)
-                total += values[folds != without_fold].mean()
-        return total
+        return sum(
+            np.concatenate(
+                [
+                    each.measure(tried)[each.labelled & (each.folds != held_out)]
+                    for each in batches[name]
+                ]
+            ).mean()
+            for name in SHARES
+            if name not in (*RATED, "dialogsum")
+        )
 
     more = np.zeros((WIDTH, 2))
     more[LEAD, 1] = 1
-    tries = [Weights(weights.features + step * more, weights.words) for step in LEAD_STEPS]
+    tries = [replace(weights, features=weights.features + step * more) for step in LEAD_STEPS]
     # A parabola through the merits evens out their noise.
     curve = np.polynomial.Polynomial.fit(LEAD_STEPS, list(map(merit, tries)), 2)
     return tries[np.argmax(curve(LEAD_STEPS))]
 
 
-def measured(batches: list[Examples], weights: Sequence[Weights], sentences: int) -> Floats:
-    for examples in batches:
-        examples.budget = Budget(sentences=sentences)
-    return np.concatenate([examples.measure(weights) for examples in batches])
+def task(folder: Path) -> Task:
+    corpora = read_corpora(folder)
+    batches = {name: examples_of(corpus) for name, corpus in corpora.items()}
+    general, genres = general_fitter(batches), {name: genre_fitter(batches, name) for name in WORDS}
 
+    def fit(held_out: int) -> Content:
+        weights = general(held_out)
+        added = {name: fit_genre(weights, held_out) for name, fit_genre in genres.items()}
+        return content_of(replace(weights, genres=added))
 
-def cross_validated(corpora: Corpora, held_out: Sequence[Weights]) -> dict[str, float]:
-    figures = {}
-    for (name, has_trees), batches in corpora.items():
-        is_rated = batches[0].rated.any()
-        for size in (2,) if is_rated or has_trees else (1, 2, 3):
-            first, own = (
-                measured(batches, each, size) for each in ([built_in_weights(1)] * FOLDS, held_out)
-            )
-            measure = "spearman" if is_rated else f"rouge1 of {size}"
-            label, gains = f"{name}{' with trees' * has_trees}, {measure}", own - first
-            figures[label] = round(float(own.mean()), 3)
-            gain = f"{gains.mean():+.4f} ± {gains.std() / len(gains) ** 0.5:.4f}"
-            print(f"{label:30} {own.mean():.3f}, first model {first.mean():.3f}, {gain}")
-    return figures
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Fit the built-in weights of blend.")
-    parser.add_argument("corpora", type=Path)
-    parser.add_argument("-o", "--output", type=Path, default=BUILT_IN[VERSION])
-    arguments = parser.parse_args()
-    corpora = read_corpora(arguments.corpora)
-    *held_out, weights = fitted_by_fold(corpora)
-    record = {"folds": FOLDS, "cross_validation": cross_validated(corpora, held_out)}
-    arguments.output.write_text(weights_json(weights, record), encoding="utf-8")
+    return fit, corpora
 
 
 if __name__ == "__main__":
-    main()
+    refit(DOCUMENT, task)

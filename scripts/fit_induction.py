@@ -1,27 +1,20 @@
-"""Fit the parameters of `--induce` to GUM's trees, and measure them on held-out documents.
+"""Fit the model of `induce`: a ridge regression on the ranks that GUM's true trees give."""
 
-    python scripts/fit_induction.py DOCUMENTS.jsonl TREES_FOLDER
-
-The documents need `id`, `text` and `sentences`. The script prints figures from cross-validation
-by document, then writes the parameters fitted to all documents into the package.
-"""
-
-import argparse
-import json
+from dataclasses import replace
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from refitting import Task, documents, refit
 from scipy.stats import rankdata
 
 import sentrank
 from sentrank.engine.batch import Batch
-from sentrank.engine.context import Context
-from sentrank.engine.discourse import induction
+from sentrank.engine.models import induction
+from sentrank.engine.models.envelope import Content
+from sentrank.fitting.corpora import Corpus
 from sentrank.kernels.discourse.induction import CUES
-from sentrank.settings import Settings
 
 OPENERS = {
     "pronoun": "he she it they his her its their",
@@ -40,7 +33,6 @@ OPENERS = {
 NAMES = [*CUES, *(f"opens with {name}" for name in OPENERS)]
 METHODS = ["marcu", "pagerank:secondary=false", "indegree:secondary=false"]
 RIDGE = 3e-3
-FOLDS = 5
 
 
 def by_document(table: pa.Table, values: NDArray) -> list[NDArray]:
@@ -61,7 +53,7 @@ def with_neighbours(cues: NDArray) -> NDArray:
     return inputs - inputs.mean(axis=0)
 
 
-def fit(inputs: list[NDArray], ranks: list[NDArray]) -> NDArray:
+def regression(inputs: list[NDArray], ranks: list[NDArray]) -> NDArray:
     """Ridge regression, each document counting the same: a row a cue, as the model holds them."""
     gram = np.mean([own.T @ own / len(own) for own in inputs], axis=0)
     moments = np.mean([x.T @ y / len(x) for x, y in zip(inputs, ranks, strict=True)], axis=0)
@@ -72,52 +64,30 @@ def fit(inputs: list[NDArray], ranks: list[NDArray]) -> NDArray:
     return by_cue.reshape(len(NAMES), -1).round(3)
 
 
-def held_out_correlations(
-    documents: pa.Table, inputs: list[NDArray], ranks: list[NDArray]
-) -> NDArray:
-    """A row a document, from `sentrank.rank` with parameters fitted to the other folds."""
-    correlations = np.empty((len(documents), len(METHODS)))
-    folds = np.arange(len(documents)) % FOLDS
-    for fold in range(FOLDS):
-        train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        weights = fit([inputs[row] for row in train], [ranks[row] for row in train])
-        model = induction.build_model(OPENERS, weights)
-        with patch.object(induction, "shipped_model", return_value=model):
-            induced = standard_ranks(sentrank.rank(documents.take(test), METHODS, induce=True))
-        for row, own in zip(test, induced, strict=True):
-            correlations[row] = (own * ranks[row]).mean(axis=0)
-    return correlations
+def cues_of(batch: Batch) -> NDArray:
+    return induction.apply_model(batch, induction.build_model(OPENERS, np.eye(len(NAMES))))
 
 
-def write_parameters(weights: NDArray) -> None:
-    def lines(entries: dict[str, object]) -> str:
-        rows = (f"    {json.dumps(key)}: {json.dumps(value)}" for key, value in entries.items())
-        return "{\n" + ",\n".join(rows) + "\n  }"
+def task(folder: Path) -> Task:
+    table = documents(folder, "gum").select(["id", "text", "sentences", "language"])
+    truth = sentrank.rank(table, METHODS, structures=folder / "gum" / "rs4")
+    corpus = Corpus.of(table, induce=True, measures="spearman")
+    inputs = list(map(with_neighbours, by_document(truth, np.vstack(corpus.map(cues_of)))))
+    ranks, folds = standard_ranks(truth), corpus.table["fold"].to_numpy()
 
-    columns = [f"{target}: {side}" for target in induction.TARGETS for side in induction.NEIGHBOURS]
-    induction.PARAMETERS.write_text(
-        f'{{\n  "openers": {lines(OPENERS)},\n  "columns": {json.dumps(columns)},\n'
-        f'  "weights": {lines(dict(zip(NAMES, weights.tolist(), strict=True)))}\n}}\n'
-    )
+    def fit(held_out: int) -> Content:
+        rows = np.flatnonzero(folds != held_out)
+        weights = regression([inputs[row] for row in rows], [ranks[row] for row in rows])
+        columns = [f"{one}: {side}" for one in induction.TARGETS for side in induction.NEIGHBOURS]
+        by_name = dict(zip(NAMES, weights.tolist(), strict=True))
+        return {"openers": OPENERS, "columns": columns, "weights": by_name}
 
+    def rated_by_truth(method: str) -> Corpus:
+        ratings = pa.array(by_document(truth, truth[method].to_numpy()))
+        return replace(corpus, table=corpus.table.append_column("ratings", ratings), method=method)
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("documents", type=Path)
-    parser.add_argument("trees", type=Path)
-    arguments = parser.parse_args()
-    documents = sentrank.read(arguments.documents).select(["id", "text", "sentences"])
-    truth = sentrank.rank(documents, METHODS, structures=arguments.trees)
-    batch = Batch(documents.combine_chunks().to_batches()[0], Context.of(Settings()))
-    cues = induction.apply_model(batch, induction.build_model(OPENERS, np.eye(len(NAMES))))
-    inputs, ranks = list(map(with_neighbours, by_document(truth, cues))), standard_ranks(truth)
-
-    correlations = held_out_correlations(documents, inputs, ranks)
-    print(f"Mean Spearman with the true structures, {len(documents)} documents, {FOLDS} folds")
-    for method, values in zip(METHODS, correlations.T, strict=True):
-        print(f"{method:26} {values.mean():.3f} ± {values.std(ddof=1) / len(values) ** 0.5:.3f}")
-    write_parameters(fit(inputs, ranks))
+    return fit, {f"gum, {method.partition(':')[0]}": rated_by_truth(method) for method in METHODS}
 
 
 if __name__ == "__main__":
-    main()
+    refit(induction.INDUCTION, task)

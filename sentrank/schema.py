@@ -77,12 +77,13 @@ DOCUMENT_TYPES: dict[str, pa.DataType] = {
     "edges": pa.list_(EDGE),
 }
 
-LENIENT = ("answers", "keyphrases")
 
 # These are read only when asked for, and `read` leaves them as they came.
-COLUMN_TYPES = (
-    DOCUMENT_TYPES | dict.fromkeys(LENIENT, pa.list_(pa.string())) | {"title": pa.string()}
-)
+COLUMN_TYPES = DOCUMENT_TYPES | {
+    "answers": pa.list_(pa.string()),
+    "keyphrases": pa.list_(pa.string()),
+    "title": pa.string(),
+}
 
 SENTENCE_FIELDS = [
     pa.field("sentence_index", pa.int64()),

@@ -166,8 +166,9 @@ class BudgetOptions(TypedDict, total=False):
     ]
     words: Annotated[int | None, _length("The most words in a summary.", 1)]
     chars: Annotated[int | None, _length("The most characters in a summary.", 1)]
-    ratio: Annotated[
-        float | None, _length("The share of a document's sentences.", 0, 1, above_minimum=True)
+    ratio: Annotated[float | None, _length("The share of a document.", 0, 1, above_minimum=True)]
+    ratio_of: Annotated[
+        Literal["sentences", "chars"], _length("What ratio is a share of.", default="sentences")
     ]
     tokens: Annotated[int | None, _length("The most tokens in a summary, by the tokenizer.", 1)]
     tokenizer: Annotated[
@@ -175,7 +176,10 @@ class BudgetOptions(TypedDict, total=False):
         _length("A tokenizer.json; in Python also a tokenizer, or a function.", metavar="FILE"),
     ]
     truncate: Annotated[
-        bool, _length("Where no sentence fits, cut the best one at a word.", default=False)
+        bool, _length("Where no sentence fits, cut the best one at a word.", default=True)
+    ]
+    min_relevance: Annotated[
+        float | None, _length("Leave out sentences less likely to answer the query.", 0, 1)
     ]
     diversity: Annotated[
         float, _length("From 0 to 1: avoid sentences like the chosen ones.", 0, 1, default=0.0)
@@ -215,12 +219,25 @@ class MeasureOptions(TopOptions, total=False):
     seed: Annotated[int, _evaluation("The seed of the bootstrap and the tests.", 0, default=0)]
 
 
+class DetailOptions(TypedDict, total=False):
+    details: Annotated[
+        bool, _output("Add each sentence's kind, section, page and speaker.", default=False)
+    ]
+
+
 class SummaryOptions(BudgetOptions, RankOptions, total=False):
     details: Annotated[
         bool, _output("List each chosen sentence with its source and score.", default=False)
     ]
     tidy: Annotated[
         bool, _output("Undo wraps, drop note marks, and break after headings.", default=False)
+    ]
+    layout: Annotated[
+        bool, _output("Keep the text's paragraphs, lists and headings, as Markdown.", default=False)
+    ]
+    per: Annotated[
+        Literal["document", "section"],
+        _length("What gets a summary and a budget.", default="document"),
     ]
     scores: Annotated[
         str | None, _scoring("Select by this column of scores, and by no method.", metavar="NAME")
@@ -259,7 +276,10 @@ class Budget(Values, declared=BudgetOptions):
         lengths = [name for name in _LENGTHS if given.get(name) is not None]
         if len(lengths) > 1:
             raise InputError(f"give one budget, not {' and '.join(lengths)}")
-        super().__init__(**(given if lengths else given | {"sentences": DEFAULT_SENTENCES}))
+        if not lengths:
+            by_relevance = given.get("min_relevance") is not None
+            given |= {"ratio": 1} if by_relevance else {"sentences": DEFAULT_SENTENCES}
+        super().__init__(**given)
         if self.tokens is not None and self.tokenizer is None:
             raise InputError("tokens needs the tokenizer that counts them: give --tokenizer FILE")
         if self.tokenizer is not None:
@@ -268,8 +288,14 @@ class Budget(Values, declared=BudgetOptions):
             from sentrank.token_counts import counter_for
 
             vars(self)["tokenizer"] = counter_for(self.tokenizer)
-        if self.truncate and (self.sentences or self.ratio):
-            raise InputError("truncate needs a budget of words, chars or tokens")
+        if self.ratio_of != "sentences" and lengths != ["ratio"]:
+            raise InputError("ratio_of says what ratio is a share of: give --ratio SHARE")
+
+    @property
+    def unit(self) -> str:
+        """What a summary's length is counted in: sentences, words, chars or tokens."""
+        name = next(name for name in _LENGTHS if vars(self)[name] is not None)
+        return str(self.ratio_of if name == "ratio" else name)
 
     @property
     def record(self) -> dict[str, Any]:

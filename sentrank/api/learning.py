@@ -4,7 +4,6 @@ import os
 from typing import TYPE_CHECKING, Any, Unpack
 
 from sentrank.api.signatures import takes_options
-from sentrank.engine.models.document import weights_json
 from sentrank.errors import InputError
 from sentrank.fitting.examples import read_examples
 from sentrank.fitting.outcome import fit_weights
@@ -47,7 +46,7 @@ def fit(documents: Any, path: AnyPath, **options: Unpack[FitOptions]) -> dict[st
     with output_file(target, "JSON") as file:
         examples = read_examples(documents, Settings.of(options), Budget.of(options), labels)
         outcome = fit_weights(examples)
-        file.write(weights_json(outcome.weights, outcome.record).encode())
+        file.write(outcome.file)
     return outcome.record
 
 

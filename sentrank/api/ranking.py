@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, Unpack, cast
 import pyarrow as pa
 
 from sentrank.api.signatures import takes_options
-from sentrank.engine.method import parse_calls
-from sentrank.engine.outputs.tables import OutputTable, SentenceTable, SummaryTable
+from sentrank.engine.outputs.sentences import SentenceTable
+from sentrank.engine.outputs.summaries import SummaryTable
+from sentrank.engine.outputs.tables import OutputTable
 from sentrank.errors import InputError
 from sentrank.run.job import open_table, table_rows, whole_table
 from sentrank.run.options import (
@@ -48,7 +49,7 @@ def rank(
     >>> rank("Storms closed the port. The port expects more storms.", "luhn")["luhn"].to_pylist()
     [1.0, 1.0]
     """
-    table = SentenceTable(parse_calls(methods))
+    table = SentenceTable.of(methods, options)
     return _whole(documents, table, Settings.of(options), client, None, options)
 
 
@@ -69,7 +70,7 @@ def rank_batches(
     >>> [len(batch) for batch in rank_batches(["Go. Stop.", "Wait."], "lead", batch_size=1)]
     [2, 1]
     """
-    table = SentenceTable(parse_calls(methods))
+    table = SentenceTable.of(methods, options)
     schema, batches = _rows(documents, table, Settings.of(options), client, parts, options)
     return pa.RecordBatchReader.from_batches(schema, batches)
 

@@ -61,15 +61,32 @@ def _by_document(rows: Iterable[Row], index: str, first: int) -> Iterator[list[R
 
 
 def _summary(row: Row, details: bool) -> Iterator[str]:
-    yield _title(row)
+    yield _title(row) + click.style(_place(row), dim=True)
     if not row["summary"]:
         yield click.style("(no text)", dim=True)
     elif not details:
-        yield from (line for part in row["summary"].split("\n") for line in _wrapped(part, 0))
+        yield from _lines(row["summary"], 0)
     for sentence in row["selected"] if details else ():
         source = f"{sentence['id']}, {sentence['start']}-{sentence['end']}, {sentence['score']:.2f}"
-        yield click.style(printable(source), dim=True)
-        yield from (f"  {line}" for line in _wrapped(sentence["text"], 2))
+        yield click.style(printable(source) + _place(sentence), dim=True)
+        is_code = sentence["kind"] == "code"
+        lines = _lines(sentence["text"], 2) if is_code else _wrapped(sentence["text"], 2)
+        yield from (f"  {line}" for line in lines)
+
+
+def _place(row: Row) -> str:
+    """What is known of the page, the section and the speaker."""
+    page = row.get("page") and f"page {row['page']}"
+    return "".join(
+        f", {printable(str(x))}" for x in (page, row.get("section"), row.get("speaker")) if x
+    )
+
+
+def _lines(text: str, margin: int) -> Iterator[str]:
+    """Line breaks and indents stay."""
+    for line in text.split("\n"):
+        indent = line[: len(line) - len(line.lstrip(" "))]
+        yield from (indent + part for part in _wrapped(line, margin + len(indent)) or [""])
 
 
 def _ranked(sentences: Sequence[Row], labels: Sequence[str]) -> Iterator[str]:

@@ -34,9 +34,9 @@ class Method:
     follows_input: bool = False  # Whether a tie in a group goes to the earlier document.
     lists_terms: bool = False  # Whether it needs the vocabulary to be the batch's own, in order.
     borrows: Sequence[str] = ()  # Kept columns that are for it alone, and not for the output.
-    # Both take a batch and the options, and may give None for the usual way.
-    select: Callable[..., Any] | None = None  # Also takes `Candidates`, and gives a `Choice`.
-    barred: Callable[..., Any] | None = None  # Which sentences no summary may have.
+    # A summary goes by the scores, unless the method has one of these. Both take the options too.
+    prefers: Callable[..., Any] | None = None  # From a batch to a `Preference`.
+    procedure: Callable[..., Any] | None = None  # From a batch and `Candidates` to a `Choice`.
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         """One of the package's own methods reaches a worker by its name."""

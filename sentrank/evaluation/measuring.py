@@ -7,13 +7,15 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.select.selection import Selection, select, select_by
+from sentrank.engine.select.preference import Preference
+from sentrank.engine.select.selection import select, select_by
+from sentrank.engine.select.trimming import Selection
 from sentrank.evaluation.answers import Answers
 from sentrank.evaluation.columns import read_references, read_scores, read_summaries
 from sentrank.evaluation.plan import ANSWER_RECALL, MEASURES, WORDS, Plan, Series
 from sentrank.evaluation.ratings import Ratings
 from sentrank.evaluation.references import References
-from sentrank.evaluation.summaries import texts_of, word_counts
+from sentrank.evaluation.summaries import word_counts
 from sentrank.jit.compiler import Bools, Floats
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.evaluation.correlation import average_ranks
@@ -53,7 +55,7 @@ def measure(plan: Plan, keep: tuple[str, ...], batch: Batch) -> Measured:
     def add_extracts(method: str, selection: Selection, given: Bools) -> None:
         if references:
             add(method, references.measure_extracts(selection, given))
-        add_answers_and_length(method, texts_of(batch, selection), given)
+        add_answers_and_length(method, selection.texts, given)
 
     if plan.references in batch.kept:  # For `oracle`.
         batch.references = read_references(batch, plan.references)
@@ -77,7 +79,7 @@ def measure(plan: Plan, keep: tuple[str, ...], batch: Batch) -> Measured:
         values.update(ratings.measure(name, np.where(known, scores, np.nan)))
         if summarises:  # Ranking merges close scores, which these must not be.
             ranks = rank_scores(offsets, -average_ranks(offsets, scores), 0.0)
-            add_extracts(name, select_by(batch, scores, ranks, plan.budget), given)
+            add_extracts(name, select_by(batch, Preference(scores, ranks), plan.budget), given)
     for name in plan.summaries:
         texts, given = read_summaries(batch, name)
         if references:

@@ -9,7 +9,7 @@ import numpy as np
 from sentrank.buffers import offsets_of, owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.refusals import refuse_items
-from sentrank.engine.select.selection import Selection
+from sentrank.engine.select.trimming import Selection
 from sentrank.engine.text.lexicon import expected_words
 from sentrank.engine.text.rouge_tokens import Passages, Tokenizer
 from sentrank.engine.text.segmentation import split_sentences
@@ -25,7 +25,7 @@ from sentrank.evaluation.plan import (
 )
 from sentrank.evaluation.ratings import group_means
 from sentrank.evaluation.rouge import Overlap, pair_lengths, rouge
-from sentrank.evaluation.summaries import rouge_lines, texts_of
+from sentrank.evaluation.summaries import rouge_lines
 from sentrank.jit.compiler import Bools, Floats, Ids, Ints
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.evaluation.overlap import matched_shares, split_extracts, term_overlaps
@@ -66,7 +66,7 @@ class References:
         """Its text holds no other sentence of the document, so only these are looked for."""
         spans = (column[selection.sentences] for column in selection.spans[1:])
         chosen = Sentences(selection.offsets, *spans)
-        return self.measure(texts_of(self._batch, selection), given, chosen)
+        return self.measure(selection.texts, given, chosen)
 
     def measure(self, texts: Strings, given: Bools, quoted: Sentences | None = None) -> Values:
         """Measure a summary for each document."""

@@ -4,17 +4,10 @@ import numpy as np
 
 from sentrank.buffers import offsets_of, owners
 from sentrank.engine.batch import Batch
-from sentrank.engine.select.selection import Selection
-from sentrank.engine.select.summary_text import summary_texts
 from sentrank.engine.text.rouge_tokens import Passages
 from sentrank.jit.compiler import Floats
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.characters import LINE_FEED
-
-
-def texts_of(batch: Batch, selection: Selection) -> Strings:
-    """What `summarize` would return."""
-    return summary_texts(batch, selection.spans, selection.offsets, selection.sentences, False)[0]
 
 
 def word_counts(batch: Batch, texts: Strings) -> Floats:

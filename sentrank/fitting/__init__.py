@@ -1,1 +1,1 @@
-"""Fitting the weights of `blend` to ratings or references, with cross-validation by document."""
+"""Fitting models to labelled documents, and measuring them on documents that they have not seen."""

@@ -1,22 +1,26 @@
 """A fit to a user's documents, and whether it beats the built-in weights."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sentrank.engine.models.document import Weights, built_in_weights
+from sentrank.buffers import encode
+from sentrank.engine.models.document import DOCUMENT, content_of
+from sentrank.engine.models.weights import Weights
 from sentrank.errors import counted, warn
 from sentrank.evaluation.statistics import Totals, intervals
-from sentrank.fitting.examples import FOLDS, Examples
-from sentrank.fitting.ridge import Penalties, Regression, document_counts
+from sentrank.fitting.cross_validation import cross_validate
+from sentrank.fitting.examples import Examples, in_columns
+from sentrank.fitting.ridge import Observed, Penalties, Regression
 from sentrank.jit.compiler import Floats
+from sentrank.kernels.scoring.buckets import buckets_of
 
 # For one document. With more, the built-in weights count for less: those of the features as much
 # as 10 documents.
-PENALTIES = Penalties(features=10, words=0.2)
-FEWEST_HOLDERS = 5  # A word in fewer documents gets no weight of its own.
-MOST_WORDS = 20_000
+PENALTIES = Penalties(features=10, cues=0.2)
+BUCKETS = 8192  # For each language. So many words share each that none can be read from them.
 FEW_DOCUMENTS = 20  # With fewer, the interval of a gain is itself unreliable.
 
 
@@ -46,16 +50,27 @@ class Fit(NamedTuple):
         }
         return {"improved": self.improved, "cross_validation": figures}
 
+    @property
+    def file(self) -> bytes:
+        return DOCUMENT.text(content_of(self.weights), self.record).encode()
+
 
 def fit_weights(batches: Sequence[Examples]) -> Fit:
     """Move the built-in weights towards the data, unless cross-validation shows no gain."""
-    prior = built_in_weights()
-    *held_out, weights = fitted_by_fold(batches, prior)
-    before, after = (
-        np.concatenate([examples.measure(each) for examples in batches])
-        for each in ([prior] * FOLDS, held_out)
-    )
-    rated = np.concatenate([examples.rated[examples.labelled] for examples in batches])
+    prior = DOCUMENT.built_in
+
+    def measure(weights: Weights, fold: int) -> dict[str, Floats]:
+        parts = {
+            "before": built_in,
+            "after": [each.measure(weights) for each in batches],
+            "rated": [each.rated for each in batches],
+        }
+        is_held_out = np.concatenate([each.labelled & (each.folds == fold) for each in batches])
+        return {name: np.concatenate(own)[is_held_out] for name, own in parts.items()}
+
+    built_in = [each.measure(prior) for each in batches]
+    weights, values = cross_validate(_fitter(batches, prior), measure)
+    before, after, rated = values["before"], values["after"], values["rated"] > 0
     comparisons = [
         _compared(measure, before[rows], after[rows])
         for measure, rows in (("spearman", rated), ("rouge1", ~rated))
@@ -72,17 +87,25 @@ def fit_weights(batches: Sequence[Examples]) -> Fit:
     return Fit(weights, comparisons, improved=True)
 
 
-def fitted_by_fold(batches: Sequence[Examples], prior: Weights) -> list[Weights]:
-    """The weights fitted without each fold in turn, and then those for all the documents."""
-    counts = document_counts(batches)
-    common = sorted((-count, word) for word, count in counts.items() if count >= FEWEST_HOLDERS)
-    words = {word for _, word in common[:MOST_WORDS]}
-    words.update(word for word in counts if word[1] in prior.words.get(word[0], ()))
-    regression = Regression([(batches, 1.0)], sorted(words))
-    return [
-        regression.solve(prior, Penalties(*np.divide(PENALTIES, regression.documents(fold))), fold)
-        for fold in range(FOLDS + 1)
-    ]
+def _fitter(batches: Sequence[Examples], prior: Weights) -> Callable[[int], Weights]:
+    """The regression explains what the prior leaves of the targets."""
+    languages = sorted({language for each in batches for language, _ in each.words})
+
+    def observed(examples: Examples) -> Observed:
+        firsts = BUCKETS * np.array([languages.index(code) for code, _ in examples.words], np.int64)
+        columns = firsts + buckets_of(encode(term for _, term in examples.words), BUCKETS)
+        cues = in_columns(examples.word_shares, columns, BUCKETS * len(languages))
+        return Observed(examples, examples.targets - examples.scores(prior), cues, 1.0)
+
+    regression = Regression([*map(observed, batches)])
+
+    def fit(held_out: int) -> Weights:
+        penalties = Penalties(*np.divide(PENALTIES, regression.documents(held_out)))
+        features, cues = regression.solve(penalties, held_out)
+        buckets = dict(zip(languages, cues.reshape(-1, BUCKETS), strict=True))
+        return replace(prior, features=prior.features + features, buckets=buckets)
+
+    return fit
 
 
 def _compared(measure: str, before: Floats, after: Floats) -> Comparison:

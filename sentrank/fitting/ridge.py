@@ -1,6 +1,5 @@
-"""Ridge regression within documents, of the features and of the words together."""
+"""Ridge regression within documents, of the features and of sparse cues together."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,112 +8,83 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from sentrank.buffers import offsets_of, owners
-from sentrank.engine.models.document import Weights
-from sentrank.fitting.examples import FOLDS, Examples, Word
+from sentrank.fitting.examples import Examples, sums_by_group
 from sentrank.jit.compiler import Floats, Ints
 from sentrank.kernels.scoring.features import WIDTH
 
-LEAST_WORD_WEIGHT = 0.02  # A smaller one is left out of the model.
-_LONGEST_WORD = 30  # Letters.
 _TIE = 0.003  # Draws a feature's weights for short and for long documents together.
 _LEAST_VARIANCE = 0.01  # So that a feature that the data lack keeps its prior weight.
 
 
 class Penalties(NamedTuple):
-    """How hard weights are drawn to their priors, where all the documents together count as 1."""
+    """How hard weights are drawn to 0, where all the documents together count as 1."""
 
     features: float  # Times a feature's variance.
-    words: float
+    cues: float
 
 
-def document_counts(batches: Sequence[Examples]) -> Counter[Word]:
-    """How many labelled documents hold each word. Numbers and codes are no words."""
-    counts: Counter[Word] = Counter()
-    for each in batches:
-        offsets = each.features.offsets
-        held = (_sums_by_group(offsets) @ each.word_shares)[np.flatnonzero(each.labelled)]
-        found = zip(
-            each.words, np.bincount(held.indices, minlength=len(each.words)).tolist(), strict=True
-        )
-        counts.update({word: count for word, count in found if _is_word(word[1])})
-    return counts
+class Observed(NamedTuple):
+    """A batch of examples as the regression sees it."""
+
+    examples: Examples
+    targets: Floats  # For each sentence, and NaN where it has none.
+    cues: sparse.csr_array  # A row a sentence. All batches have the same columns.
+    portion: float  # How much each of its documents counts.
 
 
 class Regression:
     """The sentences that have a target. Only differences within a document count."""
 
-    def __init__(
-        self, corpora: Sequence[tuple[Sequence[Examples], float]], words: Sequence[Word]
-    ) -> None:
-        """Each corpus comes with its share of the fit, which its documents split evenly."""
-        self._words, columns = words, {word: column for column, word in enumerate(words)}
-        parts = [
-            _rows(each, share / sum(int(own.labelled.sum()) for own in batches), columns)
-            for batches, share in corpora
-            for each in batches
-        ]
-        tables, shares, targets, lengths, folds, portions = zip(*parts, strict=True)
+    def __init__(self, batches: Sequence[Observed]) -> None:
+        tables, cues, targets, lengths, folds, portions = zip(*map(_rows, batches), strict=True)
         self._lengths: Ints = np.concatenate(lengths)
-        self._sums = _sums_by_group(offsets_of(self._lengths))
+        self._sums = sums_by_group(offsets_of(self._lengths))
         self._folds, self._portions = np.concatenate(folds), np.concatenate(portions)
-        self._table, self._targets = self._centred(np.concatenate(tables)), np.concatenate(targets)
-        self._shares = sparse.vstack(shares, "csr")
+        self._table = self._centred(np.concatenate(tables))
+        self._targets = self._centred(np.concatenate(targets))
+        self._cues = sparse.vstack(cues, "csr")
 
-    def documents(self, without_fold: int = FOLDS) -> int:
-        return int((self._folds != without_fold).sum())
+    def documents(self, held_out: int) -> int:
+        return int((self._folds != held_out).sum())
 
-    def solve(self, prior: Weights, penalties: Penalties, without_fold: int = FOLDS) -> Weights:
-        """The weights that fit best. Words that are not in the regression keep their priors."""
-        portions = self._portions * (self._folds != without_fold)
+    def solve(self, penalties: Penalties, held_out: int) -> tuple[Floats, Floats]:
+        """The weights of the features, with a row for each, and those of the cues."""
+        portions = self._portions * (self._folds != held_out)
         counted = (portions / portions.sum() / self._lengths).repeat(self._lengths)
-        table, shares = self._table, self._shares
-        words = np.array(
-            [prior.words.get(language, {}).get(term, 0.0) for language, term in self._words]
-        )
-        unexplained = counted * self._centred(
-            self._targets - table @ prior.features.ravel() - shares @ words
-        )
+        table, cues, targets = self._table, self._cues, counted * self._targets
         weighted = table * counted[:, None]
-        products, across = table.T @ weighted, shares.T @ weighted
+        products, across = table.T @ weighted, cues.T @ weighted
         inverse = np.linalg.inv(products + _ridge(products, penalties.features))
-        pull = table.T @ unexplained
+        pull = table.T @ targets
 
         def product(values: Floats) -> Floats:
-            """The words' normal equations, once the features are solved for."""
-            own = shares.T @ (counted * self._centred(shares @ values)) + penalties.words * values
+            """The cues' normal equations, once the features are solved for."""
+            own = cues.T @ (counted * self._centred(cues @ values)) + penalties.cues * values
             return np.asarray(own - across @ (inverse @ (values @ across)))
 
-        shape, scales = (len(words), len(words)), shares.power(2).T @ counted + penalties.words
-        moves = np.zeros(0)
-        if len(words):
-            wanted = shares.T @ unexplained - across @ (inverse @ pull)
-            operator = LinearOperator(shape, product, dtype=np.float64)
-            moves = cg(operator, wanted, rtol=1e-9, M=sparse.diags_array(1 / scales))[0]
-        features = prior.features + (inverse @ (pull - moves @ across)).reshape(WIDTH, 2)
-        return Weights(features, _merged(prior, self._words, words + moves))
+        scales, found = cues.power(2).T @ counted + penalties.cues, np.zeros(0)
+        if len(scales):
+            wanted = cues.T @ targets - across @ (inverse @ pull)
+            operator = LinearOperator((len(scales),) * 2, product, dtype=np.float64)
+            found = cg(operator, wanted, rtol=1e-7, M=sparse.diags_array(1 / scales))[0]
+        return (inverse @ (pull - found @ across)).reshape(WIDTH, 2), found
 
     def _centred(self, values: Floats) -> Floats:
         means = ((self._sums @ values).T / self._lengths).T
         return np.asarray(values - means.repeat(self._lengths, axis=0))
 
 
-def _rows(
-    examples: Examples, portion: float, columns: dict[Word, int]
-) -> tuple[Floats, sparse.csr_array, Floats, Ints, Ints, Floats]:
-    """Features, words and targets by sentence, then sentences, folds and portions by document."""
+def _rows(observed: Observed) -> tuple[Floats, sparse.csr_array, Floats, Ints, Ints, Floats]:
+    """Features, cues and targets by sentence, then sentences, folds and portions by document."""
+    examples, targets, cues, portion = observed
     (offsets, table, longness), labelled = examples.features, examples.labelled
-    rows = np.flatnonzero(labelled[owners(offsets)] & ~np.isnan(examples.targets))
+    rows = np.flatnonzero(labelled[owners(offsets)] & ~np.isnan(targets))
     documents = owners(offsets)[rows]
     mix = np.column_stack([1 - longness, longness])[documents]
-    numbers = np.array([columns.get(word, -1) for word in examples.words], np.int64)
-    kept = np.flatnonzero(numbers >= 0)
-    renumbering = sparse.csr_array(
-        (np.ones(len(kept)), (kept, numbers[kept])), (len(numbers), len(columns))
-    )
     return (
         (table[rows, :, None] * mix[:, None, :]).reshape(len(rows), -1),
-        examples.word_shares[rows] @ renumbering,
-        examples.targets[rows],
+        cues[rows],
+        targets[rows],
         np.bincount(documents, minlength=len(labelled))[labelled],
         examples.folds[labelled],
         np.full(labelled.sum(), portion),
@@ -125,23 +95,3 @@ def _ridge(products: Floats, penalty: float) -> Floats:
     variances = products.reshape(WIDTH, 2, WIDTH, 2).sum(axis=(1, 3)).diagonal()
     pair = penalty / 2 * np.eye(2) + _TIE * np.array([[1, -1], [-1, 1]])
     return np.kron(np.diag(variances + _LEAST_VARIANCE), pair)
-
-
-def _merged(prior: Weights, words: Sequence[Word], values: Floats) -> dict[str, dict[str, float]]:
-    merged = {language: dict(own) for language, own in prior.words.items()}
-    for (language, term), value in zip(words, values.tolist(), strict=True):
-        if abs(value) >= LEAST_WORD_WEIGHT:
-            merged.setdefault(language, {})[term] = value
-        else:
-            merged.get(language, {}).pop(term, None)
-    return merged
-
-
-def _sums_by_group(offsets: Ints) -> sparse.csr_array:
-    """The matrix that adds up the rows of each group."""
-    size = int(offsets[-1])
-    return sparse.csr_array((np.ones(size), np.arange(size), offsets), (len(offsets) - 1, size))
-
-
-def _is_word(term: str) -> bool:
-    return len(term) <= _LONGEST_WORD and term.isprintable() and not any(map(str.isdigit, term))

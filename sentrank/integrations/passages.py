@@ -4,9 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sentrank
+from sentrank.engine.outputs.summaries import PassageTable
 from sentrank.errors import InputError, excerpt, warn
+from sentrank.run.job import whole_table
+from sentrank.run.summaries import summary_table
+from sentrank.settings import DEFAULT_METHOD, Settings
 
-_DECIDED = ("text_column", "id_column", "keep", "details", "parts", "resume")
+_DECIDED = ("text_column", "id_column", "keep", "details", "per", "parts", "resume")
 _FROM_METADATA = ("title_column", "group_by")
 
 
@@ -24,12 +28,12 @@ def extracts(
     query: str | None,
     keywords: Mapping[str, Any],
 ) -> dict[int, str]:
-    """The chosen sentences of each passage that has any, by its place.
+    """What is kept of each passage that has anything, by its place. Together they fit the budget.
 
     The passages are one group. `title_column` and `group_by` name keys of their metadata.
     """
     columns: dict[str, list[Any]] = {"text": list(texts), "group": [0] * len(texts)}
-    options: dict[str, Any] = {**keywords, "group_by": "group", "details": True}
+    options: dict[str, Any] = {"layout": True, **keywords, "group_by": "group"}
     for name in _FROM_METADATA:
         if (key := keywords.get(name)) is not None:
             if texts and not any(key in each for each in metadata):
@@ -38,8 +42,9 @@ def extracts(
             columns[column], options[name] = [each.get(key) for each in metadata], column
     if query:
         options["query"] = query
-    chosen: dict[int, list[str]] = {}
-    for selected in sentrank.summarize(columns, **options)["selected"].to_pylist() if texts else ():
-        for sentence in selected:
-            chosen.setdefault(sentence["id"], []).append(sentence["text"])
-    return {place: " ".join(chosen[place]) for place in sorted(chosen)}
+    if not texts:
+        return {}
+    method = options.get("method", DEFAULT_METHOD)
+    table, settings = summary_table(method, options, Settings.of(options))
+    rows = whole_table(columns, settings, PassageTable(**vars(table)), options.get("client"))
+    return dict(sorted(zip(rows["id"].to_pylist(), rows["summary"].to_pylist(), strict=True)))

@@ -24,7 +24,8 @@ from sentrank.engine.outputs.phrases import first_spans, spans_at
 from sentrank.engine.phrases import candidates
 from sentrank.engine.phrases.methods import key_phrases, parse_phrase_call
 from sentrank.engine.reductions import any_within
-from sentrank.engine.select.selection import input_places, select
+from sentrank.engine.select.selection import select
+from sentrank.engine.select.trimming import input_places
 from sentrank.jit.compiler import Bools, Ints
 from sentrank.kernels.phrases.choice import occurrences
 from sentrank.report.shapes import Shape, shapes_of

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from sentrank.engine.method import Call
-from sentrank.engine.outputs.tables import SummaryTable
+from sentrank.engine.outputs.summaries import SummaryTable
 from sentrank.errors import InputError, warn
 from sentrank.io.documents.pdf.lines import Text
 from sentrank.io.documents.pdf.marking import highlighted
@@ -43,7 +43,7 @@ def marked_pdf(
         document, sources = read_with_sources(content, source.name)
     except InputError as error:
         raise InputError(f"{source.name}: {error}") from None
-    table = SummaryTable(call, budget, details=True, tidy=False)
+    table = SummaryTable(call, budget, details=True)
     summary = whole_table([{"id": source.name, **document.row()}], settings, table)
     chosen = [each for row in summary["selected"].to_pylist() for each in row]
     if not chosen:

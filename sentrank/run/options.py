@@ -7,6 +7,7 @@ from sentrank.errors import InputError, excerpt
 from sentrank.options import About, Values
 from sentrank.settings import (
     DEFAULT_METHOD,
+    DetailOptions,
     InputOptions,
     PhraseOptions,
     RankOptions,
@@ -49,11 +50,11 @@ class FolderOptions(ShardOptions, total=False):
     ]
 
 
-class RankShardOptions(RankOptions, ShardOptions):
+class RankShardOptions(DetailOptions, RankOptions, ShardOptions):
     pass
 
 
-class RankFolderOptions(RankOptions, FolderOptions):
+class RankFolderOptions(DetailOptions, RankOptions, FolderOptions):
     pass
 
 

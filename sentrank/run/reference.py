@@ -3,7 +3,7 @@
 from typing import Any
 
 from sentrank.engine.context import Context
-from sentrank.engine.models.files import fitted_models
+from sentrank.engine.models.document import DOCUMENT
 from sentrank.engine.text.frequencies import Frequencies
 from sentrank.io.files.sources import Source
 from sentrank.io.reference_files import (
@@ -36,5 +36,5 @@ def context_for(settings: Settings) -> Context:
     if settings.idf is not None:
         vars(context).update(census_in(source_at(settings.idf), context))
     if settings.weights is not None:
-        context.models = fitted_models(read_weights(settings.weights))
+        context.models = {DOCUMENT.name: DOCUMENT.load(read_weights(settings.weights))}
     return context

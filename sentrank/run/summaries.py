@@ -7,8 +7,9 @@ import numpy as np
 
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call, Method, parse_one_call
-from sentrank.engine.outputs.tables import SummaryTable
+from sentrank.engine.outputs.summaries import SummaryTable
 from sentrank.engine.refusals import refuse
+from sentrank.engine.select.summary_text import Style
 from sentrank.errors import InputError, excerpt
 from sentrank.jit.compiler import Floats
 from sentrank.settings import (
@@ -36,8 +37,10 @@ def summary_table(
         borrowed = [column] * {column, ALL_COLUMNS}.isdisjoint(kept)
         call = Call("scores", Method(scores, alone=True, borrows=borrowed), (("name", column),))
         settings = settings.replace(keep=[*dict.fromkeys([*kept, column])])
-    details, tidy = (value_of(SummaryOptions, name, values) for name in ("details", "tidy"))
-    return SummaryTable(call, Budget.of(values), details, tidy), settings
+    details, tidy, layout, per = (
+        value_of(SummaryOptions, name, values) for name in ("details", "tidy", "layout", "per")
+    )
+    return SummaryTable(call, Budget.of(values), details, Style(tidy, layout), per), settings
 
 
 def scores(batch: Batch, name: str) -> Floats:

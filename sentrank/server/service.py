@@ -11,9 +11,10 @@ import pyarrow as pa
 
 import sentrank
 from sentrank.engine.context import Context
-from sentrank.engine.method import Call, find_method, method_names, parse_calls
+from sentrank.engine.method import Call, find_method, method_names
 from sentrank.engine.outputs.phrases import PhraseTable
-from sentrank.engine.outputs.tables import OutputTable, SentenceTable
+from sentrank.engine.outputs.sentences import SentenceTable
+from sentrank.engine.outputs.tables import OutputTable
 from sentrank.engine.phrases.methods import METHODS as PHRASE_METHODS
 from sentrank.errors import InputError, collecting, counted
 from sentrank.evaluation.plan import Plan
@@ -123,9 +124,7 @@ class Service:
         return pa.Table.from_batches(list(rows), schema)
 
     def _rank(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
-        return self._rows(
-            documents, settings, SentenceTable(parse_calls(values["methods"])), values
-        )
+        return self._rows(documents, settings, SentenceTable.of(values["methods"], values), values)
 
     def _summarize(self, documents: Any, settings: Settings, values: dict[str, Any]) -> Stream:
         table, settings = summary_table(values["methods"], values, settings)

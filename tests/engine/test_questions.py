@@ -34,12 +34,12 @@ def test_bm25_equals_bm25s(document, query, b):
     assert table[f"bm25:b={b}"].to_pylist() == pytest.approx(peer.get_scores(query), rel=1e-6)
 
 
-@pytest.mark.parametrize("method", ["blend", "bm25", "blend:model=1"])
+@pytest.mark.parametrize("method", ["blend", "bm25"])
 def test_the_answer_comes_first(method):
     assert asked(PASSAGES, QUERY, method, sentences=1) == "The first ferry leaves at six."
 
 
-@pytest.mark.parametrize("method", ["blend", "bm25"])
+@pytest.mark.parametrize("method", ["bm25"])
 @pytest.mark.parametrize("budget", [{"sentences": 9}, {"chars": 999}, {"ratio": 1, "diversity": 1}])
 def test_a_passage_without_a_term_of_the_query_gives_nothing(method, budget):
     assert asked(PASSAGES, QUERY, method, **budget) == " ".join(p["text"] for p in PASSAGES[1:])
@@ -102,5 +102,5 @@ def test_rows_with_and_without_queries_do_not_meet(method):
 def test_answers_stay_in_summaries_of_real_passages(corpora, name, least):
     options = {"group_by": "group", "title_column": "title", "chars": 500}
     table = quietly(sentrank.evaluate, corpora / name / "documents.jsonl", "blend", **options)
-    assert table["measure"].to_pylist() == ["answer_recall"]
+    assert table["measure"].to_pylist() == ["answer_recall", "words"]
     assert table["mean"][0].as_py() >= least

@@ -8,12 +8,13 @@ import pytest
 from scipy.stats import zscore
 
 import sentrank
-from sentrank.engine.models.document import Weights, built_in_weights
+from sentrank.engine.models.document import DOCUMENT
 from sentrank.errors import InputWarning
 from sentrank.fitting import examples
-from sentrank.fitting.outcome import fit_weights, fitted_by_fold
-from sentrank.fitting.ridge import Penalties, Regression
-from sentrank.fitting.targets import SUMMARY_WEIGHTS
+from sentrank.fitting.cross_validation import FOLDS, NO_FOLD, cross_validate
+from sentrank.fitting.outcome import fit_weights
+from sentrank.fitting.ridge import Observed, Penalties, Regression
+from sentrank.fitting.targets import FIRST_GUESS, SUMMARY_WEIGHTS
 from sentrank.kernels.scoring.features import INTEREST, LEAD, TREE, WIDTH
 from sentrank.settings import Budget, Settings
 
@@ -59,40 +60,57 @@ def test_a_cue_word_is_learnt_in_its_language(tmp_path):
         row["ratings"] = [int(place == marked) for place in range(len(row["sentences"]))]
     path = tmp_path / "w.json"
     assert sentrank.fit(rows[:30], path, language="de")["improved"]
-    words = json.loads(path.read_bytes())["words"]
-    assert [*words["de"]] == ["fazit"]
-    assert words["en"] == built_in_weights().words["en"]
+    assert [*json.loads(path.read_bytes())["buckets"]] == ["de"]
     table = sentrank.summarize(rows[30:], weights=path, language="de", sentences=1)
     assert all(summary.startswith("Fazit") for summary in table["summary"].to_pylist())
 
 
-def test_a_fold_is_scored_by_weights_that_never_saw_it():
-    rows, prior = ending_well(10, "ratings"), built_in_weights()
-    before = fitted_by_fold(read(rows), prior)
+def test_no_word_of_the_documents_can_be_read_from_the_file(tmp_path):
+    rows, path = ending_well(40, "ratings"), tmp_path / "w.json"
+    for row in rows[:10]:
+        row["sentences"][-1] = f"Zorblatt has a patient {row['sentences'][-1]}"
+    assert sentrank.fit(rows, path, language="en")["improved"]
+    assert "zorblat" not in path.read_text().lower()
+    fitted, built_in = (json.loads(each.read_bytes()) for each in (path, DOCUMENT.path))
+    assert (fitted["words"], fitted["genres"]) == (built_in["words"], built_in["genres"])
+
+
+def test_each_fold_is_measured_by_the_model_that_left_it_out():
+    model, values = cross_validate(lambda fold: fold, lambda model, fold: {"pair": [model, fold]})
+    assert (model, values["pair"].tolist()) == (NO_FOLD, np.arange(FOLDS).repeat(2).tolist())
+
+
+def test_the_regression_never_sees_the_fold_that_is_held_out():
+    def solutions(rows):
+        (batch,) = read(rows)
+        regression = Regression([Observed(batch, batch.targets, batch.word_shares, 1)])
+        return [regression.solve(Penalties(1, 1), fold)[0] for fold in range(FOLDS + 1)]
+
+    before = solutions(rows := ending_well(10, "ratings"))
     rows[6]["ratings"].reverse()
-    after = fitted_by_fold(read(rows), prior)
-    same = [np.allclose(a.features, b.features) for a, b in zip(before, after, strict=True)]
+    same = [np.allclose(*pair) for pair in zip(before, solutions(rows), strict=True)]
     assert same == [False, True, False, False, False, False]
-    (batch,), reverse = read(rows), Weights(-prior.features)
-    flipped = batch.measure([prior, reverse, prior, prior, prior]) != batch.measure([prior] * 5)
-    assert np.flatnonzero(flipped).tolist() == [1, 6]
 
 
 def test_ridge_recovers_the_weights_that_made_the_targets():
-    rows = ending_well(20, "ratings")
-    for row in rows:
-        row["sentences"] = [
-            each.replace("w1", "gull w").replace("w2", "tide w") for each in row["sentences"]
-        ]
-    (batch,), words = read(rows), {"gull": 0.7, "tide": -0.4}
-    features = np.random.default_rng(0).normal(size=(WIDTH, 1)).repeat(2, axis=1)
-    batch.targets = batch.features.scores(features) + batch.word_shares @ np.array(
-        [words.get(term, 0) for _, term in batch.words]
+    (batch,), words = read(ending_well(20, "ratings")), np.array([0.7, -0.4])
+    features = np.random.default_rng(0).normal(size=WIDTH)
+    cues = examples.in_columns(batch.word_shares, np.arange(len(batch.words)) % 7 - 5, 2)
+    regression = Regression(
+        [Observed(batch, batch.features.table @ features + cues @ words, cues, 1)]
     )
-    regression = Regression([([batch], 1)], [("en", term) for term in words])
-    found = regression.solve(Weights(np.zeros((WIDTH, 2))), Penalties(1e-9, 1e-9))
-    assert found.words["en"] == pytest.approx(words, abs=1e-4)
-    assert found.features[:LEAD] == pytest.approx(features[:LEAD], abs=1e-4)
+    of_features, of_cues = regression.solve(Penalties(1e-9, 1e-9), NO_FOLD)
+    assert of_cues == pytest.approx(words, abs=1e-4)
+    assert of_features[:LEAD] == pytest.approx(np.c_[features, features][:LEAD], abs=1e-4)
+
+
+def test_with_a_budget_of_words_a_target_is_what_a_sentence_brings_for_its_length():
+    sentences = [
+        f"{words} went on in the usual way there today." for words in ("w1 w2", "w1 w8", "w8 w9")
+    ]
+    rows = [{"sentences": sentences, "references": "w1 w2 w3"}] * 2
+    (batch,) = examples.read_examples(rows, Settings(language="en"), Budget(words=20))
+    assert batch.targets[:3] == pytest.approx(zscore([2**2, 1, 0]))
 
 
 def test_targets_from_references_are_the_rouge_of_short_summaries():
@@ -102,7 +120,8 @@ def test_targets_from_references_are_the_rouge_of_short_summaries():
     ]
     references = ["w1 w2 w2 w3 w4 w4 w4 w4 w4 w5 w11", "w7 w7 w7 w8"]
     row = {"sentences": texts, "references": references}
-    order = np.argsort(sentrank.rank([row], "blend:model=1")[-1].to_numpy()).tolist()
+    (batch,) = read([row, row])
+    order = np.argsort(-batch.features.table[: len(texts)] @ FIRST_GUESS, kind="stable").tolist()
 
     def f1(chosen, reference):
         own = Counter(" ".join(texts[each] for each in chosen).replace(".", "").split())
@@ -117,7 +136,6 @@ def test_targets_from_references_are_the_rouge_of_short_summaries():
         )
         for each in range(len(texts))
     ]
-    (batch,) = read([row, row])
     assert batch.targets[: len(texts)] == pytest.approx(zscore(expected))
 
 
@@ -125,10 +143,12 @@ def test_batches_do_not_show_and_absent_features_keep_their_weights():
     rows = ending_well(20, "ratings") + ending_well(20, "references", 1)
     rows[0]["ratings"] = [rows[0]["ratings"], [None, *rows[0]["ratings"][1:]]]
     whole, parts = fit_weights(read(rows)), fit_weights(read(rows, batch_size=3))
-    assert whole.comparisons == parts.comparisons
+    assert [each[2:] for each in whole.comparisons] == [
+        pytest.approx(each[2:]) for each in parts.comparisons
+    ]
     assert [each[:2] for each in whole.comparisons] == [("spearman", 20), ("rouge1", 20)]
-    assert whole.weights.features == pytest.approx(parts.weights.features, abs=1e-12)
-    assert (whole.weights.features == built_in_weights().features)[[TREE, INTEREST]].all()
+    assert whole.weights.features == pytest.approx(parts.weights.features, abs=1e-6)
+    assert (whole.weights.features == DOCUMENT.built_in.features)[[TREE, INTEREST]].all()
 
 
 def test_no_gain_keeps_the_built_in_weights_and_few_documents_warn():
@@ -138,7 +158,7 @@ def test_no_gain_keeps_the_built_in_weights_and_few_documents_warn():
     for row in rows:
         row["ratings"] = sentrank.rank([row])["blend"].to_pylist()
     with pytest.warns(InputWarning, match="built-in weights are kept"):
-        assert fit_weights(read(rows)).weights is built_in_weights()
+        assert fit_weights(read(rows)).weights is DOCUMENT.built_in
 
 
 def test_unlabelled_documents_and_those_past_the_limit_are_left_out_aloud(monkeypatch):

@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sentrank
-from sentrank.engine.method import method_names, parse_call
-from sentrank.engine.models.document import Weights, built_in_weights, weights_json
-from sentrank.engine.models.document_features import features
+from sentrank.engine.method import method_names
+from sentrank.engine.models.document import DOCUMENT, content_of
+from sentrank.engine.models.document_features import features, weighted_sums
+from sentrank.engine.models.weights import Weights
 from sentrank.engine.text.lexicon import shared_lexicon
 from sentrank.errors import collecting
 from sentrank.kernels.scoring.features import LENGTH, ROWS, WIDTH
@@ -50,7 +51,9 @@ def test_weights_of_words_that_earlier_calls_met_are_those_of_this_call(tmp_path
     found = []
     for weight in (1.0, -2.0):
         path = tmp_path / f"{weight}.json"
-        path.write_text(weights_json(Weights(features, {"en": {term: weight}}), {}), "utf-8")
+        path.write_text(
+            DOCUMENT.text(content_of(Weights(features, {"en": {term: weight}})), {}), "utf-8"
+        )
         shared_lexicon.cache_clear()
         fresh = sentrank.rank(rows, weights=path)["blend"]
         shared_lexicon.cache_clear()
@@ -75,9 +78,11 @@ def test_blend_scores_a_long_document_by_the_same_features():
     """Past a few thousand sentences, the rows are made again for each sweep and not stored."""
     text = " ".join(row["text"] for row in documents(1200))
     with open_run([text], Settings()) as run:
-        ((table, scores),) = run.map(lambda b: (features(b), b.scores(parse_call("blend:model=1"))))
+        ((table, scores),) = run.map(
+            lambda b: (features(b), weighted_sums(b, Weights(np.arange(WIDTH).repeat(2) / 9)))
+        )
     assert len(scores) > ROWS
-    assert scores == pytest.approx(table.scores(built_in_weights(1).features))
+    assert scores == pytest.approx(table.table @ np.arange(WIDTH) / 9)
     lengths = np.sqrt([len(each) for each in sentrank.rank(text, "lead")["text"].to_pylist()])
     deviations, variance = lengths - lengths.mean(), lengths.var() + (lengths.mean() / 20) ** 2
     assert table.table[:, LENGTH] == pytest.approx(

@@ -16,7 +16,8 @@ import sentrank
 from sentrank import InputError, kernels
 from sentrank.engine import batch
 from sentrank.engine.method import method_names
-from sentrank.engine.models.document import Weights, built_in_weights, weights_json
+from sentrank.engine.models.document import DOCUMENT, content_of
+from sentrank.engine.models.weights import Weights
 from sentrank.settings import Settings
 from tests.support import command, documents, save, save_tokenizer, serving, wait_until
 
@@ -96,7 +97,7 @@ def test_blend_takes_the_weights_given_at_start_up(tmp_path):
     from sentrank.server.service import Question, Service
 
     (path := tmp_path / "weights.json").write_text(
-        weights_json(Weights(-built_in_weights().features), {})
+        DOCUMENT.text(content_of(Weights(-DOCUMENT.built_in.features)), {})
     )
     expected = sentrank.rank(ROWS, weights=path)
     service = Service(Settings(weights=str(path)), Limits(LIMIT, LIMIT, 1))

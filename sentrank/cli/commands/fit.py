@@ -20,7 +20,6 @@ def fit(**flags: Any) -> None:
     ROUGE-1 of summaries within the budget.
     """
     from sentrank.cli.messages import reporting
-    from sentrank.engine.models.document import weights_json
     from sentrank.errors import counted
     from sentrank.fitting.examples import read_examples
     from sentrank.fitting.outcome import fit_weights
@@ -30,7 +29,7 @@ def fit(**flags: Any) -> None:
     budget = Budget.of(flags)
     with output_file(flags["output"], "JSON") as file, reporting() as progress:
         outcome = fit_weights(read_examples(documents, settings, budget, flags["target"], progress))
-        file.write(weights_json(outcome.weights, outcome.record).encode())
+        file.write(outcome.file)
     for each in outcome.comparisons:
         click.echo(
             f"{each.measure} on {counted(each.documents, 'document')}, cross-validated: "

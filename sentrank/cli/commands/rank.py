@@ -20,13 +20,12 @@ def rank(**flags: Any) -> None:
     """
     from sentrank.cli.delivery import deliver
     from sentrank.cli.show_rows import show_sentences
-    from sentrank.engine.method import parse_calls
-    from sentrank.engine.outputs.tables import SentenceTable
+    from sentrank.engine.outputs.sentences import SentenceTable
 
-    calls = parse_calls(flags["methods"])
+    table = SentenceTable.of(flags["methods"], flags)
     deliver(
-        SentenceTable(calls),
+        table,
         options.settings_of(flags),
-        partial(show_sentences, [call.label for call in calls]),
+        partial(show_sentences, [call.label for call in table.calls]),
         flags,
     )

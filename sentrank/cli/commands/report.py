@@ -15,7 +15,7 @@ from sentrank.settings import DEFAULT_METHOD, Budget, SummaryOptions
     help="Between commas. See `sentrank methods`.  [default: several that suit the input]",
 )
 @options.flag("--limit", default=50, type=click.IntRange(1), help="The most documents or groups.")
-@options.declared(SummaryOptions, but=["keep", "details", "scores", "tidy"])
+@options.declared(SummaryOptions, but=["keep", "details", "scores", "tidy", "layout", "per"])
 @options.flag("--top", default=10, type=click.IntRange(0, 1000), help="Key phrases to mark.")
 def report(**flags: Any) -> None:
     """Write one HTML page that shows scores, summaries, highlights and coherence arcs.

@@ -20,8 +20,12 @@ def summarize(**flags: Any) -> None:
     """
     from sentrank.cli.delivery import deliver, is_shown
     from sentrank.cli.show_rows import show_summaries
+    from sentrank.io.files.sources import split_ending
+    from sentrank.io.formats import LAYOUTS
     from sentrank.run.summaries import summary_table
 
-    flags["tidy"] |= is_shown(flags)
+    is_markdown = LAYOUTS.get(split_ending(flags["output"] or "")[1]) == "markdown"
+    flags["tidy"] |= is_markdown or is_shown(flags)
+    flags["layout"] |= is_markdown
     table, settings = summary_table(flags["methods"], flags, options.settings_of(flags))
     deliver(table, settings, partial(show_summaries, table.details), flags)

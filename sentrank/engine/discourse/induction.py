@@ -1,11 +1,5 @@
-"""A sentence-level tree and graph for documents that come with none.
+"""A sentence-level tree and graph for documents that come with none."""
 
-Two linear models read a sentence's cues and its neighbours'. `salience` stands in for the level
-of a sentence in a true tree, and `centrality` for its PageRank in a true graph.
-"""
-
-import json
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,27 +8,17 @@ import pyarrow as pa
 from sentrank.buffers import list_array, offsets_of, owners, places
 from sentrank.engine.batch import Batch
 from sentrank.engine.discourse import structure
-from sentrank.engine.text.unicode import DATA, character_kinds
-from sentrank.jit.compiler import Bools, Floats, Ints
-from sentrank.kernels.discourse.induction import (
-    KEY_LETTERS,
-    Model,
-    edges_to_superiors,
-    nearest_superiors,
-    weigh_cues,
-)
+from sentrank.engine.models.induction import importance
+from sentrank.jit.compiler import Bools, Ints
+from sentrank.kernels.discourse.induction import edges_to_superiors, nearest_superiors
 from sentrank.kernels.discourse.trees import ROOT, Forest, order_nodes
 from sentrank.kernels.discourse.units import NONE, Edges
 from sentrank.schema import DOCUMENT_TYPES
 
-PARAMETERS = DATA / "induction.json"
-TARGETS = ("salience", "centrality")
-NEIGHBOURS = ("previous", "own", "next")
-
 
 def induced_trees(batch: Batch, rows: Bools) -> structure.Trees:
     """Top down: the most salient sentence of a span is its nucleus, and each side a satellite."""
-    offsets, salience = batch.sentences.offsets, batch.shared(_importance)["salience"]
+    offsets, salience = batch.sentences.offsets, batch.shared(importance)["salience"]
     before, after = nearest_superiors(offsets, salience)
     hangs_back = (after == NONE) | ((before != NONE) & (salience[before] < salience[after]))
     documents = owners(offsets)
@@ -56,7 +40,7 @@ def induced_trees(batch: Batch, rows: Bools) -> structure.Trees:
 
 def induced_edges(batch: Batch, rows: Bools) -> Edges:
     """Give each sentence an edge to every more central one within `REACH`."""
-    centrality = batch.shared(_importance)["centrality"]
+    centrality = batch.shared(importance)["centrality"]
     sources, targets = edges_to_superiors(batch.sentences.offsets, centrality, rows)
     return Edges(sources, targets, np.ones(len(sources), bool), np.ones(len(sources)))
 
@@ -100,39 +84,3 @@ def structure_columns(batch: Batch) -> dict[str, pa.Array]:
         lists = list_array(groups, pa.StructArray.from_arrays(arrays, fields=fields))
         columns[name] = pa.concat_arrays([batch.column(name), lists]).take(choice)
     return columns
-
-
-def build_model(openers: dict[str, str], weights: Floats) -> Model:
-    """`openers` has the words of each class; `weights` a row a cue and a column a function."""
-    pairs = [
-        (int.from_bytes(word[:KEY_LETTERS].encode()), number)
-        for number, words in enumerate(openers.values())
-        for word in words.split()
-    ]
-    keys, classes = np.array(pairs, np.int64).T.copy()
-    return Model(keys, classes, weights.ravel(), weights.shape[1])
-
-
-def apply_model(batch: Batch, model: Model) -> Floats:
-    """A row a sentence, and a column a function."""
-    english = (np.array(batch.languages.codes) == "en")[batch.languages.indices]
-    text, kinds = batch.text.data, character_kinds()
-    values = weigh_cues(text, kinds, batch.sentences, batch.words, english, model)
-    return values.reshape(-1, model.functions)
-
-
-@cache
-def shipped_model() -> Model:
-    parameters = json.loads(PARAMETERS.read_text())
-    return build_model(parameters["openers"], np.array(list(parameters["weights"].values())))
-
-
-def _importance(batch: Batch) -> dict[str, Floats]:
-    values = apply_model(batch, shipped_model()).reshape(-1, len(TARGETS), len(NEIGHBOURS))
-    joined = np.diff(owners(batch.sentences.offsets)) == 0
-    importance = {}
-    for target, (previous, own, following) in zip(TARGETS, values.transpose(1, 2, 0), strict=True):
-        importance[target] = own.copy()
-        importance[target][1:] += previous[:-1] * joined
-        importance[target][:-1] += following[1:] * joined
-    return importance

@@ -9,7 +9,7 @@ from sentrank.engine.batch import Batch, without_stop_words
 from sentrank.engine.reductions import any_within
 from sentrank.engine.text.languages import Languages
 from sentrank.engine.text.string_table import StringTable
-from sentrank.jit.compiler import Bools
+from sentrank.jit.compiler import Bools, Floats
 from sentrank.kernels.arrays import Strings, Words
 from sentrank.kernels.scoring.queries import Matches, Queries, match_queries, narrowed, pieces_of
 
@@ -69,6 +69,13 @@ def title_matches(batch: Batch) -> Matches:
     """For each of the `members`."""
     queries, _, titles, _ = batch.shared(wording)
     return match_queries(batch.member_offsets, titles, queries, K1, B)
+
+
+def title_shares(batch: Batch) -> Floats:
+    """For each sentence, how well it matches the title of its document, from 0 to 1."""
+    members = np.arange(batch.members.size)
+    titles = Queries(batch.shared(wording).titles, members, members)
+    return match_queries(batch.members.sentences.offsets, batch.terms, titles, 0.0, 0.0).shares
 
 
 def matching_members(batch: Batch) -> Bools:

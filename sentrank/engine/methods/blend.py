@@ -1,73 +1,72 @@
-"""The default method (ours), with a model each for a document, for a group and for a query."""
+"""The default method (ours), with a model each for a document, for a group and for a query.
 
-from typing import Annotated, Any
+A row whose query meets any of its terms gets the model for questions. Any other group of several
+documents gets the one for coverage, and a single document the weighted sum.
+"""
 
 import numpy as np
 
+from sentrank.buffers import lengths_of, owners
 from sentrank.engine.batch import Batch
+from sentrank.engine.interests import queries
 from sentrank.engine.interests.keywords import SETTINGS
-from sentrank.engine.method import method, ranking
-from sentrank.engine.models.document import TOLERANCE, Weights, built_in_weights
-from sentrank.engine.models.document_features import COLUMNS, interest_sums, weighted_sums
-from sentrank.engine.select.admission import readable_choice
-from sentrank.engine.select.budgets import Choice
+from sentrank.engine.method import method
+from sentrank.engine.models import question
+from sentrank.engine.models.document import DOCUMENT, TOLERANCE, document_scores
+from sentrank.engine.models.document_features import COLUMNS, interest_sums
+from sentrank.engine.models.group import concepts_of
+from sentrank.engine.reductions import share_of_best
+from sentrank.engine.select.preference import WANTED, Coverage, Preference
+from sentrank.engine.select.rules import rules_of
+from sentrank.engine.select.turns import all_candidates, choose, scores_in_turn
 from sentrank.jit.compiler import Floats
-from sentrank.kernels.scoring.selection import Candidates
-from sentrank.options import About
+from sentrank.kernels.scoring.ranking import rank_scores
 
-Model = Annotated[int, About("1 is the model of version 0.1, also for groups and queries.", 1, 2)]
-
-
-def _mixture(batch: Batch, model: int) -> Any:
-    """The module that mixes in the other models, or None if the weighted sum does it all."""
-    if batch.members is batch and not (batch.settings.query or batch.has("query", "title")):
-        return None
-    if _is_fitted(batch) and (batch.members is not batch or batch.has("title")):
-        message = "got the fitted weights, which take no notice of groups or titles"
-        batch.note(message, np.arange(batch.size))
-    if model == 1 or _is_fitted(batch):
-        return None
-    from sentrank.engine.models import mixture as blend_mixture
-
-    return blend_mixture
+# No corpus of ours can teach these. Each weighs a share from 0 to 1.
+TITLE = 1.0  # The terms of its document's title that a sentence has.
+TITLE_IN_GROUP = 0.5
+HIGHLIGHTS = 4.0
 
 
-def _is_fitted(batch: Batch) -> bool:
-    return "blend" in batch.context.models or batch.settings.weights is not None
-
-
-def _weights(batch: Batch, model: int) -> Weights:
-    fitted = batch.context.models.get("blend")
-    return built_in_weights(model) if fitted is None else fitted
-
-
-def _select(batch: Batch, candidates: Candidates, model: int) -> Choice | None:
-    if mixture := _mixture(batch, model):
-        choice: Choice = mixture.choice(batch, candidates)
-        return choice
-    if min(model, _weights(batch, model).version) == 1:
-        return None
-    scores, ranks = batch.shared(ranking, blend, (("model", model),))
-    return Choice(readable_choice(batch, candidates, ranks), ranks, scores)
-
-
-def _barred(batch: Batch, model: int) -> Any:
-    return (mixture := _mixture(batch, model)) and batch.shared(mixture.barred)
+def preference_of(batch: Batch) -> Preference:
+    offsets, interest = batch.sentences.offsets, interest_sums(batch)
+    highlighted = share_of_best(offsets, interest) if len(interest) else 0.0
+    titled = queries.title_shares(batch) if batch.has("title") else 0.0
+    wanted, answering, coverage = np.empty(0, np.bool_), None, None
+    if len(interest):
+        wanted = np.asarray(highlighted) >= WANTED
+    scores = document_scores(batch, DOCUMENT.of(batch), interest)
+    if batch.has("title"):
+        scores += TITLE * titled
+    if queries.has_queries(batch):
+        answers, answering, is_likely = question.answers(batch)
+        is_asked = answering.rows[owners(offsets)]
+        scores = np.where(is_asked, answers + HIGHLIGHTS * highlighted, scores)
+        wanted = (is_asked & is_likely) | (highlighted >= WANTED)
+    if batch.members is not batch:
+        covers = lengths_of(batch.member_offsets) > 1
+        if (covers := covers if answering is None else covers & ~answering.rows).any():
+            boosts = 1 + HIGHLIGHTS * highlighted + TITLE_IN_GROUP * titled
+            coverage = Coverage(covers, concepts_of(batch, boosts))
+    ranks = rank_scores(offsets, scores, TOLERANCE)
+    return Preference(scores, ranks, True, wanted, None, coverage, answering)
 
 
 @method(
     reads=COLUMNS,
     uses=[*SETTINGS, "structures", "weights", "title_column"],
     tolerance=TOLERANCE,
-    select=_select,
-    barred=_barred,
+    prefers=lambda batch: batch.shared(preference_of),
 )
-def blend(batch: Batch, *, model: Model = 2) -> Floats:
+def blend(batch: Batch) -> Floats:
     """A learned mix of position, length, frequency, centrality and cue words. In a group it covers
     what the documents share, and with a query it looks for the answer. Trees, titles and
     highlights count.
     """
-    if mixture := _mixture(batch, model):
-        scores: Floats = mixture.scores(batch)
-        return scores
-    return weighted_sums(batch, _weights(batch, model), interest_sums(batch))
+    preference, offsets = batch.shared(preference_of), batch.sentences.offsets
+    if preference.coverage is None:
+        return preference.scores
+    rules = rules_of(batch, preference, offsets)
+    turns = choose(batch, preference, rules, 0.0, all_candidates(batch)).turns
+    is_covered = preference.coverage.rows[owners(offsets)]
+    return np.where(is_covered, scores_in_turn(offsets, turns), preference.scores)

@@ -1,9 +1,10 @@
 """Gholipour Ghalandari, "Revisiting the Centroid-based Method" (2017)."""
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.select.turns import Greedy, greedy_method
+from sentrank.engine.select.greedy import greedy_method
+from sentrank.engine.select.preference import Greedy
 from sentrank.engine.weighting.similarity import posted_vectors, postings, term_matrix
-from sentrank.kernels.scoring.greedy import centroid_turns
+from sentrank.kernels.selection.greedy import centroid_turns
 
 
 @greedy_method()

@@ -3,9 +3,10 @@
 from typing import Annotated
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.select.turns import Greedy, greedy_method
+from sentrank.engine.select.greedy import greedy_method
+from sentrank.engine.select.preference import Greedy
 from sentrank.engine.weighting.similarity import posted_counts, postings, term_matrix
-from sentrank.kernels.scoring.greedy import kl_turns
+from sentrank.kernels.selection.greedy import kl_turns
 from sentrank.options import About
 
 Smoothing = Annotated[float, About("Added to each term's count in the summary.", 1e-9, 1000)]

@@ -6,11 +6,12 @@ import numpy as np
 
 from sentrank.buffers import offsets_of, owners
 from sentrank.engine.batch import Batch
-from sentrank.engine.select.turns import Greedy, greedy_method
+from sentrank.engine.select.greedy import greedy_method
+from sentrank.engine.select.preference import Greedy
 from sentrank.engine.text.rouge_tokens import Passages, Tokenizer
 from sentrank.jit.compiler import Bytes, Ints
 from sentrank.kernels.arrays import Words
-from sentrank.kernels.scoring.oracle import oracle_turns
+from sentrank.kernels.selection.oracle import oracle_turns
 from sentrank.options import About
 
 

@@ -1,9 +1,10 @@
 """Nenkova and Vanderwende, "The Impact of Frequency on Summarization" (2005)."""
 
 from sentrank.engine.batch import Batch
-from sentrank.engine.select.turns import Greedy, greedy_method
+from sentrank.engine.select.greedy import greedy_method
+from sentrank.engine.select.preference import Greedy
 from sentrank.engine.weighting.similarity import postings, term_matrix
-from sentrank.kernels.scoring.greedy import sumbasic_turns
+from sentrank.kernels.selection.greedy import sumbasic_turns
 
 
 @greedy_method()

@@ -8,8 +8,7 @@ import numpy as np
 from sentrank.buffers import owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.interests.keywords import has_highlights, interests
-from sentrank.engine.interests.queries import has_queries
-from sentrank.engine.models.document import Weights
+from sentrank.engine.models.weights import Weights
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.jit.compiler import Floats, Ints
 from sentrank.kernels.scoring.features import WIDTH, Text, WordWeights, blend_scores
@@ -25,37 +24,36 @@ class Features(NamedTuple):
     table: Floats  # A row a sentence, and a column a feature.
     longness: Floats  # For each document, from 0 to 1.
 
-    def scores(self, weights: Floats) -> Floats:
-        """`weights` has a row a feature, with a column for short and one for long documents."""
-        longness, total = self.longness[owners(self.offsets)], np.zeros(len(self.table))
-        for values, (short, long) in zip(self.table.T, weights, strict=True):
-            total += (short + longness * (long - short)) * values  # In the kernel's order.
-        return total
 
+def weighted_sums(
+    batch: Batch, weights: Weights, interest: Floats = _NONE, documents: Ints | None = None
+) -> Floats:
+    """The scores alone, for which no table is stored. Each document of a group is read alone.
 
-def weighted_sums(batch: Batch, weights: Weights, interest: Floats = _NONE) -> Floats:
-    """The scores alone, for which no table is stored. Each document of a group is read alone."""
+    With `documents`, which are numbers of `batch.members`, all others score 0.
+    """
     if len(interest) and batch.members is not batch:  # Else each would have its own best match.
         rows = owners(batch.sentences.offsets)
         best = np.ones(batch.size)
         np.maximum.at(best, rows, interest * (np.diff(batch.member_offsets) > 1)[rows])
         interest = interest / best[rows]
     text, words = batch.by_member(_text, interest), batch.by_member(_word_weights, weights)
-    return blend_scores(text, weights.features.ravel(), words, _NONE)[0]
+    documents = np.arange(batch.members.size) if documents is None else documents
+    return blend_scores(text, documents, weights.features.ravel(), words, _NONE)[0]
 
 
 def features(batch: Batch) -> Features:
     offsets = batch.sentences.offsets
-    table = np.empty((offsets[-1], WIDTH))
-    nothing = Weights(np.zeros(2 * WIDTH))
+    table, nothing = np.empty((offsets[-1], WIDTH)), Weights(np.zeros(2 * WIDTH))
     text, words = _text(batch, interest_sums(batch)), _word_weights(batch, nothing)
-    return Features(offsets, table, blend_scores(text, nothing.features, words, table.ravel())[1])
+    found = blend_scores(text, np.arange(batch.size), nothing.features, words, table.ravel())
+    return Features(offsets, table, found[1])
 
 
 def _word_weights(batch: Batch, weights: Weights) -> WordWeights:
     """The languages that have no weights share the last row, of zeros."""
     (codes, indices), size = batch.languages, batch.words.vocabulary_size
-    weighted = [code for code in codes if code in weights.words]
+    weighted = [code for code in codes if code in weights.words or code in weights.buckets]
     rows = [
         batch.scan.by_term(partial(weights.of_terms, code), (weights.key, code))
         for code in weighted
@@ -73,6 +71,7 @@ def _text(batch: Batch, interest: Floats) -> Text:
         batch.text.data,
         character_kinds(),
         batch.sentences,
+        batch.sentence_kinds,
         batch.words.offsets,
         batch.terms,
         batch.scan.by_term(count_letters, "letters"),
@@ -94,11 +93,10 @@ def _tree(batch: Batch) -> Floats:
     return reduce_scores(levels, placed_units(batch, trees.given), MAX)
 
 
-def interest_sums(batch: Batch, with_query: bool = True) -> Floats:
-    """For each sentence, the weight of a reader's keywords. It is empty if there are none."""
-    with_query = with_query and has_queries(batch)
-    if not (with_query or has_highlights(batch)):
+def interest_sums(batch: Batch) -> Floats:
+    """For each sentence, the weight of the terms of highlights. It is empty if there are none."""
+    if not has_highlights(batch):
         return _NONE
     # Some corpora call their reference summaries "highlights", and these must not leak in.
-    wanted = batch.shared(interests, False, with_query)
+    wanted = batch.shared(interests, False, False)
     return keyword_sums(batch.sentences.offsets, batch.words, wanted, 0.0)

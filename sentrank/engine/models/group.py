@@ -1,21 +1,18 @@
 """The model by which `blend` covers what the documents of a group share."""
 
-import json
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from sentrank.buffers import owners, places
 from sentrank.engine.batch import Batch
+from sentrank.engine.models.envelope import ModelKind
 from sentrank.engine.text.lexicon import shared_lexicon
-from sentrank.engine.text.unicode import DATA
 from sentrank.engine.weighting.similarity import matrix_of
 from sentrank.jit.compiler import Floats
 from sentrank.kernels.scoring.coverage import Concepts, concept_counts, list_concepts
 from sentrank.kernels.scoring.postings import TermMatrix
 
-BUILT_IN = DATA / "coverage.json"
 WHOLE_WORDS = 8  # A shorter sentence is less of one.
 
 
@@ -31,14 +28,12 @@ class Parameters(NamedTuple):
     opening: float  # How much more the gain of a document's first sentence counts.
 
 
-@cache
-def built_in_parameters() -> Parameters:
-    return Parameters(**json.loads(BUILT_IN.read_text())["parameters"])
+GROUP = ModelKind("group", 1, lambda content: Parameters(**content["parameters"]))
 
 
-def concepts_of(batch: Batch, boosts: Floats | float, model: Parameters) -> Concepts:
+def concepts_of(batch: Batch, boosts: Floats | float) -> Concepts:
     """`boosts` multiply both how much a sentence's concepts count, and its own gain."""
-    documents = batch.members.sentences.offsets
+    model, documents = GROUP.of(batch), batch.members.sentences.offsets
     matrix, words = batch.shared(_matrix), np.diff(batch.words.offsets)
     earliness = model.reach / (model.reach + places(documents))
     weights = (1 + model.lead * earliness) * boosts
@@ -51,7 +46,7 @@ def concepts_of(batch: Batch, boosts: Floats | float, model: Parameters) -> Conc
     values = np.where(is_stop_word, model.stop_words * chances, chances)
     appeals = np.minimum(words / WHOLE_WORDS, 1) * (1 + model.opening * earliness) * boosts
     appeals /= words.clip(1) ** model.length
-    return Concepts(matrix, batch.words.vocabulary_size, chances, values, appeals)
+    return Concepts(matrix, chances, values, appeals)
 
 
 def _matrix(batch: Batch) -> TermMatrix:

@@ -1,20 +1,17 @@
 """The fitted model of key phrases."""
 
-import json
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from sentrank.buffers import encode, places
 from sentrank.engine.batch import Batch
+from sentrank.engine.models.envelope import Content, ModelKind
 from sentrank.engine.phrases import candidates
-from sentrank.engine.text.unicode import DATA
 from sentrank.jit.compiler import Floats
 from sentrank.kernels.phrases.edges import Spellings, spelling_entries, spelling_table
 from sentrank.kernels.phrases.features import NAMES, Model, Text, phrase_odds
 
-BUILT_IN = DATA / "phrases.json"
 SETS = ("english", "other")  # Of weights. Only English has those for spellings too.
 NO_TABLE = np.empty(0)
 
@@ -25,7 +22,7 @@ class Weights(NamedTuple):
     edges: Floats
 
 
-def weights_of(record: dict) -> Weights:
+def weights_of(record: Content) -> Weights:
     features = [[record[name][feature] for feature in NAMES] for name in SETS]
     data, bounds = encode(record["edges"])
     table = spelling_table(data, bounds[:-1].astype(np.uint32), bounds[1:].astype(np.uint32))
@@ -33,9 +30,7 @@ def weights_of(record: dict) -> Weights:
     return Weights(np.array(features, np.float64).swapaxes(1, 2).flatten(), table, edges.ravel())
 
 
-@cache
-def built_in_weights() -> Weights:
-    return weights_of(json.loads(BUILT_IN.read_text()))
+PHRASE = ModelKind("phrase", 1, weights_of)
 
 
 def text_of(batch: Batch, spellings: Spellings) -> Text:

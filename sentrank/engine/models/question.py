@@ -1,32 +1,36 @@
 """The model by which `blend` finds the sentences that answer a query."""
 
-import json
-from functools import cache
-
 import numpy as np
 
 from sentrank.buffers import owners, places
 from sentrank.engine.batch import Batch
 from sentrank.engine.interests import queries
-from sentrank.engine.models import document as blend_weights
+from sentrank.engine.models.document import DOCUMENT
 from sentrank.engine.models.document_features import weighted_sums
-from sentrank.engine.reductions import best_of_group, share_of_best
-from sentrank.engine.text.unicode import DATA
+from sentrank.engine.models.envelope import ModelKind
+from sentrank.engine.reductions import any_within, best_of_group, share_of_best
+from sentrank.engine.select.preference import Answering
 from sentrank.jit.compiler import Bools, Floats, Ints
 from sentrank.kernels.scoring.queries import match_queries
 
-BUILT_IN = DATA / "questions.json"
+LIKELY = 0.03  # With this share of the best odds, a sentence is taken however it reads.
+QUESTION: ModelKind[dict[str, float]] = ModelKind("question", 1, lambda content: content["weights"])
 
 
-@cache
-def built_in_weights() -> dict[str, float]:
-    weights: dict[str, float] = json.loads(BUILT_IN.read_text())["weights"]
-    return weights
+def answers(batch: Batch) -> tuple[Floats, Answering, Bools]:
+    """The scores, what else a summary must know of them, and which sentences may be the answer."""
+    offsets, has_query = batch.sentences.offsets, batch.shared(queries.wording).has_query
+    asking = any_within(batch.member_offsets, matching(batch))
+    batch.note(queries.UNMATCHED, np.flatnonzero(has_query & ~asking))
+    scores = question_scores(batch)
+    shares = share_of_best(offsets, np.exp(scores))
+    chances = np.where(has_query[owners(offsets)], shares * asking[owners(offsets)], np.nan)
+    return scores, Answering(asking, chances), shares >= LIKELY
 
 
 def question_scores(batch: Batch) -> Floats:
     """About the log of the odds that a sentence holds the answer, against its row's others."""
-    weights, total = built_in_weights(), np.zeros(batch.sentences.offsets[-1])
+    weights, total = QUESTION.of(batch), np.zeros(batch.sentences.offsets[-1])
     for name, values in question_features(batch).items():
         total += weights[name] * values
     return total
@@ -64,7 +68,7 @@ def question_features(batch: Batch) -> dict[str, Floats]:
         "title_hits": (titles.hits / title_lengths)[member_of],
         "earliness": 1 / (1 + place),
         "length": 1 - 8 / (8 + np.diff(batch.words.offsets)),
-        "importance": weighted_sums(batch, blend_weights.built_in_weights(1)),
+        "importance": weighted_sums(batch, DOCUMENT.built_in),
     }
 
 

@@ -13,7 +13,7 @@ from sentrank.engine.method import Call
 from sentrank.engine.outputs.tables import Fields, carried, with_group
 from sentrank.engine.phrases import candidates
 from sentrank.engine.phrases.methods import key_phrases, parse_phrase_call
-from sentrank.engine.select.selection import input_places
+from sentrank.engine.select.trimming import input_places
 from sentrank.jit.compiler import Bools, Ints
 from sentrank.kernels.arrays import Sentences
 from sentrank.kernels.offsets import code_point_spans

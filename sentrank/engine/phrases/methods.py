@@ -25,7 +25,7 @@ Window = Annotated[int, About("Terms within so many words are linked.", 2, 20)]
 
 def blend(batch: Batch) -> Floats:
     """The chance that it is a key phrase, from its count, place, length, capitals and edges."""
-    odds = model.odds(batch, model.built_in_weights())
+    odds = model.odds(batch, model.PHRASE.of(batch))
     if batch.has("title"):
         odds += TITLE * _sums(batch, _in_title(batch)) / _sums(batch, 1.0).clip(1)
     return 1 / (1 + np.exp(-odds))

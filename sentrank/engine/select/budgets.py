@@ -1,131 +1,87 @@
-"""What sentences cost in words, characters or tokens, and keeping a summary within that."""
+"""What sentences cost in words, characters or tokens, and what a summary may spend."""
 
-import re
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 
-from sentrank.buffers import decoded, encode, gather, lengths_of, owners, taken
+from sentrank.buffers import decoded, gather, lengths_of, owners, places
 from sentrank.engine.batch import Batch
-from sentrank.engine.select.summary_text import summary_texts
-from sentrank.jit.compiler import Bools, Floats, Ints
-from sentrank.kernels.arrays import Sentences
-from sentrank.kernels.scoring.selection import Candidates
+from sentrank.engine.reductions import any_within, sums_within
+from sentrank.engine.select.preference import Choice
+from sentrank.jit.compiler import Floats, Ints
+from sentrank.kernels.arrays import Sentences, Strings
+from sentrank.kernels.offsets import code_point_spans
+from sentrank.kernels.selection.candidates import NEVER, Candidates
 from sentrank.settings import Budget
 
-NEVER = 2**63 - 1  # A cost that no budget allows.
-
 _COUNTING_ROUNDS = 4  # After so many, only the sentences that were counted are candidates.
-_LONGEST_UNIT = 64  # Characters that a word or a token is taken to have at most, when cutting.
-# Where a word ends, or a Chinese or Japanese character does.
-_WORD_END = re.compile(r"\S(?=\s|\Z)|[\u3001-\u30ff\u3400-\u9fff](?![\u3099\u309a])")
-_CHARACTER_END = re.compile(r"\S")
-
-
-class Choice(NamedTuple):
-    """For each sentence: whether it is chosen, and what the method makes of it."""
-
-    chosen: Bools
-    ranks: Ints
-    scores: Floats
-
 
 Chooser = Callable[[Candidates], Choice]
 
 
-def costs_of(batch: Batch, budget: Budget) -> tuple[Ints, Ints]:
-    """What each sentence costs, and what each document may spend."""
-    offsets = batch.sentences.offsets
-    if budget.words is not None:
-        return np.diff(batch.words.offsets).clip(1), np.full(batch.size, budget.words)
-    if budget.chars is not None:  # Each sentence pays for a joining space; the last needs none.
+def limits_of(batch: Batch, budget: Budget, offsets: Ints) -> Ints:
+    """The most that each summary may have, of the sentences that `offsets` group."""
+    if budget.ratio is None:
+        return np.full(len(offsets) - 1, vars(budget)[budget.unit])
+    whole = lengths_of(offsets) if budget.unit == "sentences" else _characters(batch, offsets)
+    # 0.29 · 100 is just under 29 in floating point.
+    return (whole * budget.ratio + 1e-9).astype(np.int64).clip(1)
+
+
+def costs_of(batch: Batch, budget: Budget, limits: Ints) -> tuple[Ints, Ints]:
+    """What each sentence costs, and what each summary may spend."""
+    if budget.unit == "words":
+        return lengths_of(batch.words.offsets).clip(1), limits
+    if budget.unit == "chars":  # Each sentence pays for a joining space; the last needs none.
         starts, ends = batch.code_points
-        return ends - starts + 1, np.full(batch.size, budget.chars + 1)
-    if budget.tokens is not None:  # A low guess, until a sentence is counted.
-        guesses = (np.diff(batch.words.offsets) * 3 // 4).clip(1)
-        return guesses, np.full(batch.size, budget.tokens)
-    ones = np.empty(0, np.int64)
-    if budget.ratio is not None:  # 0.29 · 100 is just under 29 in floating point.
-        return ones, (np.diff(offsets) * budget.ratio + 1e-9).astype(np.int64).clip(1)
-    return ones, np.full(batch.size, budget.sentences)
+        return ends - starts + 1, limits + 1
+    if budget.unit == "tokens":  # A low guess, until a sentence is counted.
+        return (lengths_of(batch.words.offsets) * 3 // 4).clip(1), limits
+    return np.empty(0, np.int64), limits
 
 
-def within_tokens(
-    batch: Batch,
-    budget: Budget,
-    candidates: Candidates,
-    choose: Chooser,
-    listed: Callable[[Choice], tuple[Ints, Ints]],
-    tidy: bool,
-) -> tuple[Choice, Ints]:
-    """A choice whose joined text fits, but for the documents given, which have one long sentence.
+def sizes_of(batch: Batch, budget: Budget, texts: Strings, documents: Ints) -> Ints:
+    """The sizes of texts that come from these documents, in the budget's unit."""
+    if budget.unit == "words":
+        return lengths_of(batch.words_of(texts, documents).offsets)
+    if budget.unit == "chars":
+        return _code_points(texts)
+    return np.array(budget.tokenizer(decoded(texts)), np.int64)
 
-    Only sentences that would be chosen are counted. Tokens can merge or split where sentences
-    meet, so in the end each summary is counted whole.
-    """
-    spans, costs = batch.sentences, candidates.costs.copy()
-    counted = np.zeros(len(costs), np.bool_)
+
+def counting_tokens(
+    budget: Budget, choose: Chooser, candidates: Candidates
+) -> tuple[Choice, Candidates]:
+    """A choice by true costs, and those costs. Only sentences that would be chosen are counted."""
+    spans, costs = candidates.sentences, candidates.costs.copy()
+    counted, candidates = np.zeros(len(costs), np.bool_), candidates._replace(costs=costs)
 
     def count(new: Ints) -> None:
-        texts = decoded(gather(batch.text.data, spans.starts[new], spans.ends[new]))
+        texts = decoded(gather(candidates.data, spans.starts[new], spans.ends[new]))
         costs[new], counted[new] = np.maximum(budget.tokenizer([f" {t}" for t in texts]), 1), True
 
-    for _ in range(_COUNTING_ROUNDS):
-        choice = choose(candidates._replace(costs=costs))
-        if not len(new := np.flatnonzero(choice.chosen & ~counted & (costs <= budget.tokens))):
-            break
-        count(new)
-    else:  # Where nothing has fitted so far, all that may is counted, so that none is cut in vain.
-        rows, may_fit = owners(spans.offsets), costs <= budget.tokens
-        count(np.flatnonzero(may_fit & ~np.isin(rows, rows[counted & may_fit])))
-        choice = choose(candidates._replace(costs=np.where(counted | ~may_fit, costs, NEVER - 1)))
-    unchecked, too_long = np.flatnonzero(lengths_of(spans.offsets)), []
-    while len(unchecked):
-        offsets, chosen = listed(choice)
-        summaries = taken(summary_texts(batch, spans, offsets, chosen, tidy)[0], unchecked)
-        shares = 1 - budget.tokens / np.maximum(budget.tokenizer(decoded(summaries)), 1)
-        is_single = lengths_of(offsets)[unchecked] == 1
-        too_long.append(unchecked[(shares > 0) & is_single])
-        unchecked, shares = (each[(shares > 0) & ~is_single] for each in (unchecked, shares))
-        for row, share in zip(unchecked.tolist(), shares.tolist(), strict=True):
-            own = chosen[offsets[row] : offsets[row + 1]]
-            choice.chosen[own[np.argsort(-choice.ranks[own])[: max(int(share * len(own)), 1)]]] = (
-                False
-            )
-    return choice, np.sort(np.concatenate([unchecked, *too_long]))
+    for rounds_left in range(_COUNTING_ROUNDS, -1, -1):
+        choice = choose(candidates)
+        is_new = (choice.turns > 0) & ~counted & (costs <= budget.tokens)
+        if not is_new.any():
+            return choice, candidates
+        if rounds_left:
+            count(np.flatnonzero(is_new))
+    rows = owners(spans.offsets)
+    is_unsettled = any_within(spans.offsets, is_new)[rows] & (costs <= budget.tokens)
+    # Where nothing has fitted so far, all that may is counted, so that none is cut in vain.
+    has_fitted = any_within(spans.offsets, is_unsettled & counted)[rows]
+    count(np.flatnonzero(is_unsettled & ~has_fitted))
+    known = np.where(is_unsettled & ~counted, NEVER - 1, costs)
+    return choose(candidates._replace(costs=known)), candidates
 
 
-def cut_to_fit(batch: Batch, budget: Budget, sentences: Ints, documents: Ints) -> Sentences:
-    """The batch's sentences, where each of these ends after its last word that is in the budget.
+def _characters(batch: Batch, offsets: Ints) -> Floats:
+    """Those of the sentences that `offsets` group, with the white space between them."""
+    (starts, ends), follows = batch.code_points, places(batch.members.sentences.offsets) > 0
+    return sums_within(offsets, ends - np.where(follows, np.roll(ends, 1), starts))
 
-    A first word that is too long is cut itself.
-    """
-    spans, limit = batch.sentences, budget.words or budget.chars or budget.tokens
-    texts = decoded(gather(batch.text.data, spans.starts[sentences], spans.ends[sentences]))
-    texts = [text[: _LONGEST_UNIT * limit] for text in texts]
 
-    def sizes_of(starts: list[str], rows: Sequence[int]) -> Sequence[int]:
-        if budget.words is not None:
-            return np.diff(batch.words_of(encode(starts), documents[rows]).offsets).tolist()
-        return budget.tokenizer(starts) if budget.tokens else list(map(len, starts))
-
-    lengths = np.zeros(len(texts), np.int64)
-    for pattern in (_WORD_END, _CHARACTER_END):
-        ends = {
-            row: [0, *(match.end() for match in pattern.finditer(texts[row]))]
-            for row in np.flatnonzero(lengths == 0).tolist()
-        }
-        fitting, unfit = dict.fromkeys(ends, 0), {row: len(own) for row, own in ends.items()}
-        while tries := {r: (fitting[r] + unfit[r]) // 2 for r in ends if unfit[r] - fitting[r] > 1}:
-            sizes = sizes_of([texts[row][: ends[row][at]] for row, at in tries.items()], [*tries])
-            for (row, at), size in zip(tries.items(), sizes, strict=True):
-                (fitting if size <= limit else unfit)[row] = at
-        lengths[list(ends)] = [ends[row][at] for row, at in fitting.items()]
-    batch.note(
-        "had no room for a single character, and got an empty summary", documents[lengths == 0]
-    )
-    kept = encode(text[:length] for text, length in zip(texts, lengths.tolist(), strict=True))
-    cut = spans.ends.copy()
-    cut[sentences] = spans.starts[sentences] + lengths_of(kept.offsets)
-    return spans._replace(ends=cut)
+def _code_points(texts: Strings) -> Ints:
+    each, bounds = np.arange(len(texts.offsets)), texts.offsets
+    return code_point_spans(texts, Sentences(each, bounds[:-1], bounds[1:], each[1:]))[1]

@@ -1,142 +1,146 @@
-"""From scores to the sentences of a summary."""
+"""From what a method prefers to the summaries of a batch."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from sentrank.buffers import lengths_of, owners
+from sentrank.engine.annotate.sections import sections
 from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call
-from sentrank.engine.reductions import least_of_group
-from sentrank.engine.refusals import refuse_long_documents
-from sentrank.engine.select.budgets import (
-    NEVER,
-    Choice,
-    Chooser,
-    costs_of,
-    cut_to_fit,
-    within_tokens,
-)
+from sentrank.engine.reductions import any_within, best_of_group, least_of_group, sums_within
+from sentrank.engine.refusals import refuse_items
+from sentrank.engine.select.budgets import Chooser, costs_of, counting_tokens, limits_of
+from sentrank.engine.select.preference import Choice, Preference
+from sentrank.engine.select.rules import rules_of
+from sentrank.engine.select.structure import barred_by_kind
+from sentrank.engine.select.summary_text import Style
+from sentrank.engine.select.trimming import Selection, listed, within_budget
+from sentrank.engine.select.turns import choose
 from sentrank.engine.text.unicode import character_kinds
-from sentrank.engine.weighting.similarity import posted_vectors, postings, term_matrix
+from sentrank.errors import InputError
 from sentrank.jit.compiler import Bools, Floats, Ints
-from sentrank.kernels.arrays import Sentences
-from sentrank.kernels.scoring.selection import Candidates, choose_best, choose_diverse, list_chosen
-from sentrank.kernels.scoring.standing import SCRAP_WORDS
+from sentrank.kernels.scoring.ranking import rank_scores
+from sentrank.kernels.selection.candidates import NEVER, Candidates
+from sentrank.kernels.selection.flaws import SCRAP_WORDS
 from sentrank.settings import Budget
 
-ByRank = Callable[[Candidates, Ints], Bools]
+_PLAIN = Style()
+_NO_PREFERENCE = Preference(np.empty(0), np.empty(0, np.int64))
 
 
-class Selection(NamedTuple):
-    """The chosen sentences, in the order of the input."""
-
-    offsets: Ints  # Groups them by document.
-    sentences: Ints  # Numbered through the batch.
-    scores: Floats  # Of all sentences.
-    spans: Sentences  # All sentences, where one that was cut ends earlier.
-
-
-def select(batch: Batch, call: Call, budget: Budget, tidy: bool = False) -> Selection:
-    """Each document's summary by a method: in its own way if it has one, else by its scores."""
+def select(
+    batch: Batch, call: Call, budget: Budget, style: Style = _PLAIN, parts: Ints | None = None
+) -> Selection:
+    """A method's summary of each row, or of each of the `parts` that group a row's sentences."""
     method, options = call.method, dict(call.options)
-
-    def choose(candidates: Candidates) -> Choice:
-        own_way = None if budget.diversity else method.select
-        if own_way and (choice := own_way(batch, candidates, **options)):
-            return Choice(*choice)
-        return _by_scores(batch, call.scores(batch), call.ranks(batch), budget, candidates)
-
-    return _selection(
-        batch, budget, choose, method.barred and method.barred(batch, **options), tidy
-    )
+    if method.procedure and not budget.diversity and parts is None:
+        chooser = partial(method.procedure, batch, **options)
+        return _selection(batch, _NO_PREFERENCE, budget, style, batch.sentences.offsets, chooser)
+    if method.prefers:
+        return select_by(batch, method.prefers(batch, **options), budget, style, parts)
+    return select_by(batch, Preference(call.scores(batch), call.ranks(batch)), budget, style, parts)
 
 
 def select_by(
-    batch: Batch, scores: Floats, ranks: Ints, budget: Budget, by_rank: ByRank = choose_best
-) -> Selection:
-    """Each document's summary by any finite scores and their ranks."""
-    choose = partial(_by_scores, batch, scores, ranks, budget, by_rank=by_rank)
-    return _selection(batch, budget, choose, None, False)
-
-
-def input_places(batch: Batch) -> Ints:
-    """For each sentence of some groups, its number in the order of the input."""
-    order = np.asarray(batch.input_order)
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    return places
-
-
-def _by_scores(
     batch: Batch,
-    scores: Floats,
-    ranks: Ints,
+    preference: Preference,
     budget: Budget,
-    candidates: Candidates,
-    by_rank: ByRank = choose_best,
+    style: Style = _PLAIN,
+    parts: Ints | None = None,
+) -> Selection:
+    offsets = batch.sentences.offsets
+    if parts is not None:
+        preference, offsets = _within(parts, batch, preference), parts
+    chooser = partial(
+        choose, batch, preference, rules_of(batch, preference, offsets), budget.diversity
+    )
+    return _selection(batch, preference, budget, style, offsets, chooser)
+
+
+def _selection(
+    batch: Batch,
+    preference: Preference,
+    budget: Budget,
+    style: Style,
+    offsets: Ints,
+    chooser: Chooser,
+) -> Selection:
+    limits = limits_of(batch, budget, offsets)
+    costs, budgets = costs_of(batch, budget, limits)
+    for barred in _barred(batch, preference, budget, offsets):
+        costs = np.where(barred, NEVER, costs if len(costs) else 1)
+    spans = batch.sentences._replace(offsets=offsets)
+    candidates = Candidates(batch.text.data, character_kinds(), spans, costs, budgets)
+    if budget.unit == "sentences":
+        return listed(batch, candidates, chooser(candidates), style)
+    chooser = partial(_without_padding, batch, preference.wanted, chooser)
+    if budget.unit == "tokens":
+        choice, candidates = counting_tokens(budget, chooser, candidates)
+    else:
+        choice = chooser(candidates)
+    if preference.answering and budget.truncate:
+        choice = _with_long_answers(preference.answering.rows, candidates, choice)
+    return within_budget(batch, candidates, choice, budget, limits, style)
+
+
+def _barred(batch: Batch, preference: Preference, budget: Budget, offsets: Ints) -> list[Bools]:
+    masks = [preference.barred, barred_by_kind(batch, preference, offsets)]
+    if budget.min_relevance is not None:
+        if preference.answering is None:
+            raise InputError("min_relevance needs a query, and the default method to answer it")
+        chances = preference.answering.chances
+        cause = "it has no query, which min_relevance needs"
+        refuse_items(batch.sentences.offsets, np.isnan(chances), lambda *_: cause)
+        masks.append(chances < budget.min_relevance)
+    return [mask for mask in masks if mask is not None]
+
+
+def _within(parts: Ints, batch: Batch, preference: Preference) -> Preference:
+    ranks, answering = rank_scores(parts, -1.0 * preference.ranks, 0.0), preference.answering
+    if answering is not None:
+        rows = batch.sentences.offsets.searchsorted(parts[:-1], "right") - 1
+        answering = answering._replace(rows=answering.rows.take(rows, mode="clip"))
+    is_heading = batch.shared(sections).is_heading
+    barred = is_heading & any_within(parts, ~is_heading).repeat(lengths_of(parts))
+    if preference.barred is not None:
+        barred |= preference.barred
+    return preference._replace(ranks=ranks, answering=answering, barred=barred)
+
+
+def _without_padding(
+    batch: Batch, wanted: Bools, chooser: Chooser, candidates: Candidates
 ) -> Choice:
-    if not budget.diversity:
-        return Choice(by_rank(candidates, ranks), ranks, scores)
-    refuse_long_documents(batch.sentences.offsets, "diversity")
-    vectors = batch.shared(term_matrix), batch.shared(postings), batch.shared(posted_vectors)
-    scaled = _without_outliers(candidates, scores)
-    return Choice(choose_diverse(candidates, scaled, budget.diversity, *vectors), ranks, scores)
-
-
-def _without_outliers(candidates: Candidates, scores: Floats) -> Floats:
-    """Diversity scales scores by their range, which must be finite and that of real candidates."""
-    offsets, scores = candidates.sentences.offsets, scores / 4
-    if not (barred := candidates.costs == NEVER).any():
-        return scores
-    lowest = least_of_group(offsets, scores, ~barred, np.inf)
-    return np.where(barred, np.nan_to_num(lowest, posinf=0), scores)
-
-
-def _without_padding(batch: Batch, choose: Chooser, candidates: Candidates) -> Choice:
-    """Room that a better sentence did not fit is left unused, and not filled with a scrap."""
-    choice, offsets = choose(candidates), batch.sentences.offsets
-    is_scrap = choice.chosen & (lengths_of(batch.words.offsets) <= SCRAP_WORDS)
-    if not is_scrap.any():
+    """If a better sentence did not fit, its room stays empty and is not filled with a scrap."""
+    choice, offsets = chooser(candidates), candidates.sentences.offsets
+    chosen = choice.turns > 0
+    is_scrap = chosen & (lengths_of(batch.words.offsets) <= SCRAP_WORDS)
+    if not (is_scrap := is_scrap & ~wanted if len(wanted) else is_scrap).any():
         return choice
-    is_passed = ~choice.chosen & (candidates.costs > 1) & (candidates.costs < NEVER)
+    is_passed = ~chosen & (candidates.costs > 1) & (candidates.costs < NEVER)
     # A greedy method ranks only what it chose, and is taken to have passed the rest at once.
     ranks = np.where(choice.ranks > len(choice.ranks), 0, choice.ranks)
     best = partial(least_of_group, offsets, ranks, otherwise=NEVER)
     is_padding = is_scrap & (ranks > best(is_passed))
-    is_only = (best(choice.chosen & ~is_padding) == NEVER) & (ranks == best(choice.chosen))
-    return choice._replace(chosen=choice.chosen & ~(is_padding & ~is_only))
+    is_only = (best(chosen & ~is_padding) == NEVER) & (ranks == best(chosen))
+    return choice._replace(turns=choice.turns * ~(is_padding & ~is_only))
 
 
-def _selection(
-    batch: Batch, budget: Budget, choose: Chooser, barred: Bools | None, tidy: bool
-) -> Selection:
-    spans, (costs, budgets) = batch.sentences, costs_of(batch, budget)
-    if barred is not None:
-        costs = np.where(barred, NEVER, costs if len(costs) else 1)
-    candidates = Candidates(batch.text.data, character_kinds(), spans, costs, budgets)
-
-    def listed(choice: Choice) -> tuple[Ints, Ints]:
-        offsets, chosen = list_chosen(spans, choice.chosen, choice.ranks)
-        if batch.input_order is None:
-            return offsets, chosen
-        return offsets, chosen[np.argsort(input_places(batch)[chosen])]
-
-    if not (budget.sentences or budget.ratio):
-        choose = partial(_without_padding, batch, choose)
-    if budget.tokens is not None:
-        choice, too_long = within_tokens(batch, budget, candidates, choose, listed, tidy)
-        offsets, chosen = listed(choice)
-    else:
-        offsets, chosen = listed(choice := choose(candidates))
-        if budget.words is None and budget.chars is None:
-            return Selection(offsets, chosen, choice.scores, spans)
-        too_long = owners(offsets)[costs[chosen] > budgets[:1]]
-    if not (budget.truncate or budget.tokens):
-        advice = "--truncate cuts it"
-        batch.note(f"had no sentence within the budget, and got a longer one\n{advice}", too_long)
-    elif len(too_long):
-        spans = cut_to_fit(batch, budget, chosen[offsets[too_long]], too_long)
-    return Selection(offsets, chosen, choice.scores, spans)
+def _with_long_answers(asking: Bools, candidates: Candidates, choice: Choice) -> Choice:
+    """A sentence too long for the budget is cut, if it is likelier than all that were chosen."""
+    offsets, costs, rows = (
+        candidates.sentences.offsets,
+        candidates.costs,
+        owners(candidates.sentences.offsets),
+    )
+    is_long = asking[rows] & (costs > candidates.budgets[rows]) & (costs < NEVER)
+    if not is_long.any():
+        return choice
+    everyone = np.ones(len(costs), np.bool_)
+    odds: Floats = np.exp(choice.scores + least_of_group(offsets, -choice.scores, everyone, np.inf))
+    wins = is_long & (odds == best_of_group(offsets, odds * is_long))
+    wins &= odds > sums_within(offsets, odds * (choice.turns > 0))[rows]
+    first = least_of_group(offsets, np.arange(len(costs)), wins, NEVER)
+    return choice._replace(
+        turns=np.where(first == NEVER, choice.turns, np.arange(len(costs)) == first)
+    )

@@ -6,6 +6,7 @@ import numpy as np
 
 from sentrank.jit.compiler import Bytes, Floats, Ints, inline, kernel, signed, step
 from sentrank.jit.simd import BLOCK, prefetch
+from sentrank.kernels import arrays
 from sentrank.kernels.arrays import Sentences, Words
 from sentrank.kernels.offsets import count_bytes_outside
 from sentrank.kernels.scoring.forms import IS_HEADING, PLAIN_WORDS, form_of
@@ -14,11 +15,11 @@ from sentrank.kernels.scoring.tallies import TALLY, Tallies, sums_of, tally
 FEATURES = (
     *("length", "frequency", "centrality", "reach", "opening", "novelty", "neighbours"),
     *("lead", "position", "last", "first_paragraph", "paragraph"),
-    *("heading", "fragment", "excess", "tree", "interest"),
+    *("heading", "fragment", "excess", "tree", "interest", "data", "aside"),
 )
 LENGTH, FREQUENCY, CENTRALITY, REACH, OPENING, NOVELTY, NEIGHBOURS = range(7)  # Standardised.
 LEAD, POSITION, LAST, FIRST_PARAGRAPH, PARAGRAPH, HEADING, FRAGMENT, EXCESS = range(7, 15)
-TREE, INTEREST, WIDTH = range(15, 18)
+TREE, INTEREST, DATA, APART, WIDTH = range(15, 20)
 
 LONG_SENTENCE = 30  # Words, unless the document's sentences are long as a rule.
 LONGEST_LEAD_PARAGRAPH = 8  # Sentences.
@@ -45,6 +46,7 @@ class Text(NamedTuple):
     data: Bytes
     kinds: Bytes
     sentences: Sentences
+    blocks: Bytes  # For each sentence, the kind of its block. It may be empty.
     word_offsets: Ints  # Groups all words by sentence.
     terms: Words  # Without the stop words.
     letters: Bytes  # For each term, from `count_letters`.
@@ -82,15 +84,15 @@ class Shape(NamedTuple):
 
 @kernel(writes="table", usual=3)
 def blend_scores(
-    text: Text, weights: Floats, words: WordWeights, table: Floats
+    text: Text, documents: Ints, weights: Floats, words: WordWeights, table: Floats
 ) -> tuple[Floats, Floats]:
     """Each sentence's score, and how long each document is, from 0 for short to 1 for long.
 
-    `weights` has two for each feature: in a short document, and in a long one. Unless `table` is
-    empty, it gets the features, in a row of `WIDTH` for each sentence.
+    Only the listed `documents` are read. `weights` has two for each feature: in a short document,
+    and in a long one. Unless `table` is empty, it gets a row of `WIDTH` features a sentence.
     """
     offsets = text.sentences.offsets
-    scores, longness = np.empty(offsets[-1]), np.empty(len(offsets) - 1)
+    scores, longness = np.zeros(offsets[-1]), np.zeros(len(offsets) - 1)
     notes = Notes(
         Tallies(
             text.letters,
@@ -105,7 +107,7 @@ def blend_scores(
     )
     rows, own = np.empty(cell(TOTAL + 1, 0)), np.empty(WIDTH)
     means, variances = np.empty(LEAD), np.empty(LEAD)
-    for document in range(len(offsets) - 1):
+    for document in documents:
         first, last = offsets[document], offsets[document + 1]
         shape = read_document(text, first, last, notes)
         whole = size_of(shape)
@@ -158,9 +160,15 @@ def read_document(text: Text, first: int, last: int, notes: Notes) -> Shape:
         prefetch(text.data, text.sentences.starts[ahead])
         prefetch(text.data, text.sentences.starts[ahead] + BLOCK)
         words = words_in(text, sentence)
-        notes.forms[sentence] = form_of(
-            text.data, text.kinds, text.sentences, sentence, last, words
+        form, block = (
+            form_of(text.data, text.kinds, text.sentences, sentence, last, words),
+            block_of(text, sentence),
         )
+        if block in (arrays.TITLE, arrays.HEADING):
+            form |= IS_HEADING
+        elif block >= arrays.ROW:
+            form &= IS_HEADING - 1
+        notes.forms[sentence] = form
         notes.places[sentence] = whole
         wholeness = wholeness_of(text, notes, sentence)
         whole += wholeness
@@ -190,6 +198,11 @@ def words_in(text: Text, sentence: int) -> int:
 
 
 @inline
+def block_of(text: Text, sentence: int) -> int:
+    return signed(text.blocks[sentence]) if len(text.blocks) else arrays.PARAGRAPH
+
+
+@inline
 def fragment_of(text: Text, notes: Notes, sentence: int) -> float:
     plain = notes.forms[sentence] & (IS_HEADING - 1)
     return FRAGMENTS[IS_HEADING * min(words_in(text, sentence), WHOLE_WORDS) + plain]
@@ -197,7 +210,8 @@ def fragment_of(text: Text, notes: Notes, sentence: int) -> float:
 
 @inline
 def wholeness_of(text: Text, notes: Notes, sentence: int) -> float:
-    return (notes.forms[sentence] < IS_HEADING) * (1 - fragment_of(text, notes, sentence))
+    is_prose = (notes.forms[sentence] < IS_HEADING) & (block_of(text, sentence) < arrays.ROW)
+    return is_prose * (1 - fragment_of(text, notes, sentence))
 
 
 @inline
@@ -262,6 +276,9 @@ def read_sentence(
     rows[cell(INTEREST, index)] = (
         interest_of(text, notes, sentence) / shape.best_interest if len(text.interest) else 0.0
     )
+    block = block_of(text, sentence)
+    rows[cell(DATA, index)] = arrays.ROW <= block <= arrays.CODE
+    rows[cell(APART, index)] = block >= arrays.CAPTION
     rows[cell(TOTAL, index)] = notes.tallies.cues[sentence]
 
 

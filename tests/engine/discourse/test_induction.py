@@ -14,6 +14,7 @@ import sentrank
 from sentrank.engine.batch import Batch
 from sentrank.engine.context import Context
 from sentrank.engine.discourse import induction
+from sentrank.engine.models.induction import INDUCTION, apply_model, build_model
 from sentrank.kernels.discourse.induction import CUES
 from sentrank.settings import Settings
 from tests.plain import discourse as plain
@@ -22,7 +23,7 @@ from tests.plain import induction as plain_induction
 pytestmark = pytest.mark.filterwarnings("ignore::sentrank.errors.InputWarning")
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
-PARAMETERS = json.loads(induction.PARAMETERS.read_text())
+PARAMETERS = json.loads(INDUCTION.path.read_text())
 STOP_WORDS = ("the", "it", "but")
 METHODS = "marcu,marcu:binarize,indegree,pagerank"
 SENTENCES = [
@@ -51,7 +52,7 @@ def batch_of(documents, **options):
 def test_cues_equal_the_plain_version(documents, language):
     openers, size = PARAMETERS["openers"], len(PARAMETERS["weights"])
     batch = batch_of(documents, language=language)
-    cues = induction.apply_model(batch, induction.build_model(openers, np.eye(size)))
+    cues = apply_model(batch, build_model(openers, np.eye(size)))
     known = openers if language == "en" else dict.fromkeys(openers, "")
     expected = [row for own in documents for row in plain_induction.cues(own, STOP_WORDS, known)]
     assert cues == pytest.approx(np.reshape(expected, (-1, size)))

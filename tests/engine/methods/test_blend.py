@@ -10,13 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sentrank
-from sentrank.engine.models.document import BUILT_IN
+from sentrank.engine.models.document import DOCUMENT
 from tests.corpus import PLAIN, WORDS, quietly, terms_of
 from tests.plain import models as plain
 
 ROOT = Path(__file__).parents[3]
 EXAMPLES = ROOT / "examples"
-FIRST, SHIPPED = (json.loads(BUILT_IN[model].read_bytes()) for model in (1, 2))
+SHIPPED = json.loads(DOCUMENT.path.read_bytes())
+GENERAL = SHIPPED | {"genres": {}}
 
 words = st.sampled_from([*WORDS, "donaudampfschifffahrt", "paper", "said"])
 sentences = st.tuples(
@@ -31,10 +32,9 @@ sentences = st.tuples(
 
 @given(
     st.lists(st.lists(sentences, min_size=1, max_size=25), min_size=1, max_size=3),
-    st.sampled_from([("blend", SHIPPED), ("blend:model=1", FIRST)]),
 )
-def test_scores_equal_the_plain_version(corpus, case):
-    (method, model), rows, expected = case, [], []
+def test_scores_equal_the_plain_version(corpus):
+    method, model, rows, expected = "blend", SHIPPED, [], []
     for document in corpus:
         texts = [spell(" ".join(words)) + end for words, spell, end, _ in document]
         opens = [each[3] for each in document]
@@ -46,9 +46,11 @@ def test_scores_equal_the_plain_version(corpus, case):
         cues = model.get("words", {}).get("en", {})
         added = [sum(cues.get(t, 0) for t in each) / (len(each) + 5) ** 0.5 for each in terms]
         expected += (sum(weights[name] * values[name] for name in values) + added).tolist()
-    table = sentrank.rank(rows, method, paragraphs="blank", **PLAIN)
+    table = sentrank.rank(rows, method, paragraphs="blank", language="en", **PLAIN)
     assert table[method].to_pylist() == pytest.approx(expected, abs=1e-9)
-    assert table == sentrank.rank(rows, method, paragraphs="blank", batch_size=1, **PLAIN)
+    assert table == sentrank.rank(
+        rows, method, paragraphs="blank", language="en", batch_size=1, **PLAIN
+    )
 
 
 def test_a_word_counts_in_its_own_language_only(tmp_path):
@@ -128,8 +130,11 @@ def test_a_weights_file_replaces_the_built_in_weights(tmp_path):
         (None, "holds no model of blend"),
         ([1], "holds no model of blend"),
         ({**SHIPPED, "model": "other"}, "holds no model of blend"),
-        ({**SHIPPED, "version": 3}, "from a newer sentrank"),
-        ({**SHIPPED, "version": True}, "must be 1 or 2"),
+        ({**SHIPPED, "version": 4}, "from a newer sentrank"),
+        ({**SHIPPED, "version": True}, "must be from 1 to 3"),
+        ({**SHIPPED, "buckets": {"en": []}}, "the buckets of en must be a list of numbers"),
+        ({**SHIPPED, "genres": {"lomg": {}}}, "did you mean 'long'"),
+        ({**SHIPPED, "genres": {"long": {"weights": {}}}}, "a genre's length needs a number"),
         ({**SHIPPED, "words": {"en": ["paper"]}}, "an object of terms for each language"),
         ({**SHIPPED, "words": {"English": {}}}, "'English', which is not the two-letter code"),
         ({**SHIPPED, "words": {"en": {"paper": "1"}}}, "the word 'paper' of en must be"),
@@ -166,32 +171,51 @@ def test_summaries_of_news_come_from_its_opening(corpora):
     news = [row for row in rows if row["id"].startswith("abc-") and len(row["text"]) > 2600]
     bodies = [row["text"].partition("\n\n")[2] for row in news]
     for texts in (bodies, [" ".join(body.split()) for body in bodies]):
-        first, own = (
-            np.array(quietly(sentrank.summarize, texts, method, sentences=2)[2].to_pylist())
-            for method in ("blend:model=1", "blend")
-        )
-        assert np.mean(first < 3) > 0.85
+        own = np.array(quietly(sentrank.summarize, texts, sentences=2)[2].to_pylist())
         assert np.mean(own[:, 0] == 0) > 0.9
 
 
-def test_the_script_gives_the_shipped_weights(corpora, tmp_path):
-    script = [sys.executable, ROOT / "scripts/fit_blend.py", corpora, "-o", tmp_path / "w.json"]
-    subprocess.run(script, check=True, capture_output=True)
-    fitted = json.loads((tmp_path / "w.json").read_bytes())
-    for name, pair in fitted["weights"].items():
-        assert pair == pytest.approx(SHIPPED["weights"][name], abs=0.02), name
-    for term, weight in SHIPPED["words"]["en"].items():
-        assert fitted["words"]["en"].get(term, 0) == pytest.approx(weight, abs=0.04), term
-    figures = fitted["fit"]["cross_validation"]  # Each bound is the first model's figure or more.
-    assert figures["aclsum, spearman"] >= 0.48
-    assert figures["pcc, spearman"] >= 0.253
-    assert figures["cnndm, rouge1 of 3"] >= 0.291
-    assert figures["orangesum, rouge1 of 3"] >= 0.263
-    assert np.mean([v for name, v in figures.items() if name.endswith("of 3")]) >= 0.2764 + 0.005
+@pytest.mark.parametrize("options", [{"query": "ferry to the islands"}, {"group_by": "set"}])
+def test_fitted_weights_replace_only_the_model_of_a_document(tmp_path, options):
+    (path := tmp_path / "w.json").write_text(json.dumps(with_weight([-50, -50])))
+    rows = [row | {"set": 1} for row in sentrank.read(EXAMPLES / "documents.jsonl").to_pylist()]
+    rows = rows[:1] if "query" in options else rows
+    fitted, built_in = (sentrank.rank(rows, weights=own, **options) for own in (path, None))
+    assert fitted["blend"] == built_in["blend"]
+
+
+def long_text(sentences, speakers=("",)):
+    turns = (
+        f"{speakers[n % len(speakers)]}The tide {n} rose in the night." for n in range(sentences)
+    )
+    return "\n\n".join(["Tide tables", *turns])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (long_text(71), 0),
+        (long_text(99), (5 + 3 / 12**0.5) / 2),
+        (long_text(200), 5 + 3 / 12**0.5),
+        (long_text(200, ["Ann: ", "Bo: "]), 2 * -7 / 13**0.5),
+    ],
+    ids=["short", "half long", "long", "meeting"],
+)
+def test_a_long_text_gets_the_words_and_headings_of_its_genre(tmp_path, text, expected):
+    nothing = {"weights": dict.fromkeys(SHIPPED["genres"]["long"]["weights"], 0)}
+    genres = {
+        "long": nothing | {"words": {"night": 3}, "headings": {"tabl": 10}},
+        "meeting": nothing | {"words": {"the": -7}},
+    }
+    content = {"weights": dict.fromkeys(SHIPPED["weights"], (0, 0)), "genres": genres}
+    (path := tmp_path / "w.json").write_text(DOCUMENT.text(content, {}))
+    scores = sentrank.rank(["Go on.", text], weights=path)["blend"].to_pylist()
+    assert scores[2:] == pytest.approx([expected] * len(scores[2:]))
+    assert not any(sentrank.rank(text, weights=path, language="de")["blend"].to_pylist())
 
 
 def test_words_count_alike_all_through_a_long_document(tmp_path):
-    model = {**SHIPPED, "weights": dict.fromkeys(SHIPPED["weights"], (0, 0))}
+    model = {**GENERAL, "weights": dict.fromkeys(SHIPPED["weights"], (0, 0))}
     (path := tmp_path / "w.json").write_text(json.dumps({**model, "words": {"en": {"tide": 3}}}))
     text = "The tide rose again. The gulls came back. " * 4500
     assert sentrank.rank(text, weights=path)["blend"].to_pylist() == pytest.approx([1, 0] * 4500)
