@@ -34,6 +34,7 @@ def unused_settings(
     given = [name for name in _FOR_SOME_METHODS if calls and vars(settings)[name]]
     used = {name for column in columns for name in _BY_COLUMN.get(column, ())}
     used.update(name for call in calls for name in call.method.uses)
+    used.update(["idf"] * settings.boilerplate)
     used.update(["structures"] * (settings.level == "unit"))
     return [name for name in given if name not in used]
 

@@ -15,6 +15,7 @@ from sentrank.run import cluster
 from tests.support import COMMAND, command, documents, parts_in, save
 
 distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.slow  # Workers are processes of their own.
 
 ROWS = documents(600)
 METHODS = "luhn,tfidf,textrank"
@@ -109,7 +110,6 @@ def test_a_run_on_threads_is_resumed_on_workers_and_back(client, corpus, expecte
             part.unlink()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("task", ["_count_share", "_score_share"])
 def test_a_killed_worker_changes_nothing(client, corpus, expected, tmp_path, task):
     marker, out = tmp_path / "killed", tmp_path / "out"
@@ -135,7 +135,6 @@ def test_a_killed_worker_changes_nothing(client, corpus, expected, tmp_path, tas
     assert marker.exists() and pq.read_table(out).equals(expected)
 
 
-@pytest.mark.slow
 def test_map_partitions_with_a_reference_corpus(client, corpus, expected, tmp_path):
     dd = pytest.importorskip("dask.dataframe")
     command("idf", corpus, "-o", idf := tmp_path / "idf.parquet")
@@ -148,7 +147,6 @@ def test_map_partitions_with_a_reference_corpus(client, corpus, expected, tmp_pa
     assert ranked.compute(scheduler=client).to_dict("records") == expected.to_pylist()
 
 
-@pytest.mark.slow
 def test_the_command_starts_its_own_workers_and_says_nothing(corpus, tmp_path):
     arguments = ["summarize", corpus, "-m", "luhn", "-o", f"{tmp_path}/", "--cluster", "local"]
     done = subprocess.run([*COMMAND, *arguments, "--threads", "2"], capture_output=True)

@@ -57,6 +57,7 @@ def test_a_run_that_wrote_nothing_leaves_the_folder_free(corpus, out):
     assert pq.read_table(out).equals(sentrank.rank(ROWS, "lead"))
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_step_of_replacing_leaves_one_whole_run(corpus, tmp_path):
     old, new = (sentrank.rank(ROWS, method) for method in ("lead", "luhn"))
     for step in range(30):

@@ -110,6 +110,7 @@ def test_tasks_at_once_share_a_folder(folder, out, expected, flags):
     assert rows_in(out) == expected.to_pylist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [["--batch-size", 35], ["--per-file"]])
 def test_a_task_that_is_killed_at_any_step_resumes_alone(folder, tmp_path, expected, flags):
     for step in range(30):

@@ -70,6 +70,7 @@ def test_without_locks_the_earlier_run_stops(corpus, out, expected, monkeypatch)
     assert (out / "_SUCCESS").exists() and pq.read_table(out).equals(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_locks", [True, False])
 def test_runs_at_once_never_finish_a_wrong_table(
     corpus, tmp_path, expected, monkeypatch, has_locks
@@ -194,6 +195,7 @@ def test_no_other_file_that_is_read_is_an_output(corpus, tmp_path):
     assert json.loads(pq.read_schema(idf).metadata[b"sentrank"])["documents"] == 2 * len(ROWS)
 
 
+@pytest.mark.slow
 def test_a_redirection_does_not_hide_that_the_input_is_the_output(corpus):
     content = corpus.read_bytes()
     with corpus.open("rb") as reading, corpus.open("ab") as appending:
