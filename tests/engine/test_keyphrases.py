@@ -240,7 +240,7 @@ def test_evaluate_matches_stems_exactly():
 
 
 @pytest.mark.parametrize(
-    ("name", "least"), [("inspec", 0.33), ("semeval2010", 0.2), ("wikinews_fr", 0.28)]
+    ("name", "least"), [("inspec", 0.373), ("semeval2010", 0.293), ("wikinews_fr", 0.455)]
 )
 def test_real_corpora_reach_their_f1(corpora, name, least):
     table = quietly(sentrank.evaluate, corpora / name / "documents.jsonl", "blend")

@@ -12,7 +12,7 @@ from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.jit.compiler import Bools, Ints
 from sentrank.kernels.arrays import ASIDE, CODE
-from sentrank.kernels.phrases.candidates import LONGEST, Phrases, fill_phrases
+from sentrank.kernels.phrases.candidates import LONGEST, Phrases, fill_phrases, flags_of_terms
 from sentrank.kernels.phrases.reading import read_tokens
 from sentrank.kernels.phrases.tokens import VARIANTS, Tokens
 
@@ -69,7 +69,7 @@ def common(batch: Batch) -> Bools:
     )
     known = np.hstack([known, *[np.zeros_like(known)] * (VARIANTS - 1)])  # "C++" is not "c".
     if len(codes) == 1:
-        return known[0].take(terms)
+        return flags_of_terms(known[0], terms)
     return known[languages[owners(word_rows(batch.members))], terms]
 
 

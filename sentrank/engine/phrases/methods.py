@@ -28,7 +28,7 @@ def blend(batch: Batch) -> Floats:
     odds = model.odds(batch, model.PHRASE.of(batch))
     if batch.has("title"):
         odds += TITLE * _sums(batch, _in_title(batch)) / _sums(batch, 1.0).clip(1)
-    return 1 / (1 + np.exp(-odds))
+    return odds
 
 
 def textrank(batch: Batch, *, window: Window = 4, alpha: Alpha = 0.85) -> Floats:
@@ -69,6 +69,8 @@ def key_phrases(batch: Batch, call: Call, top: int) -> tuple[Ints, Ints, Floats]
     scores = call.method.function(batch, **dict(call.options))
     terms = batch.shared(candidates.tokens).terms
     offsets, chosen = choose_phrases(batch.shared(candidates.phrases), terms, scores, top)
+    if call.method.function is blend:  # It gives log-odds, as few of them need to become chances.
+        return offsets, chosen, 1 / (1 + np.exp(-scores[chosen]))
     return offsets, chosen, scores[chosen]
 
 

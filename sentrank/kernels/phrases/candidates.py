@@ -47,7 +47,7 @@ def fill_phrases(rows: Ints, tokens: Tokens, vocabulary_size: int, phrases: Phra
     longest = LONGEST * longest_group(rows)
     singles, slots = (
         np.zeros(VARIANTS * vocabulary_size, np.uint32),
-        np.zeros(2 * longest + 1, np.uint32),
+        np.zeros(longest + 1, np.uint32),
     )
     tables = Tables(singles, slots, np.empty(longest + 1, np.uint64))
     phrases.offsets[0], phrases.firsts[0], phrases.counts[0] = 1, 0, 0
@@ -68,11 +68,11 @@ def add_row(
     (_, numbers, firsts, counts, broken), count, size = (
         phrases,
         lowest,
-        2 * LONGEST * (end - start) + 1,
+        LONGEST * (end - start) + 1,
     )
+    for index in range(LONGEST * start, LONGEST * end):
+        numbers[index] = 0
     for first in range(start, end):
-        for further in range(LONGEST):
-            numbers[LONGEST * first + further] = 0
         if links[first] == BOUND or (terms[first] == STOP and not is_bound(links, first + 1)):
             continue
         key, stop_words, has_word, is_broken = np.uint64(0), 0, False, False
@@ -111,6 +111,15 @@ def add_row(
             numbers[index] = table[slot]
             counts[table[slot]] += 1
     return count
+
+
+@kernel()
+def flags_of_terms(flags: Bools, terms: Ids) -> Bools:
+    """`flags[terms]`, for which numpy would first widen the `terms`."""
+    taken = np.empty(len(terms), np.bool_)
+    for word in range(len(terms)):
+        taken[word] = flags[terms[word]]
+    return taken
 
 
 @inline

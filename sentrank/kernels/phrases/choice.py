@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from sentrank.jit.compiler import Floats, Ids, Ints, inline, kernel, signed
+from sentrank.jit.compiler import Floats, Ids, Ints, Keys, inline, kernel, signed
 from sentrank.kernels.arrays import STOP
-from sentrank.kernels.heaps import Heap, drop_top, make_heap
+from sentrank.kernels.heaps import Heap, make_heap, sink
 from sentrank.kernels.offsets import longest_group
-from sentrank.kernels.phrases.candidates import Phrases, words_of
+from sentrank.kernels.phrases.candidates import LONGEST, Phrases, words_of
 
 MOST_NESTED = 2  # Chosen phrases that one may hold, or be held by.
+RUN = 16  # Phrases that share a place in the heap, as few of them are ever taken from it.
 
 
 @kernel()
@@ -28,26 +29,64 @@ def choose_phrases(phrases: Phrases, terms: Ids, scores: Floats, top: int) -> tu
     rows, longest = len(phrases.offsets) - 1, longest_group(phrases.offsets)
     offsets, chosen = np.zeros(rows + 1, np.int64), np.empty(min(rows * top, len(scores)), np.int64)
     heap, count = Heap(np.empty(longest), np.empty(longest, np.int64)), 0
+    left, signatures = np.empty(longest + RUN), np.empty(top, np.uint64)
     for row in range(rows):
-        size = 0
-        for phrase in range(phrases.offsets[row], phrases.offsets[row + 1]):
-            heap.values[size], heap.items[size] = scores[phrase], phrase
-            size += (scores[phrase] > -np.inf) & (not phrases.broken[phrase])
-        make_heap(heap, size)
-        while size and count - offsets[row] < top:
-            if not is_near_repeat(phrases, terms, heap.items[0], chosen[offsets[row] : count]):
-                chosen[count] = heap.items[0]
+        lowest, size = phrases.offsets[row], phrases.offsets[row + 1] - phrases.offsets[row]
+        for at in range(size):
+            left[at] = -np.inf if phrases.broken[lowest + at] else scores[lowest + at]
+        for at in range(size, size + RUN):
+            left[at] = -np.inf
+        runs = (size + RUN - 1) // RUN
+        for run in range(runs):
+            heap.values[run], heap.items[run] = highest(left, RUN * run), run
+        make_heap(heap, runs)
+        while runs and heap.values[0] > -np.inf and count - offsets[row] < top:
+            first = at = RUN * heap.items[0]
+            while left[at] != heap.values[0]:
+                at += 1
+            own = chosen[offsets[row] : count]
+            signatures[len(own)] = signature_of(phrases, terms, lowest + at)
+            if not is_near_repeat(phrases, terms, lowest + at, own, signatures):
+                chosen[count] = lowest + at
                 count += 1
-            size = drop_top(heap, size)
+            left[at] = -np.inf
+            heap.values[0] = highest(left, first)
+            sink(heap, runs, 0)
         offsets[row + 1] = count
     return offsets, chosen[:count]
 
 
 @inline
-def is_near_repeat(phrases: Phrases, terms: Ids, phrase: int, chosen: Ints) -> bool:
-    """A phrase may share words with a chosen one only if it has a life of its own in the text."""
+def highest(scores: Floats, first: int) -> float:
+    even = odd = -np.inf
+    for at in range(RUN // 2):
+        one, other = scores[first + 2 * at], scores[first + 2 * at + 1]
+        even, odd = one if one > even else even, other if other > odd else odd
+    return even if even > odd else odd
+
+
+@inline
+def signature_of(phrases: Phrases, terms: Ids, phrase: int) -> np.uint64:
+    """A bit for each term. Phrases with no bit in common share no term."""
+    (first, last), bits = words_of(phrases, phrase), np.uint64(0)
+    for further in range(LONGEST):
+        term = terms[min(first + further, last)]
+        bits |= np.uint64(term != STOP) << np.uint64(term & 63)
+    return bits
+
+
+@inline
+def is_near_repeat(
+    phrases: Phrases, terms: Ids, phrase: int, chosen: Ints, signatures: Keys
+) -> bool:
+    """A phrase may share words with a chosen one only if it has a life of its own in the text.
+
+    `signatures` has that of each chosen phrase, and then its own.
+    """
     nested, counts = 0, phrases.counts
-    for other in chosen:
+    for place, other in enumerate(chosen):
+        if signatures[place] & signatures[len(chosen)] == 0:
+            continue
         shared, size = shared_terms(phrases, terms, phrase, other)
         if shared == 0:
             continue

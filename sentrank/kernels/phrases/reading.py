@@ -7,6 +7,7 @@ from sentrank.kernels.arrays import STOP, Sentences, Words
 from sentrank.kernels.characters import (
     APOSTROPHE,
     BLANK,
+    COMMA,
     NINE,
     SMALL_A,
     is_capital,
@@ -15,6 +16,7 @@ from sentrank.kernels.characters import (
 )
 from sentrank.kernels.phrases.symbols import add_symbols, bar, bar_addresses, has_symbols
 from sentrank.kernels.phrases.tokens import (
+    APART,
     BREAK_BEFORE,
     LINKING,
     NUMBER,
@@ -95,6 +97,8 @@ def add_words(
         link, wraps, term, lead = OPENING, 0, terms[word], data[start]
         if (gap + 1 == start) & (data[gap] == BLANK) & (word > first):
             link = SPACED
+        elif (gap + 2 == start) & (data[gap] == COMMA) & (word > first):
+            link = APART
         elif word > first:
             link = link_of(data, kinds, gap, start)
             wraps = BREAK_BEFORE * (link == SPACED and has_break(data, kinds, gap, start))
