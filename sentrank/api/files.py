@@ -58,7 +58,7 @@ def write(table: Any, path: AnyPath, *, escape_formulas: bool = True) -> None:
 
     The ending picks the format: .parquet, .arrow, .jsonl, .json, .csv or .tsv; "-" is JSON Lines
     on standard output. With `escape_formulas`, CSV text that a spreadsheet would run as a formula
-    gets an apostrophe before it.
+    gets an apostrophe before it. The result of `evaluate` may also go to .md or .tex.
 
     >>> write(pa.table({"id": [7], "summary": ["Storms hit."]}), "-")
     {"id":7,"summary":"Storms hit."}
@@ -66,6 +66,10 @@ def write(table: Any, path: AnyPath, *, escape_formulas: bool = True) -> None:
     if not hasattr(table, "__arrow_c_stream__"):
         raise InputError(f"table must be an Arrow table or data frame, not {type(table).__name__}")
     target = _location(path)
+    if target.lower().endswith((".md", ".tex")) and _is_evaluation(table):
+        from sentrank.evaluation.paper import write_for_paper
+
+        return write_for_paper(table, target)
     if isinstance(table, pa.Table):
         stream = table.to_reader()
     elif isinstance(table, pa.RecordBatchReader):  # The C interface would lose its errors' types.
@@ -83,6 +87,10 @@ def _document_table(kept: list[pa.Field], adds_language: bool, batch: Batch) -> 
     if batch.settings.induce:
         columns |= structure_columns(batch)
     return pa.table(columns | {field.name: batch.kept[field.name] for field in kept})
+
+
+def _is_evaluation(table: Any) -> bool:
+    return isinstance(table, pa.Table) and table.column_names[:3] == ["method", "measure", "mean"]
 
 
 def _location(path: Any) -> str:

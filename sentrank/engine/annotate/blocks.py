@@ -52,7 +52,8 @@ def _recognised(text: Strings, signs: Bytes) -> Layout:
     while count > room:
         room = count
         numbers, kinds = np.empty((7, room), np.int64), np.empty(room, np.uint8)
-        found = Found(Blocks(offsets, *numbers[:2], kinds, *numbers[2:4]), *numbers[4:])
+        starts, ends, levels, pages = numbers[:4]
+        found = Found(Blocks(offsets, starts, ends, kinds, levels, pages), *numbers[4:])
         count = find_blocks(text, character_kinds(), _fields(), signs, found)
     starts, ends, levels, pages, bodies, name_starts, name_ends = numbers[:, :count]
     blocks = Blocks(offsets, starts, ends, kinds[:count], levels, pages)
@@ -118,7 +119,9 @@ def _given(text: Strings, column: pa.Array) -> Layout:
 def _joined(one: Layout, other: Layout) -> Layout:
     """No document has blocks in both."""
     offsets = one.blocks.offsets + other.blocks.offsets
-    blocks = Blocks(offsets, *map(np.append, one.blocks[1:], other.blocks[1:]))
+    blocks = Blocks._make(
+        [offsets, *map(np.concatenate, zip(one.blocks[1:], other.blocks[1:], strict=True))]
+    )
     bounds = np.append(one.speakers.offsets, other.speakers.offsets[1:] + len(one.speakers.data))
     speakers = Strings(np.append(one.speakers.data, other.speakers.data), bounds)
     both = Layout(blocks, speakers, np.append(one.bodies, other.bodies))
@@ -126,7 +129,7 @@ def _joined(one: Layout, other: Layout) -> Layout:
 
 
 def _picked(layout: Layout, offsets: Ints, picks: Ints) -> Layout:
-    blocks = Blocks(offsets, *(values[picks] for values in layout.blocks[1:]))
+    blocks = Blocks._make([offsets, *(values[picks] for values in layout.blocks[1:])])
     return Layout(blocks, taken(layout.speakers, picks), layout.bodies[picks])
 
 

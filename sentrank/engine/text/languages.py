@@ -105,7 +105,8 @@ def with_lists(languages: Languages) -> Languages:
 
 def numbered(codes: Sequence[str], indices: Ints) -> Languages:
     """The same languages, with each code that is used listed once and in order."""
-    used = sorted({codes[number] for number in np.flatnonzero(np.bincount(indices))}) or codes[:1]
+    numbers = np.flatnonzero(np.bincount(indices)).tolist()
+    used = sorted({codes[number] for number in numbers}) or codes[:1]
     renumbered = np.array([used.index(code) if code in used else 0 for code in codes])
     return Languages(tuple(used), renumbered[indices])
 

@@ -39,8 +39,15 @@ MARKUP, LABELS = 1, 2  # What a text may have. JSON counts as markup.
 ENOUGH_POINTS = 2  # A line that starts like a heading, a fence or a row has them; an item has one.
 _WIDE_COLON = tuple("：".encode())
 _COLON_BYTES = ((COLON, COLON), (_WIDE_COLON[2], _WIDE_COLON[2]))
-_INDENT_BYTES = ((BLANK, BLANK), (TAB, TAB))
-_USUAL_STARTS = ((0x41, 0x5A), (0x61, 0x7A), (0x22, 0x22), (0x0A, 0x0D), (0xC3, 0xE1), (0xE3, 0xEE))
+_WIDE_BYTES = tuple(((byte, byte),) for byte in _WIDE_COLON[1:])
+_LETTER_BYTES = ((0x41, 0x5A), (0x61, 0x7A))
+_CLASSES = (
+    FEED_BYTES,
+    ((COLON, COLON),),
+    ((BLANK, BLANK), (TAB, TAB)),
+    _LETTER_BYTES,
+    *_WIDE_BYTES,
+)
 
 
 @kernel(usual=0.7)
@@ -60,13 +67,11 @@ def signs_of(data: Bytes, start: int, end: int) -> int:
     points, labels, carry = 0, 0, ONE
     for at in range(start, end, BLOCK):
         prefetch(data, at + AHEAD)
-        feeds, colons, indents, usual = masks_of(
-            data, at, (FEED_BYTES, _COLON_BYTES, _INDENT_BYTES, _USUAL_STARTS)
-        )
+        feeds, colons, indents, letters, seconds, thirds = masks_of(data, at, _CLASSES)
         total = (feeds << ONE | carry) + indents  # Each carry runs on to the end of its indent.
         carry = feeds >> np.uint64(BLOCK - 1) | np.uint64(total < indents)
-        firsts = total & ~indents & ~usual
-        places = (firsts | colons) & low_bits(end - at)
+        firsts = total & ~(indents | letters | feeds)
+        places = (firsts | colons | thirds & (seconds << ONE | ONE)) & low_bits(end - at)
         while places:
             bit, places = lowest_bit(places), places & places - ONE
             if firsts >> np.uint64(bit) & ONE:

@@ -14,6 +14,7 @@ from sentrank.kernels.text.cues import Cues, Page, flags_of
 UNTOLD, ENGLISH, GERMAN, FRENCH, CHINESE, OTHER_LATIN, OTHER_SCRIPT = range(7)
 IS_ENGLISH, IS_GERMAN, IS_FRENCH, IS_FOREIGN = 1, 2, 4, 8  # The flags of a function word.
 SAMPLES, SAMPLE_BYTES = 3, 160
+ENOUGH_HAN = 24  # Characters of a sample. Japanese has kana among so many.
 SHORT_TEXT = 120  # Bytes. It is read as one sample.
 _LETTER_LEADS = ((0xC3, 0xE1), (0xE3, 0xEF))  # Beyond ASCII, and without those of punctuation.
 TWO, THREE, FOUR = np.arange(2, 5, dtype=np.uint64)
@@ -98,6 +99,8 @@ def count_sample(page: Page, at: int, end: int, counts: Ints) -> bool:
                 is_han = _HAN[0] <= code <= _HAN[1]
                 counts[HAN if is_han else KANA if kind >= HIRAGANA else OTHER_LETTERS] += 1
                 foreign += 1
+                if is_han and foreign >= ENOUGH_HAN:
+                    break
         else:
             if 0 <= word < at:
                 flags = count_word(page, word, at, first_kind, is_accented, counts)
@@ -129,7 +132,7 @@ def verdict_of(counts: Ints, has_english_part: bool) -> int:
     """Text with few English words is no other language until something speaks for one."""
     words, english, foreign = counts[WORDS], counts[ENGLISH_WORDS], counts[FOREIGN_WORDS]
     others = counts[KANA] + counts[OTHER_LETTERS]
-    if 4 * (counts[HAN] + counts[KANA]) + 2 * counts[OTHER_LETTERS] > counts[LATIN]:
+    if 5 * (counts[HAN] + counts[KANA]) + 2 * counts[OTHER_LETTERS] > counts[LATIN]:
         is_chinese = 20 * others < counts[HAN] and not has_english_part
         return CHINESE if is_chinese else OTHER_SCRIPT
     for own, verdict in ((counts[GERMAN_WORDS], GERMAN), (counts[FRENCH_WORDS], FRENCH)):

@@ -58,7 +58,7 @@ def container_end(data: Bytes, at: int, end: int) -> tuple[int, bool, bool]:
         at, previous = at + 1, byte if byte > BLANK else previous
         if depth == 0:
             return at, has_records, has_keys
-    return end if has_keys else -1, has_records, has_keys
+    return end, has_records, has_keys
 
 
 @step
@@ -72,7 +72,8 @@ def count_values(data: Bytes, start: int, end: int) -> int:
         at, has_records, has_keys = container_end(data, at, end)
         if at < 0:
             return 0
-        is_data |= has_records or has_keys or data[inner] == DOUBLE_QUOTE
+        is_closed = is_closer(data[at - 1])
+        is_data |= has_keys or (is_closed and (has_records or data[inner] == DOUBLE_QUOTE))
         count, at = count + 1, next_token(data, at, end)
     return count * is_data
 

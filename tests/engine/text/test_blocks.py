@@ -171,6 +171,14 @@ def test_each_record_of_json_is_a_row(wrap, indent):
     ] == RECORDS
 
 
+def test_json_may_be_cut_off_anywhere():
+    whole = json.dumps({"items": RECORDS, "ids": [[1, 2], ["a"]]})
+    texts = [whole[:end] for end in range(len(whole))]
+    batch = batch_of(*({"text": text} for text in texts))
+    found = "".join(spans(batch, *batch.sentences[1:3]))
+    assert found.replace(" ", "") == "".join(texts).replace(" ", "")
+
+
 def test_json_lines_and_json_that_is_cut_off():
     lines = list(map(json.dumps, RECORDS))
     assert split("\n".join(lines)) == lines
