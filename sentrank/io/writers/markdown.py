@@ -26,7 +26,10 @@ def markdown_pieces(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Ite
     for batch in batches:
         parts = []
         for row in batch.select(names).to_pylist():
-            parts += [gap, "\n\n".join(_parts(row, None if row[key] == previous else row[key]))]
+            # A document's own title names it, but no title names a group.
+            has_title = key == "id" and (row["summary"] or "").startswith("# ")
+            name = None if has_title or row[key] == previous else row[key]
+            parts += [gap, "\n\n".join(_parts(row, name))]
             gap, previous = "\n\n", row[key]
         yield "".join(parts).encode()
     yield b"\n" if gap else b""
@@ -34,7 +37,7 @@ def markdown_pieces(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Ite
 
 def _parts(row: dict[str, Any], name: Any) -> Iterator[str]:
     summary = row["summary"] or ""
-    if name is not None and not summary.startswith("# "):
+    if name is not None:
         yield _heading("#", name)
     if summary.startswith("#"):
         heading, _, summary = summary.partition("\n")

@@ -34,6 +34,11 @@ def test_documents_sections_and_pages(tmp_path):
     )
 
 
+def test_a_group_is_named_although_its_summary_has_a_title():
+    text = markdown(thread=["t"], id=["a"], summary=["# Own\n\nOne."])
+    assert text == "# t\n\n# Own\n\nOne.\n"
+
+
 def test_other_tables_are_refused(tmp_path):
     with pytest.raises(InputError, match="summaries only"):
         sentrank.write(pa.table({"id": [1], "text": ["A."]}), tmp_path / "a.md")
