@@ -87,7 +87,7 @@ class RecordReader(Reader):
         is_utf8 = given is None and b"\0" not in head and _is_utf8(lines)
         # Of the rows that are not UTF-8. If the head is all ASCII, it is yet to be seen.
         self._encoding = None if is_utf8 and lines.isascii() else "utf-8"
-        self._transcode_from = None
+        self._transcode_from: str | None = None
         if not is_utf8:
             self._choose_encoding(head if b"\0" in head else lines, given)
         self._seekable = seekable and self._transcode_from is None
