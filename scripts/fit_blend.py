@@ -42,6 +42,10 @@ SHAPE_SCALE = 10  # Shapes stand among the cues, and are hardly penalised at thi
 LEAD_STEPS = np.linspace(0, 0.5, 11)
 # No corpus has these. What a reader asks for outweighs everything else.
 FIXED = {INTEREST: 4.0, DATA: -1.0, APART: -2.0}
+# ROUGE rewards a speaker who says "the the the", and does not mind half a sentence. Readers do.
+FLAWS = {("meeting", "stumbles"): -12.0, ("meeting", "unfinished"): -1.0}
+# The papers lack their abstracts, so these headings count as a conclusion does.
+LIKE_A_CONCLUSION = ("abstract", "summari")
 # A word needs so many documents. In English, it needs a few in each of two corpora too, or it
 # would stand for a topic. The German corpus is too small for any.
 FEWEST_HOLDERS = {"en": 10, "fr": 30}
@@ -179,8 +183,11 @@ def genre_fitter(batches: Batches, genre: str) -> Callable[[Weights, int], Genre
         features, values = Regression(observed).solve(GENRE_PENALTIES[genre], held_out)
         features[list(FIXED)] = 0
         of_shapes, *of_terms = np.split(values, np.cumsum([len(SHAPES), len(kept[0])]))
-        terms = (by_language(*pair)["en"] for pair in zip(kept, of_terms, strict=True))
-        return Genre(np.append(features[:, 1], SHAPE_SCALE * of_shapes), *terms)
+        words, headings = (by_language(*pair)["en"] for pair in zip(kept, of_terms, strict=True))
+        if "conclus" in headings:
+            headings.update(dict.fromkeys(LIKE_A_CONCLUSION, headings["conclus"]))
+        of_shapes = SHAPE_SCALE * of_shapes + [FLAWS.get((genre, name), 0) for name in SHAPES]
+        return Genre(np.append(features[:, 1], of_shapes), words, headings)
 
     return fit
 

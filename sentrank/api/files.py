@@ -66,10 +66,11 @@ def write(table: Any, path: AnyPath, *, escape_formulas: bool = True) -> None:
     if not hasattr(table, "__arrow_c_stream__"):
         raise InputError(f"table must be an Arrow table or data frame, not {type(table).__name__}")
     target = _location(path)
-    if target.lower().endswith((".md", ".tex")) and _is_evaluation(table):
-        from sentrank.evaluation.paper import write_for_paper
+    if _is_evaluation(table):
+        from sentrank.evaluation.paper import is_for_paper, write_for_paper
 
-        return write_for_paper(table, target)
+        if is_for_paper(target):
+            return write_for_paper(table, target)
     if isinstance(table, pa.Table):
         stream = table.to_reader()
     elif isinstance(table, pa.RecordBatchReader):  # The C interface would lose its errors' types.

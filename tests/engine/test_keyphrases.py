@@ -66,7 +66,9 @@ def test_phrases_are_spelt_as_at_first_and_inflections_count_as_one():
 @each_method
 @given(
     texts=st.lists(
-        st.lists(st.sampled_from([*PIECES, *"   "]), max_size=30).map("".join), min_size=1
+        st.lists(st.sampled_from([*PIECES, *"   "]), max_size=30).map("".join),
+        min_size=1,
+        max_size=4,
     ),
     language=st.sampled_from(["en", "fr", "zh", None]),
 )

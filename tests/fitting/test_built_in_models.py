@@ -11,9 +11,10 @@ from sentrank.engine.text.unicode import DATA
 
 SCRIPTS = Path(__file__).parents[2] / "scripts"
 FLOORS = {
-    "blend": {},
+    "blend": {"gum": 0.293, "cnndm": 0.316, "scitldr": 0.3, "orangesum": 0.288, "dialogsum": 0.293}
+    | {"aclsum": 0.512, "pcc": 0.252, "scisummnet": 0.461, "squality": 0.407, "qmsum": 0.308},
     "group": {},
-    "induction": {},
+    "induction": {"gum, marcu": 0.305, "gum, pagerank": 0.35, "gum, indegree": 0.366},
     "phrase": {},
     "question": {},
 }

@@ -13,8 +13,9 @@ from sentrank.engine.models.weights import Genre, Weights
 from sentrank.engine.reductions import sums_within
 from sentrank.engine.text.languages import Languages
 from sentrank.engine.text.lexicon import Scan, shared_lexicon
-from sentrank.jit.compiler import Floats, Ints
+from sentrank.jit.compiler import Bools, Bytes, Floats, Ints
 from sentrank.kernels.arrays import TURN, Words
+from sentrank.kernels.characters import COMMA, SMALL_A, SMALL_Z
 from sentrank.kernels.scoring.features import ADDED_WORDS, WIDTH
 
 # A text starts to count as long from the first number of sentences, and wholly from the second.
@@ -62,24 +63,44 @@ def _texts(batch: Batch, documents: Ints, with_stop_words: bool) -> Texts:
     sentences = offsets[documents].repeat(counts) + place
     words, terms = (lengths_of(each.offsets)[sentences] for each in (batch.words, batch.terms))
     shapes = [terms / (words + 3), 12 / (12 + words), 10 / (10 + place), 40 / (40 + place)]
+    shapes.append(10 / (10 + size - place))
     if with_stop_words:
         english = Languages(("en",), np.zeros(len(sentences), np.int64))
         spans = batch.text.data, starts[sentences], ends[sentences]
         scan = shared_lexicon((), batch.settings.stem).analyse(*spans, english, in_order=False)
     else:
         scan = batch.scan._replace(words=_of_sentences(batch.terms, sentences))
+    shapes += [
+        _stumbles(scan.words),
+        _unfinished(batch.text.data, starts[sentences], ends[sentences]),
+    ]
     found = batch.shared(sections)
     headings = _of_sentences(batch.terms, found.firsts)
     return Texts(
         documents,
         sentences,
         np.minimum((size - LONG_FROM) / (LONG - LONG_FROM), 1),
-        np.column_stack([*shapes, 10 / (10 + size - place)]),
+        np.column_stack(shapes),
         scan,
         1 / np.sqrt(words + ADDED_WORDS),
         headings._replace(offsets=np.append(headings.offsets, headings.offsets[-1])),
         found.numbers[sentences],
     )
+
+
+def _stumbles(words: Words) -> Floats:
+    """The share of each sentence's words that repeat one of the three before them."""
+    terms, place = words.terms, places(words.offsets)
+    again = np.any(
+        [(terms == np.roll(terms, back)) & (place >= back) for back in (1, 2, 3)], axis=0
+    )
+    return sums_within(words.offsets, again) / (lengths_of(words.offsets) + ADDED_WORDS)
+
+
+def _unfinished(data: Bytes, starts: Ints, ends: Ints) -> Bools:
+    """Which sentences end in a letter or a comma, as when a speaker is cut off."""
+    last = data.take(np.maximum(ends - 1, starts), mode="clip") if len(data) else starts
+    return (last == COMMA) | ((last >= SMALL_A) & (last <= SMALL_Z))
 
 
 def _of_sentences(words: Words, sentences: Ints) -> Words:

@@ -13,7 +13,8 @@ from sentrank.kernels.scoring.buckets import buckets_of
 from sentrank.threads import lazy
 
 GENRES = ("long", "meeting")
-SHAPES = ("density", "brevity", "start", "beginning", "end")  # The features that only genres have.
+# The features that only genres have.
+SHAPES = ("density", "brevity", "start", "beginning", "end", "stumbles", "unfinished")
 
 
 class TermWeights(dict[str, float]):

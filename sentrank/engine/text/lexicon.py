@@ -165,6 +165,7 @@ class _Memo:
         self._short = np.zeros(short_words.ENTRIES, np.uint64)
         self._make_table(max(2 << room.bit_length(), 1 << 13))
         self._spellings, self._terms = 0, StringTable(room)
+        self._is_dense = False  # Whether a text had more words than first guessed, as Chinese has.
         self._places = np.zeros(0, np.uint32)
         self._known: dict[Hashable, Any] = {}
 
@@ -176,7 +177,7 @@ class _Memo:
         count, done = len(spans.starts), 0
         offsets = np.zeros(count + 1, np.int64)
         most = (int(np.add.reduce(spans.ends - spans.starts)) + count) // 2
-        numbers = scratch(most if most < _SURE_ROOM else most * 2 // 5, np.uint32)
+        numbers = scratch(most if most < _SURE_ROOM or self._is_dense else most * 2 // 5, np.uint32)
         while done < count:
             found, first = Found(offsets, numbers, self._fresh), offsets[done]
             done, added = number_words(self._table, self._spellings, spans, done, found)
@@ -187,7 +188,7 @@ class _Memo:
                     self._mark_acronyms(spans.data, fresh.reshape(-1, 4), terms)
                 fill_in_terms(self._table.slots, numbers[first : offsets[done]], fresh, terms)
             if done < count and self._spellings < len(self._table.slots) // (2 * KEY_LANES):
-                numbers = enlarged(numbers[: offsets[done]], most)
+                numbers, self._is_dense = enlarged(numbers[: offsets[done]], most), True
             elif done < count:
                 old = self._table.slots
                 self._make_table(2 * len(old) // KEY_LANES)

@@ -157,7 +157,7 @@ def test_a_bad_weights_file_is_refused(tmp_path, content, cause):
 
 @pytest.mark.parametrize(
     ("name", "measure", "least"),
-    [("pcc", "spearman", 0.26), ("aclsum", "spearman", 0.5), ("gum", "rouge1", 0.28)],
+    [("pcc", "spearman", 0.26), ("aclsum", "spearman", 0.545), ("gum", "rouge1", 0.295)],
 )
 def test_quality_without_trees(corpora, name, measure, least):
     """These floors are on training data: they catch a broken model, and measure no quality."""
