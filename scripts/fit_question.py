@@ -1,91 +1,129 @@
-"""Fit the model by which `blend` answers a query: a softmax over a question's sentences."""
+"""Fit the model by which `blend` answers a query.
 
-import zlib
+A softmax over a question's sentences orders them. A logistic regression then gives each its chance,
+and learns from questions that were given the passages of another what a small chance looks like.
+"""
+
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-from refitting import Task, documents, refit
+from question_corpora import corpora, with_other_queries
+from refitting import Task, refit
 from scipy.optimize import minimize
 
 from sentrank.buffers import decoded, gather, owners
 from sentrank.engine.batch import Batch
-from sentrank.engine.models import question as question_model
+from sentrank.engine.models import question
+from sentrank.engine.models.question_features import Features, question_features
+from sentrank.engine.reductions import logistic
 from sentrank.fitting.corpora import Corpus
-from sentrank.fitting.cross_validation import FOLDS
 
-NAMES = ("nq_open", "xquad_en", "xquad_de", "xquad_zh")  # Each weighs the same.
-CHARS, PENALTY = 500, 1e-4
-Question = tuple[dict[str, np.ndarray], np.ndarray, float]  # Features, hits and weight.
-
-
-def folds_of(table: pa.Table) -> np.ndarray:
-    """Questions about one article share a fold, in all languages."""
-    articles = {}
-    for group, title in zip(table["group"].to_pylist(), table["title"].to_pylist(), strict=True):
-        articles.setdefault(group, title)
-    titles = (articles[group] for group in table["group"].to_pylist())
-    return np.array([zlib.crc32(title.encode()) % FOLDS for title in titles])
+PENALTY = 1e-4
+# The weight of a corpus, where it is not 1. A small one would otherwise bring much noise.
+SHARES = {"xquad_zh": 0.3, "hotpotqa": 0.5, "musique": 0.5, "retrievalqa": 0.3}
 
 
-def questions_of(corpus: Corpus, weight: float) -> list[Question]:
-    def read(batch: Batch) -> list[Question]:
+class Sample(NamedTuple):
+    """The sentences of a batch of questions."""
+
+    batch: Batch
+    features: Features
+    hits: np.ndarray  # Which hold an answer.
+    folds: np.ndarray
+    weight: float  # Of each question.
+
+
+def samples_of(corpus: Corpus, share: float) -> list[Sample]:
+    def read(batch: Batch) -> Sample:
         offsets, starts, ends, _ = batch.sentences
         answers, texts = batch.column("answers").to_pylist(), gather(batch.text.data, starts, ends)
         pairs = zip(decoded(texts), owners(offsets), strict=True)
         hits = np.array([any(a.lower() in t.lower() for a in answers[row]) for t, row in pairs])
-        features = question_model.question_features(batch)
-        rows = map(slice, offsets, offsets[1:])
-        return [({n: v[r] for n, v in features.items()}, hits[r], weight) for r in rows]
+        folds = batch.kept["fold"].to_numpy()[owners(offsets)]
+        return Sample(batch, question_features(batch), hits, folds, weight)
 
-    return [
-        each for some in corpus.map(read, ["query", "answers"]) for each in some if each[1].any()
-    ]
+    weight = share / len(corpus.table["group"].unique())
+    return corpus.map(read, ["query", "answers"])
 
 
-def softmax_weights(questions: list[Question]) -> dict[str, float]:
+class Examples(NamedTuple):
+    names: list[str]
+    table: np.ndarray
+    hits: np.ndarray
+    questions: np.ndarray  # A number for each.
+    shares: np.ndarray  # Each sentence has its question's weight.
+
+    @classmethod
+    def of(cls, samples: list[Sample], held_out: int) -> "Examples":
+        names, seen = list(samples[0].features), [each.folds != held_out for each in samples]
+        firsts = np.cumsum([0, *(each.batch.size for each in samples)])
+        parts = [
+            (
+                np.column_stack([*each.features.values()])[own],
+                each.hits[own],
+                first + owners(each.batch.sentences.offsets)[own],
+                np.full(own.sum(), each.weight),
+            )
+            for each, own, first in zip(samples, seen, firsts, strict=False)
+        ]
+        return cls(names, *map(np.concatenate, zip(*parts, strict=True)))
+
+    def solve(self, loss: Callable[[np.ndarray], tuple[float, np.ndarray]]) -> dict[str, float]:
+        """`loss` takes the scores of the sentences, and gives its slope for each too."""
+
+        def penalised(weights: np.ndarray) -> tuple[float, np.ndarray]:
+            value, slopes = loss(self.table @ weights)
+            return value + PENALTY * weights @ weights, slopes @ self.table + 2 * PENALTY * weights
+
+        best = minimize(penalised, np.zeros(len(self.names)), jac=True, method="BFGS").x
+        return dict(zip(self.names, best.round(3).tolist(), strict=True))
+
+
+def softmax_weights(examples: Examples) -> dict[str, float]:
     """Maximise the softmax probability of the sentences that hold an answer."""
-    names = list(questions[0][0])
-    table = np.array([np.concatenate([q[0][name] for q in questions]) for name in names]).T
-    hits, shares = np.concatenate([q[1] for q in questions]), np.array([q[2] for q in questions])
-    rows, shares = (
-        np.repeat(range(len(questions)), [len(q[1]) for q in questions]),
-        shares / shares.sum(),
-    )
+    _, _, hits, rows, shares = examples
+    shares = shares * (np.bincount(rows, hits) > 0)[rows] / np.bincount(rows)[rows]
+    weights = np.bincount(rows, shares)[rows] / shares.sum()
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = np.exp(table @ weights)
-        total, right = np.bincount(rows, odds), np.bincount(rows, odds * hits)
-        slopes = shares[rows] * odds * (1 / total[rows] - hits / right[rows])
-        value = shares @ np.log(total / right) + PENALTY * weights @ weights
-        return value, slopes @ table + 2 * PENALTY * weights
+    def loss(scores: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = np.exp(scores)
+        total, right = np.bincount(rows, odds)[rows], np.bincount(rows, odds * hits)[rows] + 1e-300
+        slopes = weights * odds * (1 / total - hits / right)
+        return shares @ (np.log(total) - np.log(right)) / shares.sum(), slopes
 
-    best = minimize(loss, np.zeros(len(names)), jac=True, method="BFGS").x
-    return dict(zip(names, best.round(3).tolist(), strict=True))
+    return examples.solve(loss)
+
+
+def logistic_weights(examples: Examples) -> dict[str, float]:
+    hits, shares = examples.hits, examples.shares / examples.shares[examples.hits].sum()
+
+    def loss(scores: np.ndarray) -> tuple[float, np.ndarray]:
+        value = shares @ (np.logaddexp(0, scores) - hits * scores)
+        return value, shares * (logistic(scores) - hits)
+
+    return examples.solve(loss)
+
+
+def with_chance_features(sample: Sample, weights: dict[str, float]) -> Sample:
+    scores = sum(weights[name] * values for name, values in sample.features.items())
+    return sample._replace(features=question.chance_features(sample.batch, scores))
 
 
 def task(folder: Path) -> Task:
-    """Each corpus is there with titles and without, as users may have none."""
-    corpora, by_fold = {}, [[] for _ in range(FOLDS)]
-    for name in NAMES:
-        table = documents(folder, name)
-        corpus = Corpus.of(
-            table, folds_of(table), group_by="group", chars=CHARS, measures="answer_recall"
-        )
-        both = {name: corpus.using(title_column="title"), f"{name} without titles": corpus}
-        corpora |= both
-        weight = 1 / len(table["group"].unique())
-        for fold, questions in enumerate(by_fold):
-            questions += (
-                q for each in both.values() for q in questions_of(each.fold(fold), weight)
-            )
+    found, samples, unrelated = corpora(folder), [], []
+    for name, corpus in found.items():
+        samples += samples_of(corpus, SHARES.get(name, 1))
+        unrelated += samples_of(with_other_queries(corpus), SHARES.get(name, 1))
 
     def fit(held_out: int) -> dict:
-        seen = [q for fold, questions in enumerate(by_fold) if fold != held_out for q in questions]
-        return {"weights": softmax_weights(seen)}
+        weights = softmax_weights(Examples.of(samples, held_out))
+        both = [with_chance_features(each, weights) for each in samples + unrelated]
+        return {"weights": weights, "chances": logistic_weights(Examples.of(both, held_out))}
 
-    return fit, corpora
+    return fit, found
 
 
 if __name__ == "__main__":
-    refit(question_model.QUESTION, task)
+    refit(question.QUESTION, task)

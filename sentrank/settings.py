@@ -127,9 +127,25 @@ class BoilerplateOptions(TypedDict, total=False):
     ]
 
 
+class RerankerOptions(TypedDict, total=False):
+    reranker: Annotated[
+        AnyPath | object | None,
+        _scoring("A cross-encoder's name or folder, to answer queries.", metavar="MODEL"),
+    ]
+
+
 class RankOptions(
-    BoilerplateOptions, ReferenceOptions, ReadOptions, MatrixOptions, GroupOptions, total=False
+    BoilerplateOptions,
+    ReferenceOptions,
+    RerankerOptions,
+    ReadOptions,
+    MatrixOptions,
+    GroupOptions,
+    total=False,
 ):
+    shortlist: Annotated[
+        int | None, _scoring("Sentences that the reranker scores; 10 or twice the budget.", 1)
+    ]
     highlights: Annotated[
         Names, _scoring("Passages that a reader marked.", metavar="TEXT", flag="--highlight")
     ]

@@ -1,6 +1,7 @@
 """Running a task over a stream on threads. Each call has its own pool, so forking is safe."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -60,6 +61,18 @@ def drain(queue: deque[Item]) -> Iterator[Item]:
     """Iterate, and let go of each item."""
     while queue:
         yield queue.popleft()
+
+
+class CallerLock:
+    """Lets one thread at a time into a caller's function, which need not be safe on several."""
+
+    def __init__(self) -> None:
+        self._renew()
+        if hasattr(os, "register_at_fork"):  # The thread that holds it is not there in the child.
+            os.register_at_fork(after_in_child=self._renew)
+
+    def _renew(self) -> None:
+        self.lock = threading.RLock()
 
 
 class lazy(Generic[Result]):

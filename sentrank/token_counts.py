@@ -1,8 +1,6 @@
 """Counting a language model's tokens, with the tokenizer of any common library."""
 
 import hashlib
-import os
-import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from numbers import Integral
@@ -10,16 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from sentrank.errors import InputError, excerpt, import_extra
-from sentrank.threads import lazy
+from sentrank.threads import CallerLock, lazy
 
 _KINDS = (
     "a path to a tokenizer.json, a tokenizer of tokenizers, transformers or tiktoken, "
     "or a function from a list of texts to their counts"
 )
 _PROBE = "Unquestionably, 1,234,567 naïve ferries waited; паромы ждали, 渡轮在等待。"
-_one_at_a_time = threading.RLock()  # A caller's function need not be safe on several threads.
-if hasattr(os, "register_at_fork"):  # The thread that holds it is not there in the child.
-    os.register_at_fork(after_in_child=lambda: globals().update(_one_at_a_time=threading.RLock()))
+_one_at_a_time = CallerLock()
 
 
 class TokenCounter:
@@ -127,7 +123,7 @@ def _by_transformers(tokenizer: Any, texts: list[str]) -> list[int]:
 
 
 def _by_function(function: Callable[[list[str]], Any], texts: list[str]) -> list[int]:
-    with _one_at_a_time:
+    with _one_at_a_time.lock:
         result = function(texts)
         counts = list(result) if hasattr(result, "__iter__") else []
     if len(counts) != len(texts) or not all(

@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 BASE = {"kernels", "schema", "options", "settings", "errors", "buffers", "threads", "__version__"}
-BASE |= {"token_counts", "jit"}
+BASE |= {"token_counts", "rerankers", "jit"}
 MAY_IMPORT = {
     "jit": {"errors", "threads"},
     "kernels": {"jit"},

@@ -4,11 +4,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
 
 import click
 
-_QUIET_SECONDS = 1.0  # A run shorter than this shows no progress.
+from sentrank.run.progress import ProgressBar
 
 # C0 and C1 controls start escape sequences; bidirectional overrides reorder what follows them.
 _CONTROLS = [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
@@ -30,32 +29,6 @@ def say(message: str) -> None:
     """Print one line on standard error, in place of any progress bar."""
     erase = "\r\x1b[K" if sys.stderr.isatty() else ""
     print(f"{erase}sentrank: {printable(' '.join(message.splitlines()))}", file=sys.stderr)
-
-
-class ProgressBar:
-    """Documents, MB/s and time left, for one pass after another."""
-
-    def __init__(self) -> None:
-        self._bar: Any = None
-        self._documents = 0
-
-    def start(self, activity: str, size: int | None) -> None:
-        from tqdm import tqdm
-
-        self.close()
-        self._documents = 0
-        self._bar = tqdm(
-            desc=activity, total=size, unit="B", unit_scale=True, leave=False, delay=_QUIET_SECONDS
-        )
-
-    def advance(self, documents: int, size: int) -> None:
-        self._documents += documents
-        self._bar.set_postfix_str(f"{self._documents:,} documents", refresh=False)
-        self._bar.update(size)
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
 
 
 @contextmanager

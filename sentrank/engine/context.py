@@ -1,6 +1,6 @@
 """What the batches of one run have in common."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +17,7 @@ class Context:
     lexicon: Lexicon
     frequencies: Frequencies | None = None
     models: Mapping[str, Any] = field(default_factory=dict)  # Those that replace built-in ones.
+    reranker: Callable[[list[tuple[str, str]]], Any] | None = None
     recurring: Any = None  # The counts of sentences, by which boilerplate is known.
     lists_terms: bool = True  # Whether a batch's vocabulary must be its own terms only, in order.
 

@@ -35,7 +35,7 @@ class Method:
     lists_terms: bool = False  # Whether it needs the vocabulary to be the batch's own, in order.
     borrows: Sequence[str] = ()  # Kept columns that are for it alone, and not for the output.
     # A summary goes by the scores, unless the method has one of these. Both take the options too.
-    prefers: Callable[..., Any] | None = None  # From a batch to a `Preference`.
+    prefers: Callable[..., Any] | None = None  # From a batch and a `Need` to a `Preference`.
     procedure: Callable[..., Any] | None = None  # From a batch and `Candidates` to a `Choice`.
 
     def __reduce_ex__(self, protocol: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 
 from sentrank.buffers import decoded, gather, string_array
 from sentrank.engine.batch import Batch
+from sentrank.engine.interests.queries import row_queries
 from sentrank.engine.method import Call, Method
 from sentrank.engine.refusals import refuse_items
 from sentrank.errors import BadDocumentsError, InputError, counted, excerpt
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Sentences:
-    """What a function gets: the attributes of `sentrank.matrices`, and the `sentences` themselves.
+    """What a function gets: the attributes of `sentrank.matrices`, the texts and the queries.
 
     Each is made when it is first used, and is the function's own to change.
     """
@@ -39,6 +41,20 @@ class Sentences:
     @lazy
     def ids(self) -> pa.ChunkedArray:
         return pa.chunked_array([self._batch.documents["id"]])
+
+    @lazy
+    def queries(self) -> list[str | None]:
+        """One for each of `ids`: its own, or else the run's."""
+        return row_queries(self._batch)
+
+    @lazy
+    def titles(self) -> list[str | None]:
+        """One for each of `ids`. A group has the first title among its documents."""
+        batch = self._batch
+        own = batch.members.column("title").to_pylist()
+        order = getattr(batch, "input_members", range(len(own)))
+        groups = (order[first:last] for first, last in pairwise(batch.member_offsets))
+        return [next((own[each] for each in members if own[each]), None) for members in groups]
 
     @lazy
     def vocabulary(self) -> list[str]:
@@ -101,10 +117,9 @@ class _Checked:
 
 
 def own_call(function: Callable[[Sentences], Any]) -> Call:
-    checked, structure = _Checked(function), ("units", "tree", "edges")
-    return Call(
-        checked.__name__, Method(checked, structure, ["structures", "induce"], lists_terms=True), ()
-    )
+    checked, reads = _Checked(function), ("units", "tree", "edges", "query")
+    uses = ["structures", "induce", "query", "title_column"]
+    return Call(checked.__name__, Method(checked, reads, uses, lists_terms=True), ())
 
 
 def _numbers(result: Any) -> Floats | None:

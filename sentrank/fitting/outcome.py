@@ -60,7 +60,7 @@ def fit_weights(batches: Sequence[Examples]) -> Fit:
     prior = DOCUMENT.built_in
 
     def measure(weights: Weights, fold: int) -> dict[str, Floats]:
-        parts = {
+        parts: dict[str, list[np.ndarray]] = {
             "before": built_in,
             "after": [each.measure(weights) for each in batches],
             "rated": [each.rated for each in batches],

@@ -33,7 +33,7 @@ def extracts(
     The passages are one group. `title_column` and `group_by` name keys of their metadata.
     """
     columns: dict[str, list[Any]] = {"text": list(texts), "group": [0] * len(texts)}
-    options: dict[str, Any] = {"layout": True, **keywords, "group_by": "group"}
+    options: dict[str, Any] = {**keywords, "group_by": "group"}
     for name in _FROM_METADATA:
         if (key := keywords.get(name)) is not None:
             if texts and not any(key in each for each in metadata):
@@ -42,9 +42,13 @@ def extracts(
             columns[column], options[name] = [each.get(key) for each in metadata], column
     if query:
         options["query"] = query
-    if not texts:
-        return {}
+    return kept_parts(columns, options) if texts else {}
+
+
+def kept_parts(passages: Any, keywords: Mapping[str, Any]) -> dict[int, str]:
+    """The same for a table without ids, which the `keywords` say how to group."""
+    options = {"layout": True, **keywords}
     method = options.get("method", DEFAULT_METHOD)
     table, settings = summary_table(method, options, Settings.of(options))
-    rows = whole_table(columns, settings, PassageTable(**vars(table)), options.get("client"))
+    rows = whole_table(passages, settings, PassageTable(**vars(table)), options.get("client"))
     return dict(sorted(zip(rows["id"].to_pylist(), rows["summary"].to_pylist(), strict=True)))

@@ -1,8 +1,9 @@
 """The one way through: open a run, on threads or on Dask, and get a table's rows."""
 
 import struct
+import sys
 from collections.abc import Callable, Collection, Generator, Iterable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import lru_cache, partial
 from typing import Any
 
@@ -14,16 +15,18 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.context import Context
 from sentrank.engine.method import Call
 from sentrank.engine.outputs.tables import OutputTable
-from sentrank.errors import BadDocumentsError, InputError
+from sentrank.errors import BadDocumentsError, InputError, warn
 from sentrank.io.corpus import open_corpus
 from sentrank.kernels.arrays import Strings
 from sentrank.run.manifest import metadata_of
 from sentrank.run.options import Shard
 from sentrank.run.pipeline import QUICK_BYTES, STRUCTURE_COLUMNS, Progress, Run
+from sentrank.run.progress import ProgressBar
 from sentrank.run.reference import context_for
 from sentrank.run.unused import unused_settings, warn_of_unused
 from sentrank.settings import PATH_OPTIONS, Settings
 
+_RERANKED_AT_ONCE = 32  # Questions. They fill a model's batches, and let progress show.
 _ONE_TEXT = pa.schema([("id", pa.int64()), ("text", pa.string())])
 _FIRST_ID = number_array(np.zeros(1, np.int64))
 
@@ -49,7 +52,12 @@ def open_run(
     for name in unused_settings(settings, calls, columns):
         if context is None or name not in PATH_OPTIONS:  # A server's files are for all requests.
             warn_of_unused(name, calls)
-    context = context or context_for(settings)
+    if context is None:
+        if settings.reranker is not None:
+            settings = settings.replace(batch_size=settings.batch_size or _RERANKED_AT_ONCE)
+        context = context_for(settings)
+    if settings.shortlist and context.reranker is None:
+        warn("shortlist has no effect without a reranker")
     context.lists_terms = not calls or any(
         call.method.needs_frequencies or call.method.lists_terms for call in calls
     )
@@ -62,6 +70,8 @@ def open_run(
 
         settings = cluster.for_workers(settings)
     with ExitStack() as stack:
+        if progress is None and settings.reranker and sys.stderr and sys.stderr.isatty():
+            progress = stack.enter_context(closing(ProgressBar()))
         corpus = stack.enter_context(open_corpus(documents, settings, wanted, **reading))
         if shard is not None:
             from sentrank.run.sharding import shard_of

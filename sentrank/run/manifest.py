@@ -36,7 +36,7 @@ def metadata_of(run: Run, table: str, **details: Any) -> dict[bytes, bytes]:
         "package_version": __version__,
         "settings": {"methods": methods, **settings, **details},
     }
-    return {METADATA_KEY: json.dumps(record, default=_kind_of).encode()}
+    return {METADATA_KEY: json.dumps(record).encode()}
 
 
 def manifest_of(run: Run, table: OutputTable, placing: Placing) -> dict[str, Any]:
@@ -47,7 +47,8 @@ def manifest_of(run: Run, table: OutputTable, placing: Placing) -> dict[str, Any
     digests = {
         name: (_folder_digest if Path(path).expanduser().is_dir() else _file_digest)(path)
         for name, option in PATH_OPTIONS.items()
-        if isinstance(path := vars(run.settings)[name], str) and object not in option.types
+        if isinstance(path := vars(run.settings)[name], str)
+        and (object not in option.types or Path(path).expanduser().is_dir())
     }
     return {
         "manifest_version": MANIFEST_VERSION,
@@ -78,7 +79,7 @@ def _own_functions(run: Run, table: OutputTable) -> Iterator[Any]:
 
 def _base_name(path: Any) -> Any:
     """A URL also loses its credentials."""
-    return PurePath(display_name(path)).name if isinstance(path, str) else path
+    return PurePath(display_name(path)).name if isinstance(path, str) else _kind_of(path)
 
 
 def _digest(value: Any) -> str:

@@ -37,4 +37,8 @@ def context_for(settings: Settings) -> Context:
         vars(context).update(census_in(source_at(settings.idf), context))
     if settings.weights is not None:
         context.models = {DOCUMENT.name: DOCUMENT.load(read_weights(settings.weights))}
+    if settings.reranker is not None:
+        from sentrank.rerankers import Reranker
+
+        context.reranker = Reranker(settings.reranker)
     return context

@@ -21,6 +21,8 @@ _FOR_SOME_METHODS = (
     "induce",
     "idf",
     "weights",
+    "reranker",
+    "shortlist",
     "title_column",
     "bonus_words",
     "stigma_words",

@@ -14,8 +14,9 @@ from starlette.requests import ClientDisconnect
 
 from sentrank import __version__
 from sentrank.errors import InputError
+from sentrank.server import reranking
 from sentrank.server.limits import TooLargeError, at_most
-from sentrank.server.service import Question, Service, method_descriptions
+from sentrank.server.service import RERANK, Question, Service, method_descriptions
 from sentrank.server.wire import ARROW, JSON
 
 BODY_SECONDS = 60  # So that a stalled client does not keep its place.
@@ -26,7 +27,7 @@ _LONGEST_MESSAGE = 2000
 def create_app(service: Service, threads: int, token: str | None) -> FastAPI:
     # The interactive pages would load their scripts from another site.
     app = FastAPI(title="sentrank", version=__version__, docs_url=None, redoc_url=None)
-    router = APIRouter(prefix="/v1", dependencies=[Depends(_guard(token))] if token else [])
+    router = APIRouter(dependencies=[Depends(_guard(token))] if token else [])
     # Small requests are mostly Python, and slow each other down when they contend for its lock.
     small, large = ThreadPoolExecutor(1, "sentrank"), ThreadPoolExecutor(threads, "sentrank")
     quick = service.within(2 * _SMALL_BYTES, _SMALL_PAIRS)
@@ -52,9 +53,13 @@ def create_app(service: Service, threads: int, token: str | None) -> FastAPI:
 
     for route, keywords in service.keywords.items():
         extra = keywords.openapi()
-        router.post(f"/{route}", name=route, operation_id=route, openapi_extra=extra)(respond)
+        router.post(f"/v1/{route}", name=route, operation_id=route, openapi_extra=extra)(respond)
 
-    @router.get("/methods", operation_id="methods")
+    for version in ("v1", "v2"):
+        names: dict[str, Any] = {"name": RERANK, "operation_id": f"{RERANK}_{version}"}
+        router.post(f"/{version}/{RERANK}", openapi_extra=reranking.openapi(), **names)(respond)
+
+    @router.get("/v1/methods", operation_id="methods")
     async def methods() -> dict[str, Any]:
         return {"methods": method_descriptions()}
 
@@ -96,7 +101,7 @@ async def _question(request: Request, limit: int) -> Question:
     sends_arrow = headers.get("content-type", "").lower().startswith(ARROW)
     wants_arrow = ARROW in accepted or (sends_arrow and JSON not in accepted)
     route, query = request.scope["route"].name, request.query_params.multi_items()
-    return Question(route, bytes(body), query, sends_arrow, wants_arrow)
+    return Question(route, bytes(body), query, sends_arrow, wants_arrow and route != RERANK)
 
 
 async def _refusal(_: Request, error: Exception) -> Response:

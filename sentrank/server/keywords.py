@@ -15,6 +15,7 @@ from sentrank.server.wire import ARROW, JSON
 from sentrank.settings import ReferenceOptions
 
 AT_START = tuple(options_of(ReferenceOptions))
+_GIVEN_AT_START = (*AT_START, "tokenizer", "reranker")
 
 _DOCUMENTS = {
     "description": "Texts, or objects with a text or sentences and any other document columns.",
@@ -37,6 +38,14 @@ _PROBLEMS = {
     413: "The body or its work is over a limit.",
     503: "Too many requests are in flight; try again.",
 }
+
+
+def problems() -> dict[str, Any]:
+    """The descriptions of the answers that every route may refuse with."""
+    return {
+        str(status): {"description": description, "content": {JSON: {"schema": _PROBLEM}}}
+        for status, description in _PROBLEMS.items()
+    }
 
 
 class Keywords:
@@ -71,9 +80,7 @@ class Keywords:
             if name in self._refused and value is None:
                 continue
             if name in self._refused:
-                advice = (
-                    f"; start the server with --{name}" if name in (*AT_START, "tokenizer") else ""
-                )
+                advice = f"; start the server with --{name}" if name in _GIVEN_AT_START else ""
                 raise InputError(f"a request cannot give {name}, nor name any path or URL{advice}")
             name = "methods" if name == "method" else name
             if name not in self.schemas:
@@ -96,10 +103,6 @@ class Keywords:
             "description": "The table.",
             "content": {JSON: {"schema": _ANSWER}, ARROW: _BINARY},
         }
-        problems = {
-            str(status): {"description": description, "content": {JSON: {"schema": _PROBLEM}}}
-            for status, description in _PROBLEMS.items()
-        }
         return {
             "parameters": [
                 {"name": n, "in": "query", "schema": s} for n, s in self.schemas.items()
@@ -108,7 +111,7 @@ class Keywords:
                 "required": True,
                 "content": {JSON: {"schema": request}, ARROW: _BINARY},
             },
-            "responses": {"200": answer, **problems},
+            "responses": {"200": answer, **problems()},
         }
 
     def _parsed(self, name: str, texts: list[str]) -> Any:

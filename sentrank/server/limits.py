@@ -19,6 +19,7 @@ from sentrank.evaluation.statistics import GROUPS
 from sentrank.io.arrow_types import row_sizes
 from sentrank.io.validation.column_names import plain_name
 from sentrank.jit.compiler import Floats, Ints
+from sentrank.rerankers import Pairs, Scorer
 from sentrank.run.pipeline import Run
 from sentrank.settings import ALL_COLUMNS, Budget, Settings
 
@@ -35,8 +36,11 @@ _SENTENCE_BYTES = 256  # Longer sentences count as several, as they share more t
 _LINE_BYTES = 32  # Of a reference or a given summary.
 _PAIRS_A_PERMUTED_VALUE = 50
 _PAIRS_A_TOKENIZED_BYTE = 3
+_PAIRS_A_RERANKED_BYTE = 100
+_LEAST_RERANKED = 100  # Bytes that a query and its sentence count as.
 _PHRASES_A_PAIR = 20
 _USUAL_ALPHA = 0.85
+_WORK = "pairs of sentences to compare, or work like that"
 
 
 class TooLargeError(InputError):
@@ -50,6 +54,20 @@ class Limits:
     body_bytes: int
     pairs: int
     requests: int
+    reranks: bool = True
+
+    def metered(self, reranker: Scorer) -> Scorer:
+        """The reranker for one request. A round that would pass the limit is refused whole."""
+        spent = 0
+
+        def score(pairs: Pairs) -> Floats:
+            nonlocal spent
+            sizes = (len(query.encode()) + len(text.encode()) for query, text in pairs)
+            spent += _PAIRS_A_RERANKED_BYTE * sum(max(size, _LEAST_RERANKED) for size in sizes)
+            at_most(self.pairs * self.reranks, spent, _WORK)
+            return reranker(pairs)
+
+        return score
 
     def check_input(self, documents: Any, settings: Settings, named: Sequence[str] = ()) -> None:
         """Refuse too many documents or cells, before the columns that are named are read."""
@@ -80,7 +98,7 @@ class Limits:
         for cost, _ in run.survey(cost_of, "measuring"):
             documents, pairs, answer = totals = totals + cost
             pairs += _test_pairs(plan, documents) if plan else 0
-            at_most(self.pairs, pairs, "pairs of sentences to compare, or work like that")
+            at_most(self.pairs, pairs, _WORK)
             at_most(_ANSWER_GROWTH * self.body_bytes, answer, "bytes in an answer")
 
 

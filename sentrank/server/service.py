@@ -13,6 +13,7 @@ import sentrank
 from sentrank.engine.context import Context
 from sentrank.engine.method import Call, find_method, method_names
 from sentrank.engine.outputs.phrases import PhraseTable
+from sentrank.engine.outputs.relevance import RelevanceTable
 from sentrank.engine.outputs.sentences import SentenceTable
 from sentrank.engine.outputs.tables import OutputTable
 from sentrank.engine.phrases.methods import METHODS as PHRASE_METHODS
@@ -30,14 +31,24 @@ from sentrank.run.reference import context_for
 from sentrank.run.summaries import summary_table
 from sentrank.server import wire
 from sentrank.server.keywords import AT_START, Keywords
-from sentrank.server.limits import LONGEST_KEYWORD, MOST_METHODS, Limits, TooLargeError, at_most
+from sentrank.server.limits import (
+    LONGEST_KEYWORD,
+    MOST_DOCUMENTS,
+    MOST_METHODS,
+    Limits,
+    TooLargeError,
+    at_most,
+)
+from sentrank.server.reranking import RerankRequest
 from sentrank.settings import ALL_COLUMNS, Budget, Settings
 from sentrank.token_counts import counter_for
 
 Stream = tuple[pa.Schema, Iterable[pa.RecordBatch]]
 
+RERANK = "rerank"
+
 _MOST_WARNINGS = 100
-_SAMPLE = {
+_SAMPLE: dict[str, Any] = {
     "sentences": ["Storms closed the port.", "The port expects more storms.", "Ferries waited."],
     "ratings": [2, 3, 1],
     "references": "Storms closed the port.",
@@ -66,7 +77,7 @@ class Service:
         files = {name: getattr(defaults, name) for name in AT_START}
         # Answers record their settings, and must not show where files lie.
         names = {key: path and PurePath(display_name(path)).name for key, path in files.items()}
-        self._defaults = vars(defaults) | names
+        self._defaults = vars(defaults) | names | {"reranker": None}
         self._routes: dict[str, Callable[[Service, Any, Settings, dict[str, Any]], Stream]] = {
             "rank": Service._rank,
             "summarize": Service._summarize,
@@ -77,22 +88,26 @@ class Service:
         self.keywords = {route: Keywords(getattr(sentrank, route)) for route in self._routes}
 
     def within(self, body_bytes: int, pairs: int) -> "Service":
-        """The same service, with limits no higher than these."""
+        """The same service, with limits no higher than these, and with no time for a reranker."""
         service, own = copy(self), self.limits
         service.limits = Limits(
-            min(body_bytes, own.body_bytes), min(pairs, own.pairs), own.requests
+            min(body_bytes, own.body_bytes), min(pairs, own.pairs), own.requests, reranks=False
         )
         return service
 
     def warm_up(self) -> None:
         """Compile every kernel, and load the modules and tables that requests load."""
         compile_all()
+        if self._reference.reranker is not None:
+            self._reference.reranker([(_SAMPLE["query"], _SAMPLE["references"])])
         for route in self._routes:
             for given in _samples_for(route):
                 with collecting(), suppress(TooLargeError):
                     wire.write_json(self._table(route, [_SAMPLE] * 3, given, to_json=True), [])
 
     def answer(self, question: Question) -> bytes:
+        if question.route == RERANK:
+            return self._rerank(RerankRequest.parse(wire.read_json(question.body)))
         given = self.keywords[question.route].from_query(question.query)
         if question.sends_arrow:
             documents = wire.read_arrow(question.body, self.limits.body_bytes)
@@ -107,6 +122,17 @@ class Service:
             left_out = slice(_MOST_WARNINGS // 2, -_MOST_WARNINGS // 2)
             warnings[left_out] = [f"and {counted(len(warnings[left_out]), 'more warning')}"]
         return (wire.write_arrow if question.wants_arrow else wire.write_json)(table, warnings)
+
+    def _rerank(self, request: RerankRequest) -> bytes:
+        at_most(MOST_DOCUMENTS, len(request.documents), "documents")
+        given = {"query": request.query, "group_by": "group", "title_column": "title", "threads": 1}
+        table = RelevanceTable(min(request.top_n or MOST_DOCUMENTS, MOST_DOCUMENTS))
+        if not request.documents:
+            return request.answer(pa.table({}))
+        with collecting():  # Its clients expect no warnings.
+            settings = Settings.of(self._defaults | given)
+            schema, rows = self._rows(request.rows(), settings, table, {"to_json": False})
+            return request.answer(pa.Table.from_batches(list(rows), schema))
 
     def _table(
         self, route: str, documents: Any, given: Mapping[str, Any], to_json: bool
@@ -159,6 +185,8 @@ class Service:
     def _context(self, settings: Settings, calls: Sequence[Call]) -> Context:
         context, reference = Context.of(settings), self._reference
         context.models = reference.models
+        if reference.reranker is not None:
+            context.reranker = self.limits.metered(reference.reranker)
         if settings.boilerplate:
             context.recurring = reference.recurring
         if reference.frequencies and any(call.method.needs_frequencies for call in calls):

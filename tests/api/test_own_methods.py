@@ -124,3 +124,23 @@ def test_scores_are_kept_only_if_asked_for_and_must_fit(command):
         '"summary":"Stop."'
         in command("summarize", rows[:1], "--scores", "mine", "--sentences", "1").stdout
     )
+
+
+def test_a_function_finds_the_query_and_the_title_of_each_id():
+    rows = [
+        {"text": "Go.", "set": 1, "name": None},
+        {"text": "Stop.", "set": 1, "name": "Signs", "query": "halt"},
+        {"text": "Wait.", "set": 2, "name": "Queues"},
+    ]
+    seen = []
+
+    def noting(batch):
+        seen.append((batch.ids.to_pylist(), batch.queries, batch.titles))
+        return np.zeros(batch.offsets[-1])
+
+    sentrank.rank(rows, noting)
+    sentrank.rank(rows, noting, query="why", title_column="name", group_by="set")
+    assert seen == [
+        ([0, 1, 2], [None, "halt", None], [None] * 3),
+        ([1, 2], ["halt", "why"], ["Signs", "Queues"]),
+    ]

@@ -39,10 +39,12 @@ def test_the_answer_comes_first(method):
     assert asked(PASSAGES, QUERY, method, sentences=1) == "The first ferry leaves at six."
 
 
-@pytest.mark.parametrize("method", ["bm25"])
-@pytest.mark.parametrize("budget", [{"sentences": 9}, {"chars": 999}, {"ratio": 1, "diversity": 1}])
-def test_a_passage_without_a_term_of_the_query_gives_nothing(method, budget):
-    assert asked(PASSAGES, QUERY, method, **budget) == " ".join(p["text"] for p in PASSAGES[1:])
+@pytest.mark.parametrize("method", ["blend", "bm25"])
+def test_a_passage_without_a_term_of_the_query_ranks_last_and_is_not_barred(method):
+    assert asked(PASSAGES, QUERY, method, chars=999) == " ".join(p["text"] for p in PASSAGES)
+    assert "ovens" not in asked(PASSAGES, QUERY, method, sentences=2)
+    rows = [{**row, "group": "q"} for row in PASSAGES]
+    assert min(sentrank.rank(rows, method, group_by="group", query=QUERY)[method].to_pylist()) > -9
 
 
 @pytest.mark.parametrize("method", ["blend", "bm25"])
@@ -52,7 +54,7 @@ def test_if_no_passage_has_a_term_all_may_give_sentences(method):
     assert "had no term of the query" in warnings[0]
 
 
-def test_a_passage_that_is_barred_does_not_change_the_weight_of_diversity():
+def test_an_unrelated_passage_does_not_change_the_weight_of_diversity():
     text = "Ferry tickets cost five pounds. Bikes are welcome. The ferry leaves at nine. "
     text += "The ferry leaves at ten on Sunday."
     rows, options = [{"text": text}, {"text": "Bread rose."}], {"sentences": 2, "diversity": 0.1}
@@ -95,9 +97,75 @@ def test_rows_with_and_without_queries_do_not_meet(method):
         assert together == quietly(function, rows, method, batch_size=1, **options, **more)
 
 
+FACTS = (
+    "The bridge was opened with a long speech. The bridge was opened in 1931. "
+    "The bridge was opened by Mary Lund. The bridge was opened to 400 cars."
+)
+
+
+@pytest.mark.parametrize(
+    ("query", "answer"),
+    [
+        ("When was the bridge opened?", "1931"),
+        ("Who opened the bridge?", "Mary Lund"),
+        ("To how many was the bridge opened?", "400"),
+    ],
+)
+def test_the_kind_of_answer_counts(query, answer):
+    assert answer in sentrank.summarize(FACTS, query=query, sentences=1)["summary"][0].as_py()
+
+
+def test_a_passage_whose_title_the_best_one_names_is_raised():
+    rows = [
+        {"title": "Ola Berg", "text": "He grew up in Narvik."},
+        {"title": "Winter Harbour", "text": "Winter Harbour is a silent film by Ines Dahl."},
+        {"title": "Ines Dahl", "text": "She grew up in Tromsø."},
+        {"title": "Per Moe", "text": "He grew up in Skien."},
+    ]
+    query = "In which town did the director of the silent film Winter Harbour grow up?"
+    assert "Tromsø" in asked(rows, query, title_column="title", sentences=2)
+
+
+FAQ = {
+    "How do I reset my password?": "Open the settings page and choose Security.",
+    "Can I change my plan later?": "Yes, at the end of any month.",
+    "How do I close my account?": "Write to our help desk.",
+}
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{} {}\n",
+        "{}\n{}\n\n",
+        "{}\n\n{}\n\n",
+        "Q: {}\nA: {}\n",
+        "## {}\n\n{}\n\n",
+        "Ann: {}\nBo: {}\n",
+    ],
+)
+@pytest.mark.parametrize("budget", [{"sentences": 1}, {"chars": 55}])
+def test_a_question_of_the_text_gives_its_answer(form, budget):
+    text = "".join(form.format(*pair) for pair in FAQ.items())
+    for question, answer in FAQ.items():
+        for query in (question, question.lower().rstrip("?")):
+            summary = sentrank.summarize(text, query=query, **budget)["summary"][0].as_py()
+            assert answer in summary and question not in summary
+
+
+def test_min_relevance_alone_sets_the_length():
+    lengths = [len(asked(PASSAGES, QUERY, min_relevance=least)) for least in (0, 0.3, 1)]
+    assert lengths == sorted(set(lengths), reverse=True) and lengths[-1] == 0
+    assert asked(PASSAGES, QUERY, min_relevance=0.3) == "The first ferry leaves at six."
+    assert quietly(asked, PASSAGES, "volcano", min_relevance=0.01) == ""
+
+
 @pytest.mark.parametrize(
     ("name", "least"),
-    {"nq_open": 0.76, "xquad_en": 0.9, "xquad_de": 0.86, "xquad_zh": 0.98}.items(),
+    (
+        {"nq_open": 0.84, "xquad_en": 0.925, "xquad_de": 0.89, "xquad_zh": 0.985}
+        | {"hotpotqa": 0.73, "musique": 0.26, "retrievalqa": 0.8}
+    ).items(),
 )
 def test_answers_stay_in_summaries_of_real_passages(corpora, name, least):
     options = {"group_by": "group", "title_column": "title", "chars": 500}

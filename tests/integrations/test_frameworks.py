@@ -52,3 +52,21 @@ def test_llama_index():
     assert "ovens" not in str(response)
     assert [node.text for node in nodes] == TEXTS
     assert shorten.postprocess_nodes([], query_str=QUERY) == []
+
+
+def test_both_take_a_reranker_and_a_least_relevance():
+    document = pytest.importorskip("langchain_core.documents").Document
+    schema = pytest.importorskip("llama_index.core.schema")
+    from sentrank.integrations.langchain import SentrankCompressor
+    from sentrank.integrations.llama_index import SentrankPostprocessor
+
+    def judge(pairs):
+        return [4 if "ovens" in text and query == QUERY else -4 for query, text in pairs]
+
+    keywords = {"reranker": judge, "min_relevance": 0.05}
+    nodes = [schema.NodeWithScore(node=schema.TextNode(text=text)) for text in TEXTS]
+    for query, expected in ((QUERY, ["The ovens are lit at four."]), ("Why?", [])):
+        kept = SentrankCompressor(**keywords).compress_documents([*map(document, TEXTS)], query)
+        assert [each.page_content for each in kept] == expected
+        kept = SentrankPostprocessor(**keywords).postprocess_nodes(nodes, query_str=query)
+        assert [each.text for each in kept] == expected

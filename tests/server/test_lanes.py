@@ -5,7 +5,7 @@ import threading
 import pyarrow as pa
 import pytest
 
-from sentrank.engine import batch
+from sentrank.engine.outputs import summaries
 from sentrank.settings import Settings
 
 pytest.importorskip("httpx")
@@ -20,13 +20,13 @@ def test_a_request_is_sized_by_what_it_unpacks_to_and_by_its_work(monkeypatch):
     from sentrank.server.service import Service
     from sentrank.server.wire import ARROW
 
-    threads, rank_scores = [], batch.rank_scores
+    threads, select = [], summaries.select
 
     def noted(*arguments):
         threads.append(threading.current_thread())
-        return rank_scores(*arguments)
+        return select(*arguments)
 
-    monkeypatch.setattr(batch, "rank_scores", noted)
+    monkeypatch.setattr(summaries, "select", noted)
     monkeypatch.setattr("sentrank.run.pipeline.QUICK_BYTES", 1 << 30)
     table, sink = pa.table({"text": ["Storms shut the port. " * 20_000]}), pa.BufferOutputStream()
     options = pa.ipc.IpcWriteOptions(compression="zstd")

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from sentrank.cli import options
-from sentrank.settings import ReferenceOptions, TextOptions
+from sentrank.settings import ReferenceOptions, RerankerOptions, TextOptions
 
 _COUNT = click.IntRange(1)
 
@@ -25,9 +25,9 @@ _COUNT = click.IntRange(1)
     "--threads", type=int, help="Requests that a worker takes at once.  [default: cores / workers]"
 )
 @options.flag("--tokenizer", metavar="FILE", help="The tokenizer.json for budgets in tokens.")
-@options.declared(ReferenceOptions, TextOptions)
+@options.declared(ReferenceOptions, RerankerOptions, TextOptions)
 def serve(**flags: Any) -> None:
-    """Answer rank, summarize, keyphrases, enrich and evaluate over HTTP.
+    """Answer rank, summarize, keyphrases, enrich, evaluate and rerank over HTTP.
 
     If SENTRANK_TOKEN is set, requests need it as a bearer token. The flags under Language
     are the defaults of requests.
@@ -47,6 +47,8 @@ def serve(**flags: Any) -> None:
     workers = flags["workers"]
     if workers > 1 and not hasattr(os, "fork"):
         raise InputError("--workers needs a system that can fork; start a server for each port")
+    if workers > 1 and settings.reranker is not None:
+        raise InputError("a reranker uses all cores and cannot be forked; leave out --workers")
     threads = settings.threads or max(available_cores() // workers, 1)
     limits = Limits(flags["max_bytes"], flags["max_pairs"], flags["max_requests"])
     with bind(flags["host"], flags["port"], bool(token) or flags["allow_unauthenticated"]) as bound:

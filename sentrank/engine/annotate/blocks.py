@@ -119,9 +119,7 @@ def _given(text: Strings, column: pa.Array) -> Layout:
 def _joined(one: Layout, other: Layout) -> Layout:
     """No document has blocks in both."""
     offsets = one.blocks.offsets + other.blocks.offsets
-    blocks = Blocks._make(
-        [offsets, *map(np.concatenate, zip(one.blocks[1:], other.blocks[1:], strict=True))]
-    )
+    blocks = Blocks._make([offsets, *map(np.append, one.blocks[1:], other.blocks[1:])])
     bounds = np.append(one.speakers.offsets, other.speakers.offsets[1:] + len(one.speakers.data))
     speakers = Strings(np.append(one.speakers.data, other.speakers.data), bounds)
     both = Layout(blocks, speakers, np.append(one.bodies, other.bodies))

@@ -6,7 +6,6 @@ import numpy as np
 
 from sentrank.buffers import encode, strings_of
 from sentrank.engine.batch import Batch, without_stop_words
-from sentrank.engine.reductions import any_within
 from sentrank.engine.text.languages import Languages
 from sentrank.engine.text.string_table import StringTable
 from sentrank.jit.compiler import Bools, Floats
@@ -30,23 +29,29 @@ def has_queries(batch: Batch) -> bool:
     return bool(batch.settings.query) or batch.has("query")
 
 
+def query_texts(batch: Batch) -> Strings:
+    """Each row's own, and then the common one for each language. `Queries.asked` indexes them."""
+    own = strings_of(batch.column("query"))
+    common = encode([batch.settings.query or ""] * len(batch.languages.codes))
+    offsets = np.append(own.offsets, common.offsets[1:] + len(own.data))
+    return Strings(np.append(own.data, common.data), offsets)
+
+
+def row_queries(batch: Batch) -> list[str | None]:
+    return [own or batch.settings.query or None for own in batch.column("query").to_pylist()]
+
+
 def wording(batch: Batch) -> Wording:
     """A query that all rows share is read once for each language."""
     table = StringTable(batch.words.vocabulary_size)
     table.add(batch.vocabulary)
     members, (codes, languages) = batch.members, batch.languages
     titles = _terms(batch, strings_of(members.column("title")), members.languages, table)
-    own, common = (
-        strings_of(batch.column("query")),
-        encode([batch.settings.query or ""] * len(codes)),
-    )
-    texts = Strings(
-        np.append(own.data, common.data), np.append(own.offsets, common.offsets[1:] + len(own.data))
-    )
+    texts = batch.shared(query_texts)
     words = _terms(
         batch, texts, Languages(codes, np.append(languages, np.arange(len(codes)))), table
     )
-    has_own = np.diff(own.offsets) > 0
+    has_own = np.diff(texts.offsets[: batch.size + 1]) > 0
     asked = np.where(has_own, np.arange(batch.size), batch.size + languages)
     queries = Queries(words, asked, np.argsort(asked, kind="stable"))
     titles = titles._replace(vocabulary_size=table.size)
@@ -58,10 +63,10 @@ def sentence_matches(batch: Batch, k1: float = K1, b: float = B) -> Matches:
     return match_queries(batch.sentences.offsets, batch.terms, batch.shared(wording).queries, k1, b)
 
 
-def piece_matches(batch: Batch) -> Matches:
-    """Like `sentence_matches`, for the pieces of terms."""
+def piece_matches(batch: Batch, terms: Words) -> Matches:
+    """Like `sentence_matches`, for the pieces of some terms of each sentence."""
     queries, _, _, vocabulary = batch.shared(wording)
-    own, asked = narrowed(pieces_of(batch.terms, vocabulary), pieces_of(queries.words, vocabulary))
+    own, asked = narrowed(pieces_of(terms, vocabulary), pieces_of(queries.words, vocabulary))
     return match_queries(batch.sentences.offsets, own, queries._replace(words=asked), K1, 0.0)
 
 
@@ -76,18 +81,6 @@ def title_shares(batch: Batch) -> Floats:
     members = np.arange(batch.members.size)
     titles = Queries(batch.shared(wording).titles, members, members)
     return match_queries(batch.members.sentences.offsets, batch.terms, titles, 0.0, 0.0).shares
-
-
-def matching_members(batch: Batch) -> Bools:
-    """Which documents share a term with their query."""
-    return any_within(batch.members.sentences.offsets, batch.shared(sentence_matches).hits > 0)
-
-
-def barred_sentences(batch: Batch, matching: Bools) -> Bools | None:
-    """Those of a group's documents that are not `matching`, unless none with a sentence is."""
-    groups, counts = batch.member_offsets, np.diff(batch.members.sentences.offsets)
-    barred = ~matching & any_within(groups, matching & (counts > 0)).repeat(np.diff(groups))
-    return barred.repeat(counts) if barred.any() else None
 
 
 def _terms(batch: Batch, texts: Strings, languages: Languages, table: StringTable) -> Words:

@@ -8,16 +8,15 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.interests import queries
 from sentrank.engine.method import method, ranking
 from sentrank.engine.reductions import any_within, share_of_best
-from sentrank.engine.select.preference import WANTED, Preference
+from sentrank.engine.select.preference import WANTED, Need, Preference
 from sentrank.jit.compiler import Floats
 from sentrank.options import About
 
 
-def _prefers(batch: Batch, **options: float) -> Preference:
-    barred = queries.barred_sentences(batch, batch.shared(queries.matching_members))
+def _prefers(batch: Batch, _: Need, **options: float) -> Preference:
     scores, ranks = batch.shared(ranking, bm25, tuple(options.items()))
     is_close = share_of_best(batch.sentences.offsets, scores) >= WANTED
-    return Preference(scores, ranks, wanted=is_close, barred=barred)
+    return Preference(scores, ranks, wanted=is_close)
 
 
 @method(reads=["query"], uses=["query"], prefers=_prefers)

@@ -1,81 +1,74 @@
 """The model by which `blend` finds the sentences that answer a query."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from sentrank.buffers import owners, places
+from sentrank.buffers import lengths_of, owners
 from sentrank.engine.batch import Batch
-from sentrank.engine.interests import queries
-from sentrank.engine.models.document import DOCUMENT
-from sentrank.engine.models.document_features import weighted_sums
+from sentrank.engine.interests import prompts, queries
 from sentrank.engine.models.envelope import ModelKind
-from sentrank.engine.reductions import any_within, best_of_group, share_of_best
-from sentrank.engine.select.preference import Answering
+from sentrank.engine.models.question_features import Features, coverage, question_features
+from sentrank.engine.reductions import any_within, least_of_group, logistic, sums_within
 from sentrank.jit.compiler import Bools, Floats, Ints
-from sentrank.kernels.scoring.queries import match_queries
 
-LIKELY = 0.03  # With this share of the best odds, a sentence is taken however it reads.
-QUESTION: ModelKind[dict[str, float]] = ModelKind("question", 1, lambda content: content["weights"])
+_MOST_PIECES = 0.5  # With more of the best share of pieces, a word in a compound has matched.
+_MARGIN = 0.1
 
 
-def answers(batch: Batch) -> tuple[Floats, Answering, Bools]:
-    """The scores, what else a summary must know of them, and which sentences may be the answer."""
-    offsets, has_query = batch.sentences.offsets, batch.shared(queries.wording).has_query
-    asking = any_within(batch.member_offsets, matching(batch))
-    batch.note(queries.UNMATCHED, np.flatnonzero(has_query & ~asking))
-    scores = question_scores(batch)
-    shares = share_of_best(offsets, np.exp(scores))
-    chances = np.where(has_query[owners(offsets)], shares * asking[owners(offsets)], np.nan)
-    return scores, Answering(asking, chances), shares >= LIKELY
+class QuestionModel(NamedTuple):
+    weights: dict[str, float]  # They order the sentences of a row.
+    chances: dict[str, float]  # They give the log of the odds that a sentence holds the answer.
+
+
+QUESTION: ModelKind[QuestionModel] = ModelKind(
+    "question", 2, lambda content: QuestionModel(content["weights"], content["chances"])
+)
 
 
 def question_scores(batch: Batch) -> Floats:
     """About the log of the odds that a sentence holds the answer, against its row's others."""
-    weights, total = QUESTION.of(batch), np.zeros(batch.sentences.offsets[-1])
-    for name, values in question_features(batch).items():
-        total += weights[name] * values
-    return total
+    features, offsets = question_features(batch), batch.sentences.offsets
+    scores = prompts.passed_on(batch, _weighted(features, QUESTION.of(batch).weights))
+    if batch.members is batch:
+        return scores
+    # A document that has nothing of the query is lowered as far as it takes to stand last.
+    documents = batch.members.sentences.offsets
+    signs = (features["share"] > 0) | (features["named"] > 0) | (features["pieces"] > _MOST_PIECES)
+    is_titled = batch.shared(queries.title_matches).hits > 0
+    is_related = (any_within(documents, signs) | is_titled).repeat(lengths_of(documents))
+    lowest = least_of_group(offsets, scores, is_related, np.inf)
+    excess = -least_of_group(offsets, -scores, ~is_related, np.inf) - lowest + _MARGIN
+    return np.where(is_related, scores, scores - excess.clip(0))
 
 
-def matching(batch: Batch) -> Bools:
-    """Which documents share a term with their query, in their text or their title."""
-    return batch.shared(queries.matching_members) | (batch.shared(queries.title_matches).hits > 0)
+def matching_rows(batch: Batch) -> Bools:
+    """Which share a term with their query, in their text or a title."""
+    own = batch.shared(coverage)
+    return (own["sentence"] > 0) | (own["title"] > 0)
 
 
-def question_features(batch: Batch) -> dict[str, Floats]:
-    """A passage is a document of a group, or a paragraph of a document that stands alone."""
-    offsets, bounds = batch.sentences.offsets, _passage_bounds(batch)
-    wording, own = batch.shared(queries.wording), batch.shared(queries.sentence_matches)
-    collections, passage_of, place = bounds.searchsorted(offsets), owners(bounds), places(bounds)
-    passages = batch.terms._replace(offsets=batch.terms.offsets[bounds])
-    around = match_queries(collections, passages, wording.queries, queries.K1, queries.B)
-    titles, member_of = batch.shared(queries.title_matches), owners(batch.members.sentences.offsets)
-    title_lengths = np.maximum(np.diff(wording.titles.offsets), 1)
-    bm25 = share_of_best(offsets, own.bm25)
-    pieces = share_of_best(offsets, queries.piece_matches(batch).shares)
-    is_last = np.append(place[1:] == 0, True)[: len(place)]
+def question_chances(batch: Batch) -> Floats:
+    features = chance_features(batch, batch.shared(question_scores))
+    return logistic(_weighted(features, QUESTION.of(batch).chances))
+
+
+def chance_features(batch: Batch, scores: Floats) -> Features:
+    """How a sentence stands among its row's others, and how much of the query the row has."""
+    offsets = batch.sentences.offsets
+    rows, below = owners(offsets), below_best(offsets, scores)
     return {
-        "bm25": bm25,
-        "share": own.shares,
-        "pieces": pieces,
-        "before": np.roll(bm25, 1) * (place > 0),
-        "pieces_before": np.roll(pieces, 1) * (place > 0),
-        "after": np.roll(bm25, -1) * ~is_last,
-        "passage_bm25": share_of_best(collections, around.bm25)[passage_of],
-        "passage_pieces": best_of_group(bounds, pieces),
-        "passage_share": around.shares[passage_of],
-        "passage_pairs": (around.pairs / (1 + around.pairs))[passage_of],
-        "title_bm25": share_of_best(batch.member_offsets, titles.bm25)[member_of],
-        "title_hits": (titles.hits / title_lengths)[member_of],
-        "earliness": 1 / (1 + place),
-        "length": 1 - 8 / (8 + np.diff(batch.words.offsets)),
-        "importance": weighted_sums(batch, DOCUMENT.built_in),
+        "constant": np.ones(len(scores)),
+        "share": below - np.log(sums_within(offsets, np.exp(below))[rows]),
+        **{name: values[rows] for name, values in batch.shared(coverage).items()},
     }
 
 
-def _passage_bounds(batch: Batch) -> Ints:
-    """Groups sentences by passage."""
-    offsets, _, _, paragraphs = batch.sentences
-    is_alone = (np.diff(batch.member_offsets) == 1).repeat(np.diff(offsets))
-    opens = np.append((np.diff(paragraphs, prepend=0) != 0) & is_alone, True)
-    opens[batch.members.sentences.offsets] = True
-    return np.flatnonzero(opens)
+def below_best(offsets: Ints, scores: Floats) -> Floats:
+    """Each score, less the highest of its group."""
+    return scores + least_of_group(offsets, -scores, np.ones(len(scores), np.bool_), np.inf)
+
+
+def _weighted(features: Features, weights: dict[str, float]) -> Floats:
+    """Not by a matrix product, whose last digits would depend on the size of the batch."""
+    return np.add.reduce([weights[name] * values for name, values in features.items()])

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sentrank.buffers import decoded, gather, lengths_of, owners, places
+from sentrank.buffers import decoded, gather, lengths_of, offsets_of, owners, places
 from sentrank.engine.batch import Batch
 from sentrank.engine.reductions import any_within, sums_within
-from sentrank.engine.select.preference import Choice
+from sentrank.engine.select.preference import Choice, Need
 from sentrank.jit.compiler import Floats, Ints
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.offsets import code_point_spans
@@ -38,6 +38,20 @@ def costs_of(batch: Batch, budget: Budget, limits: Ints) -> tuple[Ints, Ints]:
     if budget.unit == "tokens":  # A low guess, until a sentence is counted.
         return (lengths_of(batch.words.offsets) * 3 // 4).clip(1), limits
     return np.empty(0, np.int64), limits
+
+
+def need_of(batch: Batch, budget: Budget, offsets: Ints) -> Need:
+    least = budget.min_relevance if budget.ratio == 1 else None
+
+    def holds(order: Ints) -> Ints:
+        costs, budgets = costs_of(batch, budget, limits_of(batch, budget, offsets))
+        if least is not None or not len(costs):
+            return budgets * (least is None)
+        spent, rows = offsets_of(costs[order]), owners(offsets)
+        fits = spent[1:] - spent[offsets[rows]] <= budgets[rows]
+        return sums_within(offsets, fits).astype(np.int64)
+
+    return Need(offsets, holds, least)
 
 
 def sizes_of(batch: Batch, budget: Budget, texts: Strings, documents: Ints) -> Ints:

@@ -21,7 +21,15 @@ class Coverage(NamedTuple):
 
 class Answering(NamedTuple):
     rows: Bools  # Those whose scores are the logs of the odds that a sentence holds the answer.
-    chances: Floats  # For each sentence, from 0 to 1. They are NaN in a row that has no query.
+    chances: Callable[[], Floats]  # For each sentence, and NaN in a row that has no query.
+
+
+class Need(NamedTuple):
+    """How much of the sentences that `offsets` group a result will hold."""
+
+    offsets: Ints
+    holds: Callable[[Ints], Ints]  # How many of each group, if they come in the order of these.
+    least: float | None = None  # The chance that alone decides, where there is no budget.
 
 
 class Preference(NamedTuple):

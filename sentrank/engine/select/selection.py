@@ -10,7 +10,7 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.method import Call
 from sentrank.engine.reductions import any_within, best_of_group, least_of_group, sums_within
 from sentrank.engine.refusals import refuse_items
-from sentrank.engine.select.budgets import Chooser, costs_of, counting_tokens, limits_of
+from sentrank.engine.select.budgets import Chooser, costs_of, counting_tokens, limits_of, need_of
 from sentrank.engine.select.preference import Choice, Preference
 from sentrank.engine.select.rules import rules_of
 from sentrank.engine.select.structure import barred_by_kind
@@ -38,7 +38,8 @@ def select(
         chooser = partial(method.procedure, batch, **options)
         return _selection(batch, _NO_PREFERENCE, budget, style, batch.sentences.offsets, chooser)
     if method.prefers:
-        return select_by(batch, method.prefers(batch, **options), budget, style, parts)
+        need = need_of(batch, budget, batch.sentences.offsets if parts is None else parts)
+        return select_by(batch, method.prefers(batch, need, **options), budget, style, parts)
     return select_by(batch, Preference(call.scores(batch), call.ranks(batch)), budget, style, parts)
 
 
@@ -89,7 +90,7 @@ def _barred(batch: Batch, preference: Preference, budget: Budget, offsets: Ints)
     if budget.min_relevance is not None:
         if preference.answering is None:
             raise InputError("min_relevance needs a query, and the default method to answer it")
-        chances = preference.answering.chances
+        chances = preference.answering.chances()
         cause = "it has no query, which min_relevance needs"
         refuse_items(batch.sentences.offsets, np.isnan(chances), lambda *_: cause)
         masks.append(chances < budget.min_relevance)
@@ -97,7 +98,10 @@ def _barred(batch: Batch, preference: Preference, budget: Budget, offsets: Ints)
 
 
 def _within(parts: Ints, batch: Batch, preference: Preference) -> Preference:
-    ranks, answering = rank_scores(parts, -1.0 * preference.ranks, 0.0), preference.answering
+    ranks, answering = (
+        rank_scores(parts, -preference.ranks.astype(np.float64), 0.0),
+        preference.answering,
+    )
     if answering is not None:
         rows = batch.sentences.offsets.searchsorted(parts[:-1], "right") - 1
         answering = answering._replace(rows=answering.rows.take(rows, mode="clip"))

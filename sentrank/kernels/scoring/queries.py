@@ -27,13 +27,14 @@ class Matches(NamedTuple):
     shares: Floats  # The idf of the query's terms that it has, over those that its collection has.
     pairs: Floats  # How often it has two terms in a row that the query has in a row.
     hits: Floats  # How many of its terms are the query's.
+    covered: Floats  # The share of the query's terms that it has.
 
 
 @kernel()
 def match_queries(offsets: Ints, passages: Words, queries: Queries, k1: float, b: float) -> Matches:
     """BM25 is Lucene's. A term that a query repeats counts as often as it does."""
     size, vocabulary = offsets[-1], queries.words.vocabulary_size
-    found = Matches(np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size))
+    found = Matches(np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size))
     wanted, follower = np.zeros(vocabulary, np.uint32), np.zeros(vocabulary, np.uint32)
     counts, latest = np.zeros(vocabulary, np.uint32), np.zeros(vocabulary, np.int64)
     idf, listed = np.zeros(vocabulary), np.empty(vocabulary, np.uint32)
@@ -82,6 +83,7 @@ def match_queries(offsets: Ints, passages: Words, queries: Queries, k1: float, b
                 found.bm25[passage] += wanted[term] * idf[term] * count / (count + damping)
                 found.shares[passage] += idf[term] / total
                 found.hits[passage] += count
+                found.covered[passage] += wanted[term] / len(terms)
     return found
 
 
