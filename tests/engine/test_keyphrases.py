@@ -247,3 +247,12 @@ def test_evaluate_matches_stems_exactly():
 def test_real_corpora_reach_their_f1(corpora, name, least):
     table = quietly(sentrank.evaluate, corpora / name / "documents.jsonl", "blend")
     assert table["mean"][0].as_py() >= least
+
+
+def test_no_phrase_of_a_conversation_holds_a_hesitation():
+    said = (
+        "Ann: Yeah, uh, the uh remote control. Okay.\nBob: Mm-hmm. OK, yeah, um remote control.\n"
+    )
+    phrases = sentrank.keyphrases([said * 4])["phrase"].to_pylist()
+    assert phrases[0] == "remote control"
+    assert set(" ".join(phrases).split()) == {"remote", "control"}

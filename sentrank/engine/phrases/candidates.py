@@ -6,12 +6,12 @@ import numpy as np
 
 from sentrank.buffers import encode, lengths_of, owners, scratch
 from sentrank.engine.batch import Batch
-from sentrank.engine.text.languages import Languages, common_words
+from sentrank.engine.text.languages import Languages, common_words, word_lists
 from sentrank.engine.text.lexicon import shared_lexicon
 from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.jit.compiler import Bools, Ints
-from sentrank.kernels.arrays import ASIDE, CODE
+from sentrank.kernels.arrays import ASIDE, CODE, STOP, TURN
 from sentrank.kernels.phrases.candidates import LONGEST, Phrases, fill_phrases, flags_of_terms
 from sentrank.kernels.phrases.reading import read_tokens
 from sentrank.kernels.phrases.tokens import VARIANTS, Tokens
@@ -27,9 +27,15 @@ def word_rows(batch: Batch) -> Ints:
 def tokens(batch: Batch) -> Tokens:
     sentences, (codes, languages) = batch.by_member(lambda own: (own.sentences, own.languages))
     elides = np.isin(codes, _ELIDING)[languages].repeat(lengths_of(sentences.offsets))
-    return read_tokens(
+    found = read_tokens(
         batch.text.data, character_kinds(), sentences, batch.words, elides, _bodies(batch)
     )
+    if (is_turn := batch.sentence_kinds == TURN).any():  # No phrase holds an "uh" or a "yeah".
+        tables = (_terms(word_lists("fillers")["all"], code, batch.settings.stem) for code in codes)
+        is_sound = np.any([table.find(batch.vocabulary) > 0 for table in tables], axis=0)
+        is_spoken = is_turn.repeat(lengths_of(batch.words.offsets))
+        found.terms[is_spoken & is_sound[batch.words.terms]] = STOP
+    return found
 
 
 def _bodies(batch: Batch) -> Ints:
@@ -75,7 +81,12 @@ def common(batch: Batch) -> Bools:
 
 @cache
 def _common_terms(code: str, stem: bool) -> StringTable:
-    (data, bounds), table = encode([" ".join(common_words(code))]), StringTable()
+    return _terms(" ".join(common_words(code)), code, stem)
+
+
+@cache
+def _terms(words: str, code: str, stem: bool) -> StringTable:
+    (data, bounds), table = encode([words]), StringTable()
     language = Languages((code,), np.zeros(1, np.int64))
     shared_lexicon(None, stem).words(data, bounds[:1], bounds[1:], language, table)
     return table
