@@ -6,6 +6,7 @@ import numpy as np
 
 from sentrank.buffers import decoded, lengths_of, offsets_of, owners, places
 from sentrank.engine.annotate.sections import sections
+from sentrank.engine.annotate.tables import is_label
 from sentrank.engine.batch import Batch
 from sentrank.engine.interests import queries
 from sentrank.engine.interests.answer_kinds import sentence_offers
@@ -37,7 +38,7 @@ def prompts(batch: Batch) -> Prompts:
     is_query = (endings == kernels.OPEN) & (batch.shared(sentence_offers).echoes >= _SAME)
     is_question, is_heading = (
         (endings == kernels.ASKS) | is_query,
-        batch.shared(sections).is_heading,
+        batch.shared(sections).is_heading | is_label(batch),
     )
     opens, turns = np.diff(spans.paragraphs, prepend=0) != 0, np.zeros(len(endings), np.int64)
     if len(kinds):

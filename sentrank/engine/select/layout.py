@@ -15,6 +15,7 @@ from sentrank.kernels.arrays import CODE, ITEM, PARAGRAPH, ROW, TURN
 
 _LIST_MARK = re.compile(r"(?:[-*+]|\d{1,3}[.)])\s")
 _BULLET = re.compile(r"[•◦▪‣·–]\s*")
+_STOP = re.compile(r"""[.!?…;。！？]['"”’»)\]]*$""")
 _FENCE = re.compile(r"(`{3,}|~{3,}).*")
 _TICKS = re.compile(r"`{3,}")
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
@@ -40,7 +41,7 @@ def shaped_by_kind(batch: Batch, sentences: Ints) -> Bools:
     if not len(batch.sentence_kinds):
         return np.zeros(len(sentences), np.bool_)
     kinds = batch.sentence_kinds[sentences]
-    return (kinds == TURN) | (kinds == ROW) | (kinds == CODE)
+    return (kinds == TURN) | (kinds == ROW) | (kinds == CODE) | (kinds == ITEM)
 
 
 class Writer:
@@ -101,7 +102,9 @@ class Writer:
     def _joint(self, last: Passage, kind: int, follows_its_kind: bool) -> str:
         if self._layout:
             return "\n" if follows_its_kind and kind in (ITEM, ROW) else "\n\n"
-        return "\n" if {last.kind, kind} & {ROW, CODE} or last.pieces[-1].ends_line else " "
+        _, text, ends_line = last.pieces[-1]
+        ends_line |= last.kind == ITEM and not _STOP.search(text[-4:])
+        return "\n" if {last.kind, kind} & {ROW, CODE} or ends_line else " "
 
     def _heading(self, number: int) -> str:
         level = min(self._batch.shared(sections).levels[number], _DEEPEST_HEADING)
@@ -168,4 +171,8 @@ def _headers(batch: Batch) -> Ints:
     is_header, numbers = (kinds == ROW) & (levels == 1), np.arange(len(kinds))
     opens = is_header | (kinds != ROW) | (np.diff(owners(offsets), prepend=-1) != 0)
     firsts = np.maximum.accumulate(numbers * opens)
-    return np.where(is_header[firsts], firsts, -1)
+    # A table goes on after its cells of prose, with a row of level 2.
+    resumes = np.append((kinds == ROW) & (levels == 2), False)[firsts + 1] & (kinds[firsts] != ROW)
+    latest = np.maximum.accumulate(np.where(is_header, numbers, -1))
+    is_own = latest >= offsets[owners(offsets)]
+    return np.where(is_header[firsts] | (resumes & is_own), latest, -1)

@@ -9,6 +9,7 @@ from sentrank.io.documents.runs import joined
 
 _WIDEST_SPAN = 64
 _LONGEST_REPEATED = 200  # Characters of a cell that spans rows, and is given in each.
+_LONGEST_RECORD = 200
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’)]?$")
 _SENTENCE_WORDS, _PROSE_WORDS, _CJK_SENTENCE = 6, 30, 12
 
@@ -20,7 +21,10 @@ class Cell(NamedTuple):
 
 
 def table_blocks(rows: Sequence[Sequence[Cell]], has_header: bool) -> list[Block]:
-    """A row on each line, with its cells of prose after it. A layout table gives its content."""
+    """A row on each line, with its cells of prose after it. A layout table gives its content.
+
+    A header has level 1, and a row that goes on with its table after such prose has level 2.
+    """
     content = [block for row in rows for cell in row for block in cell.blocks if block.text]
     filled = [sum(any(block.text for block in cell.blocks) for cell in row) for row in rows]
     body = rows[1:] if has_header else rows
@@ -36,14 +40,16 @@ def table_blocks(rows: Sequence[Sequence[Cell]], has_header: bool) -> list[Block
         is_header = has_header and number == 0
         parts: list[Block | str] = ["|"]
         prose: list[Block] = []
+        is_record = _is_record(row)
         for cell in row:
-            if _is_prose(cell):
+            if not is_record and _is_prose(cell):
                 prose += cell
             else:
                 parts += [part for block in cell for part in (" ", _on_one_line(block))]
             parts.append(" |")
         if len(parts) > len(row) + 1:
-            blocks.append(joined(parts, "row", 1 if is_header else None))
+            resumes = has_header and blocks and blocks[0].level == 1 and blocks[-1].kind != "row"
+            blocks.append(joined(parts, "row", 1 if is_header else 2 if resumes else None))
         blocks += prose
     return blocks
 
@@ -72,6 +78,16 @@ def _aligned(rows: Sequence[Sequence[Cell]]) -> Iterator[list[list[Block]]]:
                     hanging[len(line) + column] = number + cell.rows - 1, [] if column else again
             line += [own, *[[]] * (cell.columns - 1)]
         yield line
+
+
+def _is_record(row: list[list[Block]]) -> bool:
+    """Whether it is values with a short remark, which says little without them."""
+    blocks = [block for cell in row for block in cell]
+    return (
+        sum(bool(cell) and not _is_prose(cell) for cell in row) >= 2
+        and sum(len(block.text) for block in blocks) <= _LONGEST_RECORD
+        and not any("\n" in block.text for block in blocks)
+    )
 
 
 def _is_prose(cell: list[Block]) -> bool:
