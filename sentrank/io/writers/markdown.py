@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -23,16 +24,28 @@ def markdown_pieces(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Ite
     key, gap = schema.names[0], ""
     names = [name for name in (key, "summary", "section", "page") if name in schema.names]
     previous: Any = object()
+    is_alone, batches = _has_one_name(iter(batches))
     for batch in batches:
         parts = []
         for row in batch.select(names).to_pylist():
-            # A document's own title names it, but no title names a group.
-            has_title = key == "id" and (row["summary"] or "").startswith("# ")
+            # Among several documents, a first heading such as "Abstract" names none.
+            has_title = is_alone and key == "id" and (row["summary"] or "").startswith("# ")
             name = None if has_title or row[key] == previous else row[key]
             parts += [gap, "\n\n".join(_parts(row, name))]
             gap, previous = "\n\n", row[key]
         yield "".join(parts).encode()
     yield b"\n" if gap else b""
+
+
+def _has_one_name(batches: Iterator[pa.RecordBatch]) -> tuple[bool, Iterable[pa.RecordBatch]]:
+    """Whether all rows are of one document, and the batches again."""
+    seen, names = [], set[str]()
+    for batch in batches:
+        seen.append(batch)
+        names.update(map(repr, batch.column(0).to_pylist()))
+        if len(names) > 1:
+            break
+    return len(names) < 2, chain(seen, batches)
 
 
 def _parts(row: dict[str, Any], name: Any) -> Iterator[str]:

@@ -30,8 +30,12 @@ def test_documents_sections_and_pages(tmp_path):
     sentrank.write(table, tmp_path / "a.md")
     assert (tmp_path / "a.md").read_text() == (
         "# a\n\n## Costs\n\n*Page 1*\n\n- One\n\n| a\\|b | c |\n|---|---|\n\n"
-        "## Plans\n\n*Page 2*\n\nTwo.\n\n# Own\n\n```\n<b>\n```\n"
+        "## Plans\n\n*Page 2*\n\nTwo.\n\n# b\n\n# Own\n\n```\n<b>\n```\n"
     )
+
+
+def test_a_lone_document_is_named_by_its_own_heading():
+    assert markdown(id=["a", "a"], summary=["# A\n\nOne.", "# B"]) == "# A\n\nOne.\n\n# B\n"
 
 
 def test_a_group_is_named_although_its_summary_has_a_title():
