@@ -17,6 +17,7 @@ from sentrank.io.documents.plain import text_of
 MAX_DEPTH = 60
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n[\w\"-]+ *[:=](?s:.*?)\n(\1|\.\.\.)[ \t]*$", re.M)
+_TYPED_HEADING = re.compile(r"^(#{1,6})\xa0", re.M)  # On a Mac, Option is still held after "#".
 _TAG = re.compile(r"<(/?)([A-Za-z][A-Za-z0-9-]*+)([^<>]*+)>")
 _UNENDED_TAG = re.compile(r"<\w+ +\w[^>=]*")
 _VOID = names("area br col embed hr img input link meta source track wbr")
@@ -35,6 +36,7 @@ _NOTE_HTML = {
 
 def read_markdown(content: str | bytes, place: str, encoding: str | None) -> Document:
     text, parser = text_of(content, place, encoding), _parser()
+    text = _TYPED_HEADING.sub(r"\1 ", text) if "#\xa0" in text else text
     front_matter = _FRONT_MATTER.match(text)
     tokens = parser.parse(text[front_matter.end() :] if front_matter else text)
     if any(token.level >= MAX_DEPTH - 1 for token in tokens):  # It drops what is deeper.

@@ -17,7 +17,7 @@ _SAMPLE = 1 << 16
 
 def read_text(content: str | bytes, place: str, encoding: str | None) -> Document:
     text = content if isinstance(content, str) else decode(content, place, encoding)
-    return Document(refuse_binary(text), [])
+    return Document(refuse_binary(text if "\n" in text else text.replace("\r", "\n")), [])
 
 
 def text_of(content: str | bytes, place: str, encoding: str | None) -> str:

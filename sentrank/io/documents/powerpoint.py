@@ -21,6 +21,9 @@ _LISTS = ("BODY", "OBJECT", "VERTICAL_BODY", "VERTICAL_OBJECT")
 
 def read_powerpoint(content: bytes, place: str) -> Document:
     with opened(content, "PPTX") as package:
+        main = package.relations().get("officeDocument")
+        if main and local_name(package.xml(main).tag) != "presentation":
+            raise ValueError("it is another kind of Office file")
         slides = Presentation(_without_media(package)).slides
         return Document.of(
             block._replace(page=number)
