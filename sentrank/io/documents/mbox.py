@@ -11,11 +11,14 @@ from sentrank.errors import InputError
 from sentrank.io.documents.archives import ArchiveReader, Record, pieces_of
 from sentrank.io.documents.conversion import Job
 from sentrank.io.documents.mail import ancestors_of, id_of, parsed
+from sentrank.io.documents.replies import topic_of
 from sentrank.io.files.sources import Source
 from sentrank.io.formats import MAIL, MBOX
 from sentrank.io.reader import MAX_RECORD_BYTES, TOO_LARGE, Request
 
-_SEPARATOR = re.compile(rb"From (?:-?\s*$|.{0,300}\w{3},? +\w+ +\w+ +(?:\d{4} +)?\d+:\d\d)")
+_SEPARATOR = re.compile(
+    rb"From (?:-?\s*$|(?=.{0,400} \d{4}\b).{0,300}\w{3},? +\w+ +\w+ +(?:\d{4} +)?\d+:\d\d)"
+)
 _ESCAPED = re.compile(rb"^>(?=>*From )", re.MULTILINE)
 _HEADERS_END = re.compile(rb"\n\r?\n|\Z")
 
@@ -71,12 +74,21 @@ def _lines(stream: Any) -> Iterator[bytes]:
 
 
 def _thread_of(content: bytes, threads: dict[str, str]) -> dict[str, str]:
-    """Some programs name only a reply's parent, whose thread is known if it came earlier."""
+    """Some programs name only a reply's parent, or repeat only its subject.
+
+    Its thread is known if it came earlier.
+    """
     end = _HEADERS_END.search(content)
     headers = parsed(content[: end.end() if end else None])
-    if not (ancestors := ancestors_of(headers)):
+    subject, own = " ".join(headers.get("subject", "").split()), id_of(headers)
+    topic = topic_of(subject)
+    if ancestors := ancestors_of(headers):
+        thread = threads.get(ancestors[0], ancestors[0])
+    elif topic != subject and topic in threads:
+        thread = threads[topic]
+    else:
+        threads.update({topic: own} if own and topic else {})
         return {}
-    thread = threads.get(ancestors[0], ancestors[0])
-    if own := id_of(headers):
+    if own:
         threads[own] = thread
     return {"thread": thread}

@@ -38,6 +38,7 @@ _SUBJECT_LABEL = re.compile(
 )
 _ADDRESS = re.compile(r"\w@[\w-]+\.\w")
 _DATE = re.compile(r"\b(?:19|20)\d\d(?!\d)|\d:\d\d|\d/\d\d?/\d")
+_MAIL_SIGN = re.compile(r"\w@\w|\d[:.]\d\d\b(?!\.)|^\W*(?:sent|cc)\b", re.IGNORECASE)
 _WROTE = re.compile(
     r"wrote|writes|schrieb|écrit|escribió|scritto|schreef|escreveu|skrev|napisał|napsal|пишет|писал",
     re.IGNORECASE,
@@ -140,7 +141,8 @@ def _header_in(text: str, topic: str) -> tuple[int, int] | None:
         fields = [*filter(None, map(_FIELD.match, own))]
         has_rule = first > 0 and bool(_RULE.fullmatch(lines[first - 1]))
         signs = (
-            any(_SUBJECT_LABEL.fullmatch(field[1]) for field in fields),
+            any(_SUBJECT_LABEL.fullmatch(field[1]) for field in fields)
+            and (has_rule or any(map(_MAIL_SIGN.search, own))),
             bool(topic) and any(topic_of(field[2]).casefold() == topic for field in fields[1:]),
             bool(_ADDRESS.search(own[0])) and any(_DATE.search(field[2]) for field in fields[1:]),
         )
@@ -178,7 +180,8 @@ def _with_signature(blocks: list[Block]) -> Iterator[Block]:
             rest = text[farewell.end() :] if farewell else text
             if (size := size + len(rest)) >= _LONGEST_SIGNATURE or _SENTENCE.search(rest):
                 break
-            if farewell and (index or farewell.start()):
+            is_greeted = index == 1 and blocks[0].text.endswith(",")  # "Hi Ann," and "Thanks!"
+            if farewell and (farewell.start() or (index and not is_greeted)):
                 first, cut = index, len(blocks[index].text) - len(text) + farewell.start()
     for index, block in enumerate(blocks):
         if mark := _SIGNATURE_MARK.search(block.text):  # Some write it between two topics.

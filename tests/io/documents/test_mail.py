@@ -64,6 +64,7 @@ def test_what_a_reply_cites_is_its_own():
     "middle",
     [
         "From: London\nTo: Paris\nDate: 4 March 2024\nTime: 09:00",
+        "From: London\nTo: Paris\nDate: 4 March 2024\nSubject: Budget talks",
         "On 3 March 2024 the auditor wrote:",
         "Thanks,\nAnn",
         "When: Monday\nWhere: Pier 4\nSubject: Trip",
@@ -178,3 +179,19 @@ def test_a_bad_mail_costs_no_other(tmp_path):
     assert len(rows) == 4 and "a.mbox, line 1" in fault and "no headers" in fault
     with pytest.raises(InputError, match="no mailbox"):
         read_one(path, "Dear Ann")
+
+
+def test_thanks_after_the_greeting_open_no_signature():
+    expected = ["Hi Bo,", "Thanks!", "Delivery moved to Friday"]
+    assert body_of(mail("Plan", "\n\n".join(expected))) == expected
+
+
+def test_a_reply_that_names_no_parent_joins_the_thread_of_its_subject(tmp_path):
+    body = "From the start on Mon March 4 10:30 we were late."
+    mails = (
+        f"From a Mon Mar  4 09:00:00 2024\nSubject: {subject}\nMessage-ID: <{n}@x>\n\n{body}\n\n"
+        for n, subject in enumerate(["Roof", "Re: Roof", "Roof", "Re: Door"])
+    )
+    table = sentrank.read(saved(tmp_path / "a.mbox", "".join(mails)))
+    assert table["thread"].to_pylist() == ["<0@x>", "<0@x>", "<2@x>", "<3@x>"]
+    assert table["text"][0].as_py() == f"Roof\n\n{body}"
