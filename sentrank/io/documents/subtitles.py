@@ -26,7 +26,10 @@ _SOUND_IN_ROUND_BRACKETS = re.compile(
     re.IGNORECASE,
 )
 _TURN_MARK = re.compile(r"(?:>>+|[-–—](?![\d-]))\s*")
-_LABEL = re.compile(r"\[?([^\W\d][\w.'’-]*(?: [\w.'’-]+){0,3})\]?:(?:\s+|$)")
+_LABEL = re.compile(  # Meetings also have "Li, Ann:" and "Ann Li (Sales):".
+    r"\[?([^\W\d][\w.'’-]*(?:,? [\w.'’-]+){0,3})(?: \([^()]{1,40}\))?\]?:(?:\s+|$)"
+)
+_TIMING = re.compile(rf"^[ \t]*+{_TIME} *+--> *+{_TIME}", re.MULTILINE)
 
 Line = tuple[str | None, str]  # A voice, and what it says.
 
@@ -42,8 +45,10 @@ def read_srt(content: bytes, place: str, encoding: str | None) -> Document:
 def read_vtt(content: bytes, place: str, encoding: str | None) -> Document:
     import webvtt
 
+    # The library passes over a cue whose times it cannot read. Ours are never used.
+    text = _TIMING.sub("00:00.000 --> 00:01.000", text_of(content, place, encoding).lstrip())
     try:
-        cues = webvtt.from_string(text_of(content, place, encoding).lstrip())
+        cues = webvtt.from_string(text)
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
         raise InputError(f"it is no WebVTT file ({error})") from None
     return _document(cue.raw_text for cue in cues.captions)

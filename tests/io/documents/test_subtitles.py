@@ -23,6 +23,7 @@ CASES = {
     ],
     ("ANN: We dig", "today.", ">> Bo: Why?"): ["[turn ANN] We dig today.", "[turn Bo] Why?"],
     ("Ann Lee: We dig.", "Bo: Why?"): ["[turn Ann Lee] We dig.", "[turn Bo] Why?"],
+    ("Li, Ann: We dig.", "Bo (he/him): Why?"): ["[turn Li, Ann] We dig.", "[turn Bo] Why?"],
     ("- We dig.\n- Why?", "Note: it is\n-5 here."): ["We dig.", "Why? Note: it is -5 here."],
 }
 
@@ -41,3 +42,9 @@ def test_other_line_ends_and_other_files(tmp_path, ending, newline):
     assert read_one(path, content)["text"] == "We dig today."
     with pytest.raises(InputError, match=path.name):
         read_one(path, "Not subtitles.")
+
+
+@pytest.mark.parametrize("times", ["00:00:01,000 --> 00:00:02,000", "0:1 --> 0:2 align:start"])
+def test_no_cue_is_lost_for_the_spelling_of_its_times(tmp_path, times):
+    content = f"{subtitles('vtt', ['We dig'])}\n{times}\ntoday.\n"
+    assert read_one(tmp_path / "a.vtt", content)["text"] == "We dig today."
