@@ -101,6 +101,11 @@ class Page:
 
     def _is_unseen(self, tag: str, attributes: Mapping[str, str], classes: list[str]) -> bool:
         style = attributes.get("style", "")
+        role = attributes.get("epub:type") or attributes.get("role", "").removeprefix("doc-")
+        if tag in ("a", "span") and role in ("pagebreak", "noteref"):
+            return True
+        if tag == "dialog" and "open" not in attributes:
+            return True
         if attributes.get("hidden", "until-found") != "until-found":
             return True
         if style and _UNSEEN_STYLE.search(style):

@@ -18,6 +18,7 @@ MAX_DEPTH = 60
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n[\w\"-]+ *[:=](?s:.*?)\n(\1|\.\.\.)[ \t]*$", re.M)
 _TYPED_HEADING = re.compile(r"^(#{1,6})\xa0", re.M)  # On a Mac, Option is still held after "#".
+_BOX_MARK = re.compile(r"\[!\w+\]|!!! \w+|:::+ ?\w*")
 _TAG = re.compile(r"<(/?)([A-Za-z][A-Za-z0-9-]*+)([^<>]*+)>")
 _UNENDED_TAG = re.compile(r"<\w+ +\w[^>=]*")
 _VOID = names("area br col embed hr img input link meta source track wbr")
@@ -44,6 +45,10 @@ def read_markdown(content: str | bytes, place: str, encoding: str | None) -> Doc
     for token in tokens:
         if token.type == "inline" and "<" in token.content:
             _keep_mentions(token.children)
+        if token.children and token.content.startswith(("[!", "!!!", ":::")):
+            _drop_box_marks(token.children)
+        elif token.children and token.content.endswith("\n:::"):
+            token.children.pop()
     html = parser.renderer.render(tokens, parser.options, {})
     return whole_page(passages_of(html, place, is_page=False))
 
@@ -80,6 +85,13 @@ def _block_unless_mentioned(state: Any, line: int, end_line: int, silent: bool) 
         if text.lower().startswith(opener) and is_unclosed:
             return False
     return html_block(state, line, end_line, silent)
+
+
+def _drop_box_marks(tokens: list[Any]) -> None:
+    """GitHub and the makers of manuals open a box of advice with a line such as "[!NOTE]"."""
+    for token in (tokens[0], tokens[-1]):
+        if token.type == "text" and _BOX_MARK.fullmatch(token.content):
+            token.content = ""
 
 
 def _keep_mentions(tokens: list[Any]) -> None:

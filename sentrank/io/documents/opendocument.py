@@ -58,6 +58,8 @@ class _TextFile:
             name = local_name(child.tag)
             if name in _NO_TEXT or attribute(child, "display") == "none":
                 continue
+            if attribute(child.find("{*}hidden-paragraph"), "is-hidden") == "true":
+                continue
             if name in ("p", "h"):
                 yield from self._paragraph(child, name == "h", lists)
             elif name == "table":

@@ -4,13 +4,16 @@ import pytest
 
 from sentrank.io.documents.html import read_html
 from sentrank.io.documents.markdown import read_markdown
-from tests.io.documents.reading import blocks_of, marks_of
+from tests.io.documents.reading import blocks_of, marks_of, read_one
 from tests.io.loading import clean
 
 SENTENCE = "The board will replace both cranes."
 HEAD = "<table><tr><th>A<th>B"
 HTML = {
     "<h2>A</h2><ul><li>B<ol><li><p>C</ol></ul>": ["[heading 2] A", "[item 1] B", "[item 2] C"],
+    '<p>A.<span epub:type="pagebreak">5</span> B<span role="doc-pagebreak"/> c.'
+    '<a epub:type="noteref" href="#n">1</a>': ["A. B c."],
+    "<p>A</p><dialog id=b>B</dialog><dialog open>C</dialog>": ["A", "C"],
     "A<br>b<br> <br>C": ["A\nb", "C"],
     f"{HEAD}<tr><td>1<td><b>2<tr><td>3<td><p>4<p>5</table>": [
         "[row 1] | A | B |",
@@ -84,3 +87,10 @@ def test_marks_keep_their_places():
 def test_the_text_of_a_table_gives_blocks_and_marks(markup):
     row, _ = clean(["<h1>A</h1><p>B <mark>c</mark></p>", None], markup=markup)
     assert blocks_of(row) == ["[heading 1] A", "B c"] and marks_of(row) == [("c", None)]
+
+
+@pytest.mark.parametrize(
+    "box", ["> [!NOTE]\n> {}", "!!! note\n    {}", ":::tip\n{}\n:::", "::: tip\n\n{}\n\n:::"]
+)
+def test_the_marks_of_a_box_of_advice_are_no_text(tmp_path, box):
+    assert read_one(tmp_path / "a.md", box.format("Wear gloves."))["text"] == "Wear gloves."

@@ -147,3 +147,9 @@ def test_an_entity_reads_no_other_file(tmp_path):
     xml = f'<!DOCTYPE x [<!ENTITY e SYSTEM "{secret.as_uri()}">]>'
     xml += "<x><body><text><p>A &e;b</p></text></body></x>"
     assert read_one(tmp_path / "a.odt", zipped({"content.xml": xml}))["text"] == "A b"
+
+
+def test_a_hidden_paragraph_of_opendocument_is_left_out(tmp_path):
+    body = '<p><hidden-paragraph is-hidden="true"/>Secret.</p><p>Shown.</p>'
+    parts = {"content.xml": f"<a><body><text>{body}</text></body></a>"}
+    assert read_one(tmp_path / "a.odt", zipped(parts))["text"] == "Shown."

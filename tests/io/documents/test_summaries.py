@@ -30,7 +30,7 @@ def test_a_mail_is_summarised_without_its_subject_and_signature(tmp_path):
 @pytest.mark.parametrize("name", PLANS)
 def test_a_row_answers_a_question_under_its_header(tmp_path, name):
     path = saved(tmp_path / name, PLANS[name])
-    summary = sentrank.summarize(path, query="rate limit of the Team plan", chars=50)["summary"][0]
+    summary = sentrank.summarize(path, query="rate limit of the Team plan", chars=40)["summary"][0]
     assert summary.as_py() == "| Plan | Rate limit |\n| Team | 600 |"
 
 
