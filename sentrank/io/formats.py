@@ -148,7 +148,7 @@ FORMATS = (
     MARKDOWN,
     HTML,
     PDF,
-    _package("Word", ".docx", "documents.word:read_word", "lxml"),
+    _package("Word", ".docx", "documents.word:read_word", "lxml", "w3lib"),
     _package("PowerPoint", ".pptx", "documents.powerpoint:read_powerpoint", "pptx"),
     _package("OpenDocument", ".odt", "documents.opendocument:read_opendocument", "lxml", "w3lib"),
     _package("EPUB", ".epub", "documents.epub:read_epub", "lxml", "w3lib"),

@@ -91,8 +91,24 @@ class _WordFile:
             elif name == "tbl":
                 blocks += self._table(child)
             elif name == "altChunk":
-                warn(f"{self._place}: passed over an embedded file; save it again with Word")
+                blocks += self._embedded(self._related.get(attribute(child, "id"), ""))
         return blocks
+
+    def _embedded(self, name: str) -> list[Block]:
+        """Programs that turn pages into Word files often just put the page inside."""
+        import email
+
+        from sentrank.io.documents.html import page_text, passages_of
+
+        if not name.lower().endswith((".htm", ".html", ".xhtml", ".mht", ".mhtml")):
+            warn(f"{self._place}: passed over an embedded file; save it again with Word")
+            return []
+        pages: list[Any] = [content := self._package.read(name)]
+        if ".mht" in name.lower():
+            parts = email.message_from_bytes(content).walk()
+            pages = [p.get_payload(decode=True) for p in parts if p.get_content_subtype() == "html"]
+        texts = (page_text(page, self._place, None) for page in pages)
+        return [each.block for text in texts for each in passages_of(text, self._place)]
 
     def _paragraph(self, paragraph: Any) -> list[Block]:
         """It is followed by the text boxes that it anchors."""

@@ -151,3 +151,21 @@ def test_marks_become_highlights_unless_ignored(tmp_path):
     assert marks_of(row) == [("shut early.", None), ("Ferries wait.", "Ann")]
     for name in ("highlights", "text_blocks"):
         assert row.keys() - read_one(tmp_path / "a.docx", saved(document), ignore=name) == {name}
+
+
+ARCHIVED = (
+    "Content-Type: multipart/related; boundary=b\n\n--b\nContent-Type: text/html\n"
+    "Content-Transfer-Encoding: quoted-printable\n\n<h1>Menu</h1><p>Caf=C3=A9.\n--b--\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "page"), [("a.html", "<h1>Menu</h1><p>Café."), ("a.mht", ARCHIVED)]
+)
+def test_an_embedded_page_is_read(tmp_path, name, page):
+    parts = {
+        "word/document.xml": '<a><body><altChunk id="r"/></body></a>',
+        "word/_rels/document.xml.rels": f'<x><R Id="r" Type="x/aFChunk" Target="/{name}"/></x>',
+        name: page,
+    }
+    assert blocks_of(read_one(tmp_path / "a.docx", zipped(parts))) == ["[heading 1] Menu", "Café."]
