@@ -14,7 +14,7 @@ from sentrank.buffers import decoded, lengths_of
 from sentrank.engine.models.document import DOCUMENT, content_of
 from sentrank.engine.models.envelope import Content
 from sentrank.engine.models.genres import texts_by_genre
-from sentrank.engine.models.weights import SHAPES, Genre, TermWeights, Weights
+from sentrank.engine.models.weights import Genre, TermWeights, Weights
 from sentrank.fitting.corpora import Corpus
 from sentrank.fitting.examples import (
     Examples,
@@ -28,6 +28,7 @@ from sentrank.fitting.ridge import Observed, Penalties, Regression
 from sentrank.fitting.targets import term_counts
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.scoring.features import APART, DATA, INTEREST, LEAD, WIDTH
+from sentrank.kernels.scoring.genres import SHAPES
 from sentrank.settings import Budget, Settings
 
 # What each corpus counts in the fit. Abstracts and dialogues are the least like other text.
@@ -156,11 +157,13 @@ def genre_cues(examples: Examples, genre: str) -> tuple[sparse.csr_array, Cues, 
     def cues(shares: sparse.csr_array, vocabulary: Strings) -> Cues:
         return Cues(offsets, [("en", term) for term in decoded(vocabulary)], placed @ shares)
 
-    lengths = lengths_of(texts.headings.offsets).clip(1)
-    headings = scaled(term_counts(*texts.headings), 1 / lengths)[texts.above]
+    terms = examples.batch.terms
+    means = scaled(term_counts(*terms), 1 / lengths_of(terms.offsets).clip(1))[texts.headings]
+    headings = sparse.vstack([means, sparse.csr_array((1, means.shape[1]))], "csr")[texts.above]
+    words = term_counts(*texts.scan.words)[texts.numbers]
     return (
         placed @ sparse.csr_array(SHAPE_SCALE * texts.shapes),
-        cues(scaled(term_counts(*texts.scan.words), texts.scales), texts.scan.vocabulary),
+        cues(scaled(words, texts.scales), texts.scan.vocabulary),
         cues(headings, examples.batch.vocabulary),
     )
 

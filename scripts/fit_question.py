@@ -16,9 +16,10 @@ from scipy.optimize import minimize
 from sentrank.buffers import decoded, gather, owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.models import question
-from sentrank.engine.models.question_features import Features, question_features
+from sentrank.engine.models.question_features import weighted_features
 from sentrank.engine.reductions import logistic
 from sentrank.fitting.corpora import Corpus
+from sentrank.kernels.scoring.question import FEATURES, WIDTH
 
 PENALTY = 1e-4
 # The weight of a corpus, where it is not 1. A small one would otherwise bring much noise.
@@ -29,7 +30,7 @@ class Sample(NamedTuple):
     """The sentences of a batch of questions."""
 
     batch: Batch
-    features: Features
+    features: dict[str, np.ndarray]
     hits: np.ndarray  # Which hold an answer.
     folds: np.ndarray
     weight: float  # Of each question.
@@ -42,7 +43,8 @@ def samples_of(corpus: Corpus, share: float) -> list[Sample]:
         pairs = zip(decoded(texts), owners(offsets), strict=True)
         hits = np.array([any(a.lower() in t.lower() for a in answers[row]) for t, row in pairs])
         folds = batch.kept["fold"].to_numpy()[owners(offsets)]
-        return Sample(batch, question_features(batch), hits, folds, weight)
+        weighted_features(batch, np.zeros(WIDTH), (table := np.empty((len(hits), WIDTH))).ravel())
+        return Sample(batch, dict(zip(FEATURES, table.T, strict=True)), hits, folds, weight)
 
     weight = share / len(corpus.table["group"].unique())
     return corpus.map(read, ["query", "answers"])

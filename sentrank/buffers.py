@@ -6,7 +6,7 @@ which costs more than a short run does.
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from sentrank.kernels.arrays import Strings
 from sentrank.kernels.offsets import copy_spans
 
 _POOLED_ITEMS = 1 << 14
+_DTYPES = {pa.int64().id: np.int64, pa.float64().id: np.float64, pa.bool_().id: np.bool_}
 _arrow_type, _list_type = cache(pa.from_numpy_dtype), lru_cache(32)(pa.list_)
 
 
@@ -26,6 +27,13 @@ def scratch(length: int, dtype: type[np.generic]) -> NDArray[Any]:
     if length < _POOLED_ITEMS:
         return np.empty(length, dtype)
     return np.frombuffer(pa.allocate_buffer(int(length) * np.dtype(dtype).itemsize), dtype)
+
+
+def enlarged(array: np.ndarray, length: int) -> np.ndarray:
+    """A longer copy, filled up with zeros."""
+    longer = np.zeros(length, array.dtype)
+    longer[: len(array)] = array
+    return longer
 
 
 def present(array: pa.Array) -> Bools:
@@ -37,7 +45,7 @@ def present(array: pa.Array) -> Bools:
 
 def values_of(array: pa.Array, null: Any = 0) -> NDArray[Any]:
     """An array of int64, float64 or bool, with `null` in its null slots."""
-    dtype = {pa.int64(): np.int64, pa.float64(): np.float64, pa.bool_(): np.bool_}[array.type]
+    dtype = _DTYPES[array.type.id]
     if array.null_count == len(array):
         return np.full(len(array), null, dtype)
     if dtype is np.bool_:
@@ -62,7 +70,7 @@ def lists_of(array: pa.Array) -> tuple[Ints, pa.Array]:
     """The offsets and the items of a validated `list` array, where a null is empty."""
     bounds = _bounds(array)
     if array.null_count:
-        return offsets_of(np.diff(bounds) * present(array)), array.flatten()
+        return offsets_of(lengths_of(bounds) * present(array)), array.flatten()
     return bounds - bounds[0], array.values.slice(bounds[0], bounds[-1] - bounds[0])
 
 
@@ -91,6 +99,13 @@ def lengths_of(offsets: Ints) -> Ints:
     return offsets[1:] - offsets[:-1]
 
 
+def changes(values: NDArray[Any]) -> Bools:
+    """Which values differ from the one before. The first does."""
+    found = np.empty(len(values), np.bool_)
+    found[:1], found[1:] = True, values[1:] != values[:-1]
+    return found
+
+
 def owners(offsets: Ints) -> Ints:
     """The group of each item."""
     return np.arange(len(offsets) - 1).repeat(lengths_of(offsets))
@@ -104,8 +119,13 @@ def places(offsets: Ints) -> Ints:
 def encode(texts: Iterable[str]) -> Strings:
     """Lay Python strings out for a kernel."""
     encoded = [text.encode() for text in texts]
-    lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
-    return Strings(np.frombuffer(b"".join(encoded), np.uint8), offsets_of(lengths))
+    offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int64, len(encoded) + 1)
+    return Strings(np.frombuffer(b"".join(encoded), np.uint8), offsets)
+
+
+def joined(first: Strings, second: Strings) -> Strings:
+    offsets = np.concatenate([first.offsets, second.offsets[1:] + len(first.data)])
+    return Strings(np.concatenate([first.data, second.data]), offsets)
 
 
 def decoded(strings: Strings) -> list[str]:
@@ -127,6 +147,13 @@ def gather(data: Bytes, starts: Ints, ends: Ints, separator: bytes = b"") -> Str
 def taken(strings: Strings, numbers: NDArray[Any]) -> Strings:
     """A copy of the strings with these numbers."""
     return gather(strings.data, strings.offsets[numbers], strings.offsets[1:][numbers])
+
+
+def replaced(strings: Strings, numbers: Ints, others: Strings) -> Strings:
+    """A copy in which the strings with these numbers are the `others`."""
+    picks = np.arange(len(strings.offsets) - 1)
+    picks[numbers] = len(picks) + np.arange(len(numbers))
+    return taken(joined(strings, others), picks)
 
 
 def repeated(array: pa.Array, rows: Ints) -> pa.Array:

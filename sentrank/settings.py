@@ -283,6 +283,7 @@ PATH_OPTIONS = {name: option for name, option in Settings.options.items() if opt
 
 
 _LENGTHS = ("sentences", "words", "chars", "ratio", "tokens")
+_COUNTED = tuple(name for name in _LENGTHS if name != "ratio")
 
 
 class Budget(Values, declared=BudgetOptions):
@@ -310,8 +311,10 @@ class Budget(Values, declared=BudgetOptions):
     @property
     def unit(self) -> str:
         """What a summary's length is counted in: sentences, words, chars or tokens."""
-        name = next(name for name in _LENGTHS if vars(self)[name] is not None)
-        return str(self.ratio_of if name == "ratio" else name)
+        for name in _COUNTED:
+            if self.__dict__[name] is not None:
+                return name
+        return str(self.ratio_of)
 
     @property
     def record(self) -> dict[str, Any]:

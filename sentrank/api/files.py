@@ -50,7 +50,7 @@ def read(path: AnyPath | Sequence[AnyPath], **options: Unpack[ReadOptions]) -> p
     own = [(name, kind) for name, kind in DOCUMENT_TYPES.items() if name in found]
     empty = pa.schema([("id", corpus.id_type), *own, *kept]).empty_table()
     table = pa.concat_tables([empty, *tables], promote_options="default")
-    return table.replace_schema_metadata(metadata_of(run, "documents"))
+    return table.replace_schema_metadata(metadata_of(run.settings, run.calls, "documents"))
 
 
 def write(table: Any, path: AnyPath, *, escape_formulas: bool = True) -> None:

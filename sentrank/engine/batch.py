@@ -6,20 +6,21 @@ from typing import Any, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import lengths_of, listed_texts, scratch, strings_of
+from sentrank.buffers import encode, lengths_of, listed_texts, scratch, strings_of
 from sentrank.engine.annotate.blocks import Layout, layout_of
 from sentrank.engine.annotate.language import Identified, identify
 from sentrank.engine.context import Context
 from sentrank.engine.discourse.units import given_units, unit_spans
 from sentrank.engine.text.languages import Languages, with_lists
 from sentrank.engine.text.lexicon import Lexicon, Scan
-from sentrank.engine.text.segmentation import blocks_of, sentences_of
+from sentrank.engine.text.segmentation import sentences_of
 from sentrank.engine.text.string_table import StringTable
 from sentrank.jit.compiler import Bools, Bytes, Ints
 from sentrank.jit.simd import BLOCK
 from sentrank.kernels.arrays import ASIDE, PARAGRAPH, Blocks, Sentences, Spans, Strings, Words
 from sentrank.kernels.offsets import code_point_spans
 from sentrank.kernels.scoring.frequency import drop_stop_words
+from sentrank.kernels.text.structure import Placed, place_sentences
 from sentrank.schema import COLUMN_TYPES
 from sentrank.threads import lazy
 
@@ -74,6 +75,11 @@ class Batch:
         column = self.given(name)
         return pa.nulls(self.size, COLUMN_TYPES[name]) if column is None else column
 
+    def strings(self, name: str) -> Strings:
+        """A column of texts, where a null is empty."""
+        column = self.given(name)
+        return encode([""] * self.size) if column is None else strings_of(column)
+
     def has(self, *names: str) -> bool:
         """Whether any document has a value in one of these columns."""
         found = self._names.intersection(names)
@@ -119,16 +125,20 @@ class Batch:
         return self.layout.speakers
 
     @lazy
+    def placed(self) -> Placed:
+        if len(self.blocks.starts):
+            return place_sentences(self.sentences, self.blocks)
+        return Placed(np.full(len(self.sentences.starts), -1), self.blocks.kinds)
+
+    @property
     def sentence_blocks(self) -> Ints:
         """The block in which each sentence starts, or -1."""
-        return blocks_of(self.sentences, self.blocks)
+        return self.placed.blocks
 
     @lazy
     def sentence_kinds(self) -> Bytes:
         """The kind of each sentence. It is empty if the batch has no blocks and no asides."""
-        kinds = self.blocks.kinds
-        if len(kinds):
-            kinds = np.append(kinds, np.uint8(PARAGRAPH))[self.sentence_blocks]
+        kinds = self.placed.kinds if len(self.blocks.starts) else self.blocks.kinds
         for find in self.members.aside_finders:
             if (is_aside := self.by_member(find)).any():
                 kinds = np.where(is_aside, ASIDE, kinds if len(kinds) else PARAGRAPH)

@@ -8,6 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sentrank.buffers import (
+    lengths_of,
+    lists_of,
     number_array,
     offsets_of,
     owners,
@@ -15,6 +17,7 @@ from sentrank.buffers import (
     present,
     repeated,
     string_array,
+    strings_of,
     values_of,
 )
 from sentrank.engine.annotate.blocks import Layout
@@ -26,6 +29,7 @@ from sentrank.engine.text.lexicon import Scan
 from sentrank.errors import BadDocumentsError
 from sentrank.jit.compiler import Bools, Ints
 from sentrank.kernels.arrays import Sentences, Strings
+from sentrank.kernels.text.structure import Placed
 from sentrank.threads import lazy
 
 _OF_THE_GROUP = ("query", "references", "answers", "keyphrases")
@@ -47,34 +51,35 @@ class GroupBatch(Batch):
     ) -> None:
         """`offsets` group the `documents`, whose column `group` has each group's value."""
         self.input_documents, self.input_kept, self._offsets = documents, kept, offsets
-        self.origins = _content_order(documents, offsets)  # For each member, its input row.
-        given = {
-            name: column
+        names = [
+            name
             for name, column in zip(documents.schema.names, documents.columns, strict=True)
             if column.null_count < len(column) or name in ("id", "text", "group")
-        }
-        own = {n: repeated(c, self.origins) for n, c in given.items() if n not in _OF_THE_GROUP}
+        ]
+        own = documents.select([name for name in names if name not in _OF_THE_GROUP])
+        self.origins = _content_order(own, offsets)  # For each member, its input row.
         self._members = Batch(
-            pa.record_batch(own),
+            own.take(number_array(self.origins)),
             context,
             {name: repeated(column, self.origins) for name, column in kept.items()},
         )
         data, bounds = self._members.text
+        text = Strings(data, bounds[offsets])
         table = {
-            "id": repeated(given["group"], offsets[:-1]),
-            "text": string_array(Strings(data, bounds[offsets])),
-            **{name: self._first(given[name]) for name in _OF_THE_GROUP if name in given},
+            "id": repeated(documents["group"], offsets[:-1]),
+            "text": string_array(text),
+            **{name: self._first(documents[name]) for name in _OF_THE_GROUP if name in names},
         }
-        if "language" in given:  # The group's own texts, such as its query, are read in it.
+        if "language" in names:  # The group's own texts, such as its query, are read in it.
             rows = self.origins[offsets[:-1]]
-            if "query" in given:
+            if "query" in names:
                 own_query = repeated(table["query"], owners(offsets))
-                is_asking = values_of(pc.equal(given["query"], own_query), False)
+                is_asking = values_of(pc.equal(documents["query"], own_query), False)
                 asking = self.origins[self._first_rows(is_asking[self.origins])]
                 rows = np.where(_filled(table["query"]), asking, rows)
-            table["language"] = repeated(given["language"], rows)
+            table["language"] = repeated(documents["language"], rows)
         firsts = {name: self._first(column) for name, column in kept.items()}
-        super().__init__(pa.record_batch(table), context, firsts)
+        super().__init__(pa.record_batch(table), context, firsts, text)
 
     @property
     def members(self) -> Batch:
@@ -87,7 +92,7 @@ class GroupBatch(Batch):
     @lazy
     def input_members(self) -> Ints:
         """The members in input order."""
-        return np.argsort(self.origins)
+        return self.origins.argsort()
 
     @property
     def input_order(self) -> Ints:
@@ -118,8 +123,8 @@ class GroupBatch(Batch):
         return own._replace(blocks=own.blocks._replace(offsets=own.blocks.offsets[self._offsets]))
 
     @lazy
-    def sentence_blocks(self) -> Ints:
-        return self.by_member(lambda members: members.sentence_blocks)
+    def placed(self) -> Placed:
+        return self.by_member(lambda members: members.placed)
 
     @lazy
     def sentences(self) -> Sentences:
@@ -141,7 +146,7 @@ class GroupBatch(Batch):
     def _first_rows(self, filled: Bools) -> Ints:
         """Each group's first row that is filled, or else its first."""
         starts, ends = self._offsets[:-1], self._offsets[1:]
-        rows = np.append(np.flatnonzero(filled), len(filled))
+        rows = np.concatenate([filled.nonzero()[0], [len(filled)]])
         found = rows[rows.searchsorted(starts)]
         return np.where(found < ends, found, starts)
 
@@ -149,9 +154,9 @@ class GroupBatch(Batch):
 def _filled(column: pa.Array) -> Bools:
     """Which values are neither null nor empty."""
     if column.type == pa.string():
-        return values_of(pc.binary_length(column).cast(pa.int64())) > 0
+        return lengths_of(strings_of(column).offsets) > 0
     if pa.types.is_list(column.type):
-        return values_of(column.value_lengths().cast(pa.int64())) > 0
+        return lengths_of(lists_of(column)[0]) > 0
     return present(column)
 
 
@@ -160,10 +165,10 @@ def _content_order(documents: pa.RecordBatch, offsets: Ints) -> Ints:
     names = documents.schema.names
     keys |= {name: documents[name] for name in ("text", "title", "language", "id") if name in names}
     order = pc.sort_indices(pa.record_batch(keys), [(name, "ascending") for name in keys])
-    return values_of(order.cast(pa.int64()))
+    return values_of(order.view(pa.int64()))
 
 
 def _input_order(batch: GroupBatch) -> Ints:
     offsets = batch.by_member(lambda members: members.sentences.offsets)
-    counts = np.diff(offsets)[batch.input_members]
+    counts = lengths_of(offsets)[batch.input_members]
     return offsets[batch.input_members].repeat(counts) + places(offsets_of(counts))

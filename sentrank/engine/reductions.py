@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sentrank.buffers import lengths_of, offsets_of, owners
+from sentrank.buffers import lengths_of, owners
 from sentrank.jit.compiler import Bools, Floats, Ints
 
 
@@ -13,8 +13,9 @@ def share_of_best(offsets: Ints, values: Floats) -> Floats:
 
 
 def best_of_group(offsets: Ints, values: Floats) -> Floats:
-    """For each of some values, none negative, the largest in its group."""
-    return np.maximum.reduceat(np.append(values, 0), offsets[:-1]).repeat(lengths_of(offsets))
+    """For each value, the largest in its group."""
+    padded = np.concatenate([values, [-np.inf]])
+    return np.maximum.reduceat(padded, offsets[:-1]).repeat(lengths_of(offsets))
 
 
 def highest(offsets: Ints, values: Floats) -> Floats:
@@ -25,13 +26,13 @@ def highest(offsets: Ints, values: Floats) -> Floats:
 
 def least_of_group(offsets: Ints, values: np.ndarray, among: Bools, otherwise: float) -> np.ndarray:
     """For each value, the least `among` its group's. `otherwise` is at least as large as any."""
-    counted = np.append(np.where(among, values, otherwise), otherwise)
+    counted = np.concatenate([np.where(among, values, otherwise), [otherwise]])
     return np.minimum.reduceat(counted, offsets[:-1]).repeat(lengths_of(offsets))
 
 
 def any_within(offsets: Ints, flags: Bools) -> Bools:
     """Whether any flag of each group is set."""
-    return lengths_of(offsets_of(flags)[offsets]) > 0
+    return lengths_of(flags.nonzero()[0].searchsorted(offsets)) > 0
 
 
 def sums_within(offsets: Ints, values: np.ndarray) -> Floats:

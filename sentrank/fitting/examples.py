@@ -8,8 +8,9 @@ from scipy import sparse
 
 from sentrank.buffers import decoded, lengths_of, owners
 from sentrank.engine.batch import Batch
-from sentrank.engine.models.document import TOLERANCE, document_scores
+from sentrank.engine.models.document import TOLERANCE
 from sentrank.engine.models.document_features import COLUMNS, features, interest_sums
+from sentrank.engine.models.genres import document_scores
 from sentrank.engine.models.weights import Weights
 from sentrank.engine.reductions import any_within
 from sentrank.engine.select.preference import Preference

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import types
 
-from sentrank.buffers import lists_of, offsets_of, present, values_of
+from sentrank.buffers import lengths_of, lists_of, offsets_of, present, values_of
 from sentrank.jit.compiler import Ints
 
 # The JSON text of a kept value on its way to JSON output. A null is a key that the row lacks.
@@ -63,7 +63,8 @@ def items_of(array: pa.Array) -> tuple[Ints, pa.Array]:
 
 def row_sizes(array: pa.Array) -> Ints:
     """About how many bytes each row takes once decoded. Corrupt offsets only make it wrong."""
-    return np.diff(_bytes_before(array, np.arange(len(array) + 1))).clip(0, 1 << 40)
+    sizes = lengths_of(_bytes_before(array, np.arange(len(array) + 1)))
+    return np.minimum(np.maximum(sizes, 0), 1 << 40)
 
 
 def batch_bytes(batch: pa.RecordBatch) -> int:

@@ -4,7 +4,6 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -24,6 +23,8 @@ from sentrank.io.validation.made_ids import MadeIds
 from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES
 from sentrank.settings import Settings
 from sentrank.threads import lazy
+
+_NO_COLUMNS = pa.schema([])
 
 
 class Locations(tuple[str, ...]):
@@ -48,7 +49,8 @@ class Corpus:
         id_type, kept = _id_type(kinds), _kept_schema(self.readers, self.asked)
         has_ids = any(kind is not None for kind in kinds)
         made_ids = MadeIds(id_type, has_ids, are_shown=not self.asked.keep_input)
-        return replace(self.asked, id_type=id_type, kept_schema=kept, made_ids=made_ids)
+        types = {"id_type": id_type, "kept_schema": kept, "made_ids": made_ids}
+        return Request(**vars(self.asked) | types)
 
     @property
     def id_type(self) -> pa.DataType:
@@ -56,7 +58,8 @@ class Corpus:
 
     @lazy
     def kept_schema(self) -> pa.Schema:
-        return pa.schema(f for f in self.request.kept_schema if f.name not in (GROUP, TITLE))
+        own = [field for field in self.request.kept_schema if field.name not in (GROUP, TITLE)]
+        return pa.schema(own) if own else _NO_COLUMNS
 
     @property
     def group_type(self) -> pa.DataType | None:
@@ -117,6 +120,8 @@ class Corpus:
 
     def check_unchanged(self, is_read_once: bool = False) -> None:
         """Refuse to mix two states of a file. One that `is_read_once` may be a growing log."""
+        if not self.sources:
+            return
         may_grow = is_read_once and not self._replayable
         logs = {r.sources[0].path: r.opening for r in self.readers if may_grow and r.opening}
         for source, size in changed(self.sources):
@@ -197,6 +202,8 @@ def _ignored(settings: Settings) -> list[str]:
 def locations_of(documents: Any) -> Sequence[str] | None:
     if isinstance(documents, Locations):
         return documents
+    if type(documents) is str:  # `PathLike` is slow to tell.
+        return None
     paths = documents if isinstance(documents, list | tuple) and documents else [documents]
     if not all(isinstance(path, os.PathLike) for path in paths):
         return None
@@ -221,6 +228,8 @@ def _group_type(kept: pa.Schema, name: str | None) -> pa.DataType | None:
 
 
 def _kept_schema(readers: list[Reader], request: Request) -> pa.Schema:
+    if not (request.keeps_unnamed or request.to_keep or request.settings.source_column is not None):
+        return _NO_COLUMNS
     kinds: dict[str, list[pa.DataType]] = (
         {} if request.keep_input else {n: [] for n in request.to_keep}
     )

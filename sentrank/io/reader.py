@@ -26,7 +26,7 @@ GROUP, TITLE = "<group_by>", "<title_column>"
 Column: TypeAlias = pa.Array | list[Any]  # Arrow data of sound structure, or Python values.
 
 
-@dataclass(frozen=True)
+@dataclass
 class Request:
     """What to read from every input."""
 
@@ -158,7 +158,7 @@ def numbered(chunks: Iterable[Chunk], first_row: int = 0) -> Iterator[Chunk]:
 
 def cuts(sizes: Ints, max_rows: int, max_size: int = CHUNK_BYTES) -> Iterator[tuple[int, int]]:
     """Ranges of rows that stay within both limits, but for a row that alone is larger."""
-    ends = np.cumsum(sizes)
+    ends = np.add.accumulate(sizes)
     start = 0
     while start < len(sizes):
         fitting = int(ends.searchsorted(ends[start] - sizes[start] + max_size, "right"))

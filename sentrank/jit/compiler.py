@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import update_wrapper
+from operator import attrgetter
 from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 import numpy as np
@@ -106,13 +107,15 @@ class Kernel:
         update_wrapper(self, function)
         self.function, self.usual, self._written = function, usual, written
         self._entry_point: Callable[..., Any] | None = None
-        self._dtypes: list[Any] = []
         kernels.append(self)
         _namespaces[function.__module__] = function.__globals__
 
     def __call__(self, *arguments: Any) -> Any:
         entry_point = self._entry_point or self.prepare()
-        _check(arguments, self._dtypes, self.function.__name__)
+        # Stand in for numba's dispatcher, which takes far longer to type a named tuple.
+        for place, read, expected in self._layouts:
+            if read(arguments[place]) != expected:
+                raise self._refusal(place, read(arguments[place]))
         try:
             return entry_point(*arguments)
         except SystemError as error:  # Ctrl-C arrived while the results were being wrapped.
@@ -124,7 +127,6 @@ class Kernel:
             raise InputError("sentrank's kernels cannot run uncompiled; unset NUMBA_DISABLE_JIT")
         with _compiling:
             if self._entry_point is None:
-                self._dtypes = _dtypes(self._hints)
                 try:
                     self._entry_point = self._load() or self.compile()
                 except runtime.ChangedError:
@@ -162,8 +164,22 @@ class Kernel:
         }
 
     @lazy
+    def _layouts(self) -> list[tuple[int, Callable[[Any], Any], tuple[Any, ...]]]:
+        """For each parameter: what reads the layout of its arrays, and the right one."""
+        each = map(_layout, self._hints.values())
+        return [(at, attrgetter(*own), (*own.values(),)) for at, own in enumerate(each) if own]
+
+    @lazy
     def _signature(self) -> tuple[Any, ...]:
         return tuple(_numba_type(hint, name in self._written) for name, hint in self._hints.items())
+
+    def _refusal(self, place: int, found: tuple[Any, ...]) -> TypeError:
+        name, hint = [*self._hints.items()][place]
+        pairs = zip(_layout(hint).items(), found, strict=True)
+        wrong = (
+            f"{name}.{path} is {own}, not {right}" for (path, right), own in pairs if own != right
+        )
+        return TypeError(f"{self.function.__name__} takes flat, contiguous arrays: {next(wrong)}")
 
     def _load(self) -> Callable[..., Any] | None:
         if (code := cache.read(self.key)) is None:
@@ -186,15 +202,14 @@ def _dtype(hint: Any) -> Any:
     return np.dtype((get_args(element) or [element])[0])
 
 
-def _dtypes(hints: dict[str, Any]) -> list[Any]:
-    """The place, dtype and strides of each array; for a tuple, the place and a list of its own."""
-    return [
-        (place, _dtypes(get_type_hints(hint)), None)
-        if hasattr(hint, "_fields")
-        else (place, _dtype(hint), (_dtype(hint).itemsize,))
-        for place, hint in enumerate(hints.values())
-        if hint not in _SCALARS
-    ]
+def _layout(hint: Any) -> dict[str, Any]:
+    """What a value of this type must have, by the path of attributes to each."""
+    if hint in _SCALARS:
+        return {}
+    if not hasattr(hint, "_fields"):
+        return {"dtype": _dtype(hint), "ndim": 1, "flags.c_contiguous": True}
+    fields = get_type_hints(hint).items()
+    return {f"{name}.{path}": own for name, field in fields for path, own in _layout(field).items()}
 
 
 def _numba_type(hint: Any, writable: bool) -> Any:
@@ -206,15 +221,3 @@ def _numba_type(hint: Any, writable: bool) -> Any:
         members = [_numba_type(field, writable) for field in get_type_hints(hint).values()]
         return numba.types.BaseTuple.from_types(members, hint)
     return numba.types.Array(numba.from_dtype(_dtype(hint)), 1, "C", readonly=not writable)
-
-
-def _check(values: tuple[Any, ...], dtypes: list[Any], name: str) -> None:
-    """Stand in for numba's dispatcher, which takes far longer to type a named tuple."""
-    for place, dtype, strides in dtypes:
-        value = values[place]
-        if strides is None:
-            _check(value, dtype, name)
-        elif value.strides == strides and (value.dtype is dtype or value.dtype == dtype):
-            continue
-        elif value.dtype != dtype or value.ndim != 1 or not value.flags.c_contiguous:
-            raise TypeError(f"{name} takes a flat, contiguous {dtype} array, not {value!r}")

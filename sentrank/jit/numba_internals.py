@@ -32,6 +32,41 @@ define i8* @numba_unpickle(i8* %data, i32 %size, i8* %hash) noinline {{
   ret i8* %value
 }}"""
 
+# No two threads share a count of references, as each call wraps its arguments anew. numba's own
+# counts are atomic, which costs the default method a fortieth of its time.
+_COUNTING = """
+declare void @NRT_MemInfo_call_dtor(i8*)
+
+define void @NRT_incref(i8* %memory) noinline {
+  %none = icmp eq i8* %memory, null
+  br i1 %none, label %done, label %count
+count:
+  %at = bitcast i8* %memory to i64*
+  %before = load i64, i64* %at
+  %after = add i64 %before, 1
+  store i64 %after, i64* %at
+  br label %done
+done:
+  ret void
+}
+
+define void @NRT_decref(i8* %memory) noinline {
+  %none = icmp eq i8* %memory, null
+  br i1 %none, label %done, label %count
+count:
+  %at = bitcast i8* %memory to i64*
+  %before = load i64, i64* %at
+  %after = sub i64 %before, 1
+  store i64 %after, i64* %at
+  %last = icmp eq i64 %after, 0
+  br i1 %last, label %free, label %done
+free:
+  call void @NRT_MemInfo_call_dtor(i8* %memory)
+  br label %done
+done:
+  ret void
+}"""
+
 
 def check_dumping() -> None:
     """Raise `ChangedError` if storing or loading lacks a part, before anything is compiled."""
@@ -95,10 +130,11 @@ def _compiler(is_part: bool) -> type:
         """Its steps are private, so that LLVM drops the many arguments that they do not use."""
 
         def _optimize_final_module(self) -> None:
-            module, unpickling = self._final_module, parse_assembly(_UNPICKLING)
-            unpickling.triple, unpickling.data_layout = module.triple, module.data_layout
-            module.link_in(unpickling)
-            module.get_function("numba_unpickle").linkage = Linkage.internal
+            module, own = self._final_module, parse_assembly(_UNPICKLING + _COUNTING)
+            own.triple, own.data_layout = module.triple, module.data_layout
+            module.link_in(own)
+            for name in ("numba_unpickle", "NRT_incref", "NRT_decref"):
+                module.get_function(name).linkage = Linkage.internal
             for function in module.functions:
                 if function.linkage == Linkage.linkonce_odr and "sentrank" in function.name:
                     function.linkage = Linkage.internal

@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -96,11 +96,13 @@ class ClusterRun(Run):
         calls: Sequence[Call],
         progress: Progress | None,
         client: Any,
+        resources: ExitStack,
     ) -> None:
         if not isinstance(client, import_extra("distributed", "dask", "client=").Client):
             raise InputError(f"client must be a distributed.Client, not {type(client).__name__}")
         check_cluster(client)
-        super().__init__(corpus, context, calls, progress, 1)  # Dask fills the cores with tasks.
+        # One thread for each task, as Dask fills the cores with those.
+        super().__init__(corpus, context, calls, progress, 1, resources)
         self._client = client
         self._spans: list[Span] | None = None
 

@@ -59,7 +59,9 @@ class Evaluation:
         self._values = pa.schema([*own, *kept])
         details = {name: getattr(plan, name) for name in _RECORDED} | plan.budget.record
         details |= {"keep": settings.keep, "text_column": settings.text_column}  # As given.
-        self._record = json.loads(metadata_of(run, "evaluation", **details)[METADATA_KEY])
+        self._record = json.loads(
+            metadata_of(run.settings, run.calls, "evaluation", **details)[METADATA_KEY]
+        )
 
     def output(self) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
         """The schema and the rows of the table that `evaluate` returns."""

@@ -1,34 +1,31 @@
 """The one way through: open a run, on threads or on Dask, and get a table's rows."""
 
-import struct
 import sys
 from collections.abc import Callable, Collection, Generator, Iterable, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from functools import lru_cache, partial
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import number_array
 from sentrank.engine.batch import Batch
 from sentrank.engine.context import Context
 from sentrank.engine.method import Call
 from sentrank.engine.outputs.tables import OutputTable
-from sentrank.errors import BadDocumentsError, InputError, warn
+from sentrank.errors import InputError, warn
 from sentrank.io.corpus import open_corpus
-from sentrank.kernels.arrays import Strings
+from sentrank.io.tables.objects import few_texts
 from sentrank.run.manifest import metadata_of
 from sentrank.run.options import Shard
-from sentrank.run.pipeline import QUICK_BYTES, STRUCTURE_COLUMNS, Progress, Run
+from sentrank.run.pipeline import STRUCTURE_COLUMNS, Progress, Run, process
 from sentrank.run.progress import ProgressBar
 from sentrank.run.reference import context_for
+from sentrank.run.tally import reported
 from sentrank.run.unused import unused_settings, warn_of_unused
 from sentrank.settings import PATH_OPTIONS, Settings
 
+_OF_COLUMNS = ("keep", "source_column", "group_by", "title_column")
 _RERANKED_AT_ONCE = 32  # Questions. They fill a model's batches, and let progress show.
-_ONE_TEXT = pa.schema([("id", pa.int64()), ("text", pa.string())])
-_FIRST_ID = number_array(np.zeros(1, np.int64))
 
 
 def open_run(
@@ -69,22 +66,23 @@ def open_run(
         from sentrank.run import cluster
 
         settings = cluster.for_workers(settings)
-    with ExitStack() as stack:
+    corpus, resources = open_corpus(documents, settings, wanted, **reading), ExitStack()
+    resources.push(corpus)
+    try:
         if progress is None and settings.reranker and sys.stderr and sys.stderr.isatty():
-            progress = stack.enter_context(closing(ProgressBar()))
-        corpus = stack.enter_context(open_corpus(documents, settings, wanted, **reading))
+            progress = resources.enter_context(closing(ProgressBar()))
         if shard is not None:
             from sentrank.run.sharding import shard_of
 
             corpus = shard_of(corpus, shard)
         if is_local:
-            run = Run(corpus, context, calls, progress)
-        else:
-            if address is not None:
-                client = stack.enter_context(cluster.connect(address, settings.threads))
-            run = cluster.ClusterRun(corpus, context, calls, progress, client)
-        run.resources = stack.pop_all()
-    return run
+            return Run(corpus, context, calls, progress, resources=resources)
+        if address is not None:
+            client = resources.enter_context(cluster.connect(address, settings.threads))
+        return cluster.ClusterRun(corpus, context, calls, progress, client, resources)
+    except BaseException:
+        with resources:
+            raise
 
 
 def open_table(
@@ -99,11 +97,9 @@ def open_table(
     if any(call.method.borrows for call in table.calls):  # It needs values, not their JSON text.
         running["to_json"] = False
     run = open_run(documents, settings, table.calls, shard=shard, keep_input=keep_input, **running)
-    with ExitStack() as on_failure:
-        on_failure.enter_context(run)
-        if shard is not None and shard.total > 1:
+    if shard is not None and shard.total > 1 and run.must_count:
+        with run:
             run.refuse_counting()
-        on_failure.pop_all()
     return run
 
 
@@ -137,49 +133,55 @@ def whole_table(
     documents: Any, settings: Settings, table: OutputTable, client: Any = None
 ) -> pa.Table:
     """All rows of a table at once."""
-    is_short_text = type(documents) is str and len(documents) < QUICK_BYTES and client is None
-    if is_short_text and (schema := _text_schema(settings, table)) is not None:
-        # Backends call once for each text, and a run's set-up would take most of their time.
-        with suppress(UnicodeError, BadDocumentsError):
-            data = documents.encode()
-            bounds = pa.py_buffer(struct.pack("=ii", 0, len(data)))
-            text = pa.Array.from_buffers(pa.string(), 1, [None, bounds, pa.py_buffer(data)])
-            batch = Batch(
-                pa.RecordBatch.from_arrays([_FIRST_ID, text], schema=_ONE_TEXT),
-                Context.of(settings),
-                text=Strings(np.frombuffer(data, np.uint8), np.array((0, len(data)))),
-            )
-            rows = _batch_rows(table, schema, batch)
-            if not batch.notes:  # Otherwise the run below words the warning, as it does an error.
-                return pa.Table.from_batches([rows])
-    schema, batches = table_rows(open_table(documents, settings, table, client=client), table)
-    return pa.Table.from_batches(list(batches), schema)
+    few = None if client else few_texts(documents)
+    if few and settings.reranker is None and (opened := _opened_for_texts(settings, table)):
+        schema, work, context = opened
+        return pa.Table.from_batches([*reported([process(few, context, work)[:2]])], schema)
+    with open_table(documents, settings, table, client=client) as run:
+        schema, work = table_work(run, table)
+        return pa.Table.from_batches([*run.map(work)], schema)
 
 
-@lru_cache(64)
-def _text_schema(settings: Settings, table: OutputTable) -> pa.Schema | None:
-    """The output's schema for one text, or None if the call reads files, counts or warns."""
+@lru_cache(16)
+def _opened_for_texts(
+    settings: Settings, table: OutputTable
+) -> tuple[pa.Schema, Callable[[Batch], pa.RecordBatch], Context] | None:
+    """Backends repeat one call on a text or two, and opening its run would take a third of that.
+
+    There is nothing to keep if the call reads more than plain texts, counts, or warns as it opens.
+    """
+    names = (*PATH_OPTIONS, *_OF_COLUMNS, "shortlist", "batch_size")
+    if any(vars(settings)[name] is not None for name in names) or settings.markup != "auto":
+        return None
     if unused_settings(settings, table.calls, ()) or adds_to_input(table):
         return None
-    if settings.markup != "auto" or settings.source_column is not None:
-        return None
-    if any(vars(settings)[name] is not None for name in (*PATH_OPTIONS, "group_by")):
-        return None
     with open_run("", settings, table.calls) as run:
-        return None if run.must_count else schema_of(run, table)
+        return None if run.must_count else (*table_work(run, table), run.context)
 
 
 def schema_of(run: Run, table: OutputTable) -> pa.Schema:
     """A table's own columns, and then the corpus's kept ones."""
-    corpus, name = run.corpus, run.settings.group_by
-    group = None if name is None else pa.field(name, corpus.group_type)
-    own = table.fields(corpus.id_type, group, corpus.kept_schema.names)
-    metadata = metadata_of(run, table.name, **table.settings)
+    corpus, settings = run.corpus, run.settings
+    # A caller's model is not to be kept alive by a cache, and may have no hash.
+    make = _own_schema if settings.reranker is None else _own_schema.__wrapped__
+    own = make(table, settings, corpus.id_type, corpus.group_type, *corpus.kept_schema.names)
+    if not corpus.kept_schema:
+        return own
     if adds_to_input(table):
-        return pa.schema([*corpus.kept_schema, *own], metadata)
+        return pa.schema([*corpus.kept_schema, *own], own.metadata)
     borrowed = {name for call in table.calls for name in call.method.borrows}
-    kept = kept_beside(own, (f for f in corpus.kept_schema if f.name not in borrowed), run.settings)
-    return pa.schema([*own, *kept], metadata)
+    kept = kept_beside(own, (f for f in corpus.kept_schema if f.name not in borrowed), settings)
+    return pa.schema([*own, *kept], own.metadata)
+
+
+@lru_cache(16)
+def _own_schema(
+    table: OutputTable, settings: Settings, id_type: pa.DataType, group_type: Any, *kept: str
+) -> pa.Schema:
+    """Backends repeat one call, of which this would be a fifth."""
+    group = None if group_type is None else pa.field(settings.group_by, group_type)
+    metadata = metadata_of(settings, table.calls, table.name, **table.settings)
+    return pa.schema(table.fields(id_type, group, kept), metadata)
 
 
 def kept_beside(

@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
 from types import FunctionType
 from typing import Any
 
 from sentrank import __version__
+from sentrank.engine.method import Call
 from sentrank.engine.outputs.tables import OutputTable
 from sentrank.io.files.sources import display_name
 from sentrank.io.reference_files import source_at
@@ -21,15 +22,17 @@ _RECORDED = [name for name, option in Settings.options.items() if option.about.r
 _PRIVATE = ("query", "highlights", "reader", "bonus_words", "stigma_words")
 
 
-def metadata_of(run: Run, table: str, **details: Any) -> dict[bytes, bytes]:
+def metadata_of(
+    given: Settings, calls: Sequence[Call], table: str, **details: Any
+) -> dict[bytes, bytes]:
     """What an output's schema records of how it was made.
 
     Outputs are passed on, so it tells neither what somebody looked for nor where files lie.
     """
-    settings = {name: vars(run.settings)[name] for name in _RECORDED}
+    settings = {name: vars(given)[name] for name in _RECORDED}
     settings |= {name: _base_name(path) for name in PATH_OPTIONS if (path := settings[name])}
     settings |= {name: _digest(value) for name in _PRIVATE if (value := settings[name])}
-    methods = {each.label: {"method": each.method.name, **dict(each.options)} for each in run.calls}
+    methods = {each.label: {"method": each.method.name, **dict(each.options)} for each in calls}
     record = {
         "table": table,
         "schema_version": SCHEMA_VERSION,
@@ -43,7 +46,9 @@ def manifest_of(run: Run, table: OutputTable, placing: Placing) -> dict[str, Any
     """Files that settings name are known by what they hold, and functions by what they do."""
     from sentrank.run.fingerprint import fingerprint
 
-    record = json.loads(metadata_of(run, table.name, **table.settings)[METADATA_KEY])
+    record = json.loads(
+        metadata_of(run.settings, run.calls, table.name, **table.settings)[METADATA_KEY]
+    )
     digests = {
         name: (_folder_digest if Path(path).expanduser().is_dir() else _file_digest)(path)
         for name, option in PATH_OPTIONS.items()

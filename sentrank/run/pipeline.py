@@ -121,12 +121,15 @@ class Run:
         calls: Sequence[Call],
         progress: Progress | None,
         threads: int | None = None,
+        resources: ExitStack | None = None,
     ) -> None:
+        """The `resources` are closed with the run. By default they are the corpus."""
         self.corpus, self.context, self.calls, self.progress = corpus, context, calls, progress
         self.settings = context.settings
         self.threads = threads or self.settings.threads or available_cores()  # Of one task.
-        self.resources = ExitStack()
-        self.resources.push(corpus.__exit__)
+        self.resources = resources or ExitStack()
+        if resources is None:
+            self.resources.push(corpus)
         self._most_held = _MEMORY_FOR_SECOND_PASS if corpus.is_in_memory else CHUNK_BYTES
         self._held: deque[Outcome[Any]] | None = None  # The batches of the last pass.
 

@@ -160,7 +160,7 @@ def test_a_read_only_install(root):
 
 @pytest.mark.parametrize("numbers", [np.zeros(4, np.int32), np.zeros(4, np.uint32)[::2]])
 def test_an_array_of_the_wrong_layout_never_reaches_a_kernel(numbers):
-    with pytest.raises(TypeError, match="contiguous uint32"):
+    with pytest.raises(TypeError, match="takes flat, contiguous arrays"):
         renumber(numbers, np.zeros(1, np.uint32))
 
 

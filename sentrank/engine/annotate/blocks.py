@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import encode, fields_of, gather, owners, strings_of, taken, values_of
+from sentrank.buffers import encode, fields_of, gather, joined, owners, strings_of, taken, values_of
 from sentrank.engine.refusals import refuse_items
 from sentrank.engine.text.languages import word_lists
 from sentrank.engine.text.string_table import StringTable
@@ -45,7 +45,7 @@ def layout_of(text: Strings, column: pa.Array | None) -> Layout:
 
 def _recognised(text: Strings, signs: Bytes) -> Layout:
     offsets = np.zeros(len(text.offsets), np.int64)
-    if not signs.any():
+    if not np.count_nonzero(signs):
         blocks = Blocks(offsets, _NO_INTS, _NO_INTS, _NO_BYTES, _NO_INTS, _NO_INTS)
         return Layout(blocks, _NO_SPEAKERS, _NO_INTS)
     room, count = -1, int(np.diff(text.offsets)[signs > 0].sum()) // _BYTES_PER_BLOCK + 64
@@ -120,9 +120,7 @@ def _joined(one: Layout, other: Layout) -> Layout:
     """No document has blocks in both."""
     offsets = one.blocks.offsets + other.blocks.offsets
     blocks = Blocks._make([offsets, *map(np.append, one.blocks[1:], other.blocks[1:])])
-    bounds = np.append(one.speakers.offsets, other.speakers.offsets[1:] + len(one.speakers.data))
-    speakers = Strings(np.append(one.speakers.data, other.speakers.data), bounds)
-    both = Layout(blocks, speakers, np.append(one.bodies, other.bodies))
+    both = Layout(blocks, joined(one.speakers, other.speakers), np.append(one.bodies, other.bodies))
     return _picked(both, offsets, np.argsort(blocks.starts, kind="stable"))
 
 

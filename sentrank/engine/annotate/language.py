@@ -77,6 +77,8 @@ def of_groups(members: Identified, text: Strings, offsets: Ints, named: Language
     (codes, indices), verdicts = members
     if AUTO not in named.codes:
         return Identified(named, None)
+    if len(codes) == len(named.codes) == 1:
+        return Identified(Languages(codes, named.indices), None)
     sizes = lengths_of(text.offsets) + 1.0
     if verdicts is not None:
         sizes[verdicts == signs.UNTOLD] *= 2.0**-32

@@ -12,9 +12,9 @@ from sentrank.engine.text.languages import joined_cues, word_lists
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.jit.compiler import Ints
 from sentrank.kernels.scoring import answers
+from sentrank.kernels.scoring.question import KINDS
 from sentrank.kernels.text.cues import Cues, cue_table
 
-KINDS = ("date", "number", "person", "place", "other")
 _FLAGS = {
     "months": answers.DATE,
     "numbers": answers.NUMBER,

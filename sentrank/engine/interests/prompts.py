@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.buffers import decoded, lengths_of, offsets_of, owners, places
+from sentrank.buffers import changes, decoded, lengths_of, offsets_of, owners, places
 from sentrank.engine.annotate.sections import sections
 from sentrank.engine.annotate.tables import is_label
 from sentrank.engine.batch import Batch
 from sentrank.engine.interests import queries
 from sentrank.engine.interests.answer_kinds import sentence_offers
-from sentrank.engine.reductions import any_within, share_of_best
+from sentrank.engine.reductions import any_within
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.jit.compiler import Bools, Floats, Ints
 from sentrank.kernels.arrays import CODE, ROW, TURN, Words
@@ -40,10 +40,12 @@ def prompts(batch: Batch) -> Prompts:
         (endings == kernels.ASKS) | is_query,
         batch.shared(sections).is_heading | is_label(batch),
     )
-    opens, turns = np.diff(spans.paragraphs, prepend=0) != 0, np.zeros(len(endings), np.int64)
+    if not (np.count_nonzero(is_question | is_heading) or len(kinds)):
+        return Prompts(np.full(len(endings), -1), is_question)
+    opens, turns = changes(spans.paragraphs), np.zeros(len(endings), np.int64)
     if len(kinds):
         is_question &= (kinds != ROW) & (kinds != CODE)
-        opens |= np.diff(batch.sentence_blocks, prepend=0) != 0
+        opens |= changes(batch.sentence_blocks)
         turns = _turns(batch) * (kinds == TURN)
     parts = kernels.Parts(is_question, is_heading, np.cumsum(opens), turns)
     above = kernels.prompts_of(spans.offsets, parts)
@@ -56,11 +58,11 @@ def prompts(batch: Batch) -> Prompts:
 def passed_on(batch: Batch, scores: Floats) -> Floats:
     """The scores once each question and heading has given its own to what follows it."""
     above, is_prompt = batch.shared(prompts)
-    if not is_prompt.any():
+    if not np.count_nonzero(is_prompt):
         return scores
     worth = scores + ECHO * batch.shared(sentence_offers).echoes ** 4
     answers = np.flatnonzero(above >= 0)
-    opens = np.diff(above[answers], prepend=-1) != 0
+    opens = changes(above[answers])
     # Several questions in a row share one answer, and the best of them counts.
     edges = np.column_stack([above[answers[opens]], answers[opens]]).ravel()
     best = np.maximum.reduceat(np.where(is_prompt, worth, -np.inf), edges)[::2]
@@ -71,23 +73,17 @@ def passed_on(batch: Batch, scores: Floats) -> Floats:
     return scores
 
 
-def heading_matches(batch: Batch) -> tuple[Floats, Floats]:
-    """For each sentence, how the headings above it match: by BM25, and by their share of terms."""
+def heading_shares(batch: Batch) -> Floats:
+    """For each sentence, how much of the headings above it the query has. It may be empty."""
     found, terms = batch.shared(sections), batch.terms
     if not len(found.firsts):
-        return np.zeros(len(found.numbers)), np.zeros(len(found.numbers))
+        return np.empty(0)
     offsets, lengths = found.firsts.searchsorted(batch.sentences.offsets), lengths_of(terms.offsets)
     own = _joined(terms, terms.offsets[found.firsts], lengths[found.firsts])
-    matches = match_queries(offsets, own, batch.shared(queries.wording).queries, queries.K1, 0.0)
+    hits = match_queries(offsets, own, batch.shared(queries.wording).queries, 0.0, 0.0).hits
     documents = owners(batch.members.sentences.offsets)[found.firsts]
-    bm25, hits = (
-        kernels.with_ancestors(values, found.levels, documents)
-        for values in (matches.bm25, matches.hits / lengths[found.firsts].clip(1))
-    )
-    numbers = np.where(found.is_heading, -1, found.numbers)
-    return np.append(share_of_best(offsets, bm25), 0)[numbers], np.append(hits.clip(0, 1), 0)[
-        numbers
-    ]
+    shares = kernels.with_ancestors(hits / lengths[found.firsts].clip(1), found.levels, documents)
+    return np.append(shares.clip(0, 1), 0)[np.where(found.is_heading, -1, found.numbers)]
 
 
 def headers(batch: Batch) -> Ints:
@@ -97,15 +93,15 @@ def headers(batch: Batch) -> Ints:
         return np.full(offsets[-1], -1)
     blocks = batch.sentence_blocks
     is_header = is_row & (batch.blocks.levels[blocks] == 1)
-    opens = (is_header & (np.diff(blocks, prepend=-1) != 0)) | ~is_row | (places(offsets) == 0)
+    opens = (is_header & changes(blocks)) | ~is_row | (places(offsets) == 0)
     firsts = np.maximum.accumulate(np.arange(len(kinds)) * opens)
     return np.where(is_header[firsts] & ~is_header, firsts, -1)
 
 
 def terms_with_headers(batch: Batch) -> Words:
     """The terms of each sentence. A row of a table also has those of its header."""
-    terms, above = batch.terms, batch.shared(headers)
-    if not (above >= 0).any():
+    terms = batch.terms
+    if not (len(batch.sentence_kinds) and ((above := batch.shared(headers)) >= 0).any()):
         return terms
     lengths = lengths_of(terms.offsets)
     added = np.minimum(lengths[above], _MOST_HEADER_TERMS) * (above >= 0)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.buffers import encode, strings_of
+from sentrank.buffers import encode, joined, lengths_of
 from sentrank.engine.batch import Batch, without_stop_words
 from sentrank.engine.text.languages import Languages
 from sentrank.engine.text.string_table import StringTable
@@ -31,10 +31,8 @@ def has_queries(batch: Batch) -> bool:
 
 def query_texts(batch: Batch) -> Strings:
     """Each row's own, and then the common one for each language. `Queries.asked` indexes them."""
-    own = strings_of(batch.column("query"))
     common = encode([batch.settings.query or ""] * len(batch.languages.codes))
-    offsets = np.append(own.offsets, common.offsets[1:] + len(own.data))
-    return Strings(np.append(own.data, common.data), offsets)
+    return joined(batch.strings("query"), common)
 
 
 def row_queries(batch: Batch) -> list[str | None]:
@@ -45,16 +43,18 @@ def wording(batch: Batch) -> Wording:
     """A query that all rows share is read once for each language."""
     table = StringTable(batch.words.vocabulary_size)
     table.add(batch.vocabulary)
-    members, (codes, languages) = batch.members, batch.languages
-    titles = _terms(batch, strings_of(members.column("title")), members.languages, table)
-    texts = batch.shared(query_texts)
-    words = _terms(
-        batch, texts, Languages(codes, np.append(languages, np.arange(len(codes)))), table
-    )
-    has_own = np.diff(texts.offsets[: batch.size + 1]) > 0
+    members, (codes, languages), texts = batch.members, batch.languages, batch.shared(query_texts)
+    (own_codes, own_languages), count = members.languages, members.size
+    # One scan reads the titles and then the queries.
+    each = np.concatenate([own_languages + len(codes), languages, np.arange(len(codes))])
+    data, bounds = joined(members.strings("title"), texts)
+    spans = data, bounds[:-1], bounds[1:], Languages(codes + own_codes, each)
+    offsets, terms, size = without_stop_words(batch.context.lexicon.words(*spans, table))
+    has_own = lengths_of(texts.offsets[: batch.size + 1]) > 0
     asked = np.where(has_own, np.arange(batch.size), batch.size + languages)
-    queries = Queries(words, asked, np.argsort(asked, kind="stable"))
-    titles = titles._replace(vocabulary_size=table.size)
+    words = Words(offsets[count:] - offsets[count], terms[offsets[count] :], size)
+    queries = Queries(words, asked, asked.argsort(kind="stable"))
+    titles = Words(offsets[: count + 1], terms[: offsets[count]], size)
     return Wording(queries, has_own | bool(batch.settings.query), titles, table.strings)
 
 
@@ -81,8 +81,3 @@ def title_shares(batch: Batch) -> Floats:
     members = np.arange(batch.members.size)
     titles = Queries(batch.shared(wording).titles, members, members)
     return match_queries(batch.members.sentences.offsets, batch.terms, titles, 0.0, 0.0).shares
-
-
-def _terms(batch: Batch, texts: Strings, languages: Languages, table: StringTable) -> Words:
-    spans = texts.data, texts.offsets[:-1], texts.offsets[1:]
-    return without_stop_words(batch.context.lexicon.words(*spans, languages, table))

@@ -12,8 +12,9 @@ from sentrank.engine.interests import queries
 from sentrank.engine.interests.answers import answers
 from sentrank.engine.interests.keywords import SETTINGS
 from sentrank.engine.method import method
-from sentrank.engine.models.document import DOCUMENT, TOLERANCE, document_scores
+from sentrank.engine.models.document import DOCUMENT, TOLERANCE
 from sentrank.engine.models.document_features import COLUMNS, interest_sums
+from sentrank.engine.models.genres import document_scores
 from sentrank.engine.models.group import concepts_of
 from sentrank.engine.reductions import share_of_best
 from sentrank.engine.select.preference import WANTED, Coverage, Need, Preference

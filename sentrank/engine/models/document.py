@@ -5,27 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from sentrank.engine.batch import Batch
-from sentrank.engine.models.document_features import weighted_sums
 from sentrank.engine.models.envelope import Content, ModelKind
-from sentrank.engine.models.genres import genre_scores
-from sentrank.engine.models.weights import GENRES, SHAPES, Genre, TermWeights, Weights
+from sentrank.engine.models.weights import GENRES, Genre, TermWeights, Weights
 from sentrank.engine.text.languages import NAMES, NO_LANGUAGE
 from sentrank.errors import InputError, excerpt, unknown
 from sentrank.jit.compiler import Floats
 from sentrank.kernels.scoring.features import FEATURES
+from sentrank.kernels.scoring.genres import SHAPES
 
 TOLERANCE = 1e-12  # Closer scores tie.
 _DECIMALS, _WORD_DECIMALS = 4, 3
 _LARGEST = 1e6
 _RANGE = f"from {-_LARGEST:g} to {_LARGEST:g}"
 _SINCE_VERSION_3 = ("data", "aside")
-
-
-def document_scores(batch: Batch, weights: Weights, interest: Floats) -> Floats:
-    scores = weighted_sums(batch, weights, interest)
-    scores += batch.by_member(genre_scores, weights)
-    return scores
 
 
 def content_of(weights: Weights) -> Content:

@@ -26,11 +26,11 @@ class Features(NamedTuple):
 
 
 def weighted_sums(
-    batch: Batch, weights: Weights, interest: Floats = _NONE, documents: Ints | None = None
+    batch: Batch, weights: Weights, interest: Floats = _NONE, added: Floats = _NONE
 ) -> Floats:
     """The scores alone, for which no table is stored. Each document of a group is read alone.
 
-    With `documents`, which are numbers of `batch.members`, all others score 0.
+    `added` is empty, or has `WIDTH` further weights for each of `batch.members`.
     """
     if len(interest) and batch.members is not batch:  # Else each would have its own best match.
         rows = owners(batch.sentences.offsets)
@@ -38,15 +38,14 @@ def weighted_sums(
         np.maximum.at(best, rows, interest * (np.diff(batch.member_offsets) > 1)[rows])
         interest = interest / best[rows]
     text, words = batch.by_member(_text, interest), batch.by_member(_word_weights, weights)
-    documents = np.arange(batch.members.size) if documents is None else documents
-    return blend_scores(text, documents, weights.features.ravel(), words, _NONE)[0]
+    return blend_scores(text, weights.features.ravel(), added, words, _NONE)[0]
 
 
 def features(batch: Batch) -> Features:
     offsets = batch.sentences.offsets
     table, nothing = np.empty((offsets[-1], WIDTH)), Weights(np.zeros(2 * WIDTH))
     text, words = _text(batch, interest_sums(batch)), _word_weights(batch, nothing)
-    found = blend_scores(text, np.arange(batch.size), nothing.features, words, table.ravel())
+    found = blend_scores(text, nothing.features, _NONE, words, table.ravel())
     return Features(offsets, table, found[1])
 
 

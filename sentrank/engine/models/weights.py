@@ -13,8 +13,6 @@ from sentrank.kernels.scoring.buckets import buckets_of
 from sentrank.threads import lazy
 
 GENRES = ("long", "meeting")
-# The features that only genres have.
-SHAPES = ("density", "brevity", "start", "beginning", "end", "stumbles", "unfinished")
 
 
 class TermWeights(dict[str, float]):

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from sentrank.buffers import encode, number_array, string_array, taken
 from sentrank.engine.annotate.blocks import KINDS
-from sentrank.engine.annotate.sections import heading_text, sections
+from sentrank.engine.annotate.sections import heading_texts, sections
 from sentrank.engine.batch import Batch
 from sentrank.jit.compiler import Bools, Ints
 from sentrank.kernels.arrays import HEADING, PARAGRAPH, Strings
@@ -30,10 +30,11 @@ def place_columns(batch: Batch, sentences: Ints) -> list[pa.Array]:
 
 def section_column(batch: Batch, sentences: Ints) -> pa.Array:
     """The sentence -1 stands for none, here and in `page_column`."""
-    numbers = np.append(batch.shared(sections).numbers, -1)[sentences]
-    used, rows = np.unique(numbers, return_inverse=True)
-    texts = encode(heading_text(batch, number) if number >= 0 else "" for number in used.tolist())
-    return _strings(texts, rows)
+    found = batch.shared(sections)
+    used, rows = np.unique(_at(found.numbers, sentences), return_inverse=True)
+    known = used[used >= 0]
+    texts = heading_texts(batch, known)
+    return _strings(texts, rows - (len(used) - len(known)))
 
 
 def page_column(batch: Batch, sentences: Ints) -> pa.Array:
@@ -42,7 +43,11 @@ def page_column(batch: Batch, sentences: Ints) -> pa.Array:
 
 
 def _blocks(batch: Batch, sentences: Ints) -> Ints:
-    return np.append(batch.sentence_blocks, -1)[sentences]
+    return _at(batch.sentence_blocks, sentences)
+
+
+def _at(numbers: Ints, sentences: Ints) -> Ints:
+    return np.where(sentences < 0, -1, numbers[sentences] if len(numbers) else -1)
 
 
 def _strings(texts: Strings, numbers: Ints) -> pa.Array:

@@ -4,37 +4,40 @@ from functools import lru_cache
 
 import numpy as np
 
-from sentrank.buffers import encode, gather, lengths_of, offsets_of, owners
+from sentrank.buffers import encode, offsets_of, places
 from sentrank.engine.batch import Batch
+from sentrank.engine.reductions import sums_within
 from sentrank.engine.text.languages import Languages, word_lists
 from sentrank.engine.text.lexicon import Lexicon
 from sentrank.engine.text.string_table import StringTable
-from sentrank.jit.compiler import Bools, Ints
+from sentrank.jit.compiler import Ints
 from sentrank.kernels.arrays import STOP, TURN
 
 FEWEST_TERMS = 2  # Beside fillers and the speaker's name.
 
 
-def says_little(batch: Batch) -> Bools:
-    """Which sentences of turns have more fillers than other terms, or hardly any other terms."""
-    members, is_turn = batch.members, batch.sentence_kinds == TURN
-    if not is_turn.any():
-        return is_turn
-    (codes, indices), (offsets, terms, _) = members.languages, batch.terms
-    tables = [_fillers(batch.context.lexicon, code).find(batch.vocabulary) > 0 for code in codes]
-    languages = indices[owners(members.sentences.offsets)].repeat(lengths_of(offsets))
-    fillers = lengths_of(offsets_of(np.array(tables)[languages, terms])[offsets])
-    others = lengths_of(offsets) - fillers - _terms_of_labels(batch)
-    return is_turn & ((others < FEWEST_TERMS) | (others < fillers))
-
-
-def _terms_of_labels(batch: Batch) -> Ints:
-    """For each sentence, how many of its terms are in a speaker's label that opens it."""
-    members, blocks = batch.members, batch.sentence_blocks
-    labels = gather(batch.text.data, members.blocks.starts, members.layout.bodies)
-    bounds, terms, _ = members.words_of(labels, owners(members.blocks.offsets))
-    counts = lengths_of(offsets_of(terms != STOP)[bounds])[blocks]
-    return counts * (batch.sentences.starts < members.layout.bodies[blocks])
+def small_talk(batch: Batch) -> Ints:
+    """The sentences of turns that have more fillers than other terms, or hardly any other terms."""
+    turns = np.flatnonzero(batch.sentence_kinds == TURN)
+    if not len(turns):
+        return turns
+    members, terms = batch.members, batch.terms
+    documents = members.sentences.offsets.searchsorted(turns, "right") - 1
+    (codes, indices), lexicon = members.languages.take(documents), batch.context.lexicon
+    lengths = terms.offsets[turns + 1] - terms.offsets[turns]
+    offsets = offsets_of(lengths)
+    own = terms.terms[terms.offsets[turns].repeat(lengths) + places(offsets)]
+    tables = [batch.scan.by_term(_fillers(lexicon, code).find, ("fillers", code)) for code in codes]
+    fillers = sums_within(offsets, np.array(tables)[indices.repeat(lengths), own] > 0)
+    starts, bodies = (
+        batch.sentences.starts[turns],
+        members.layout.bodies[batch.sentence_blocks[turns]],
+    )
+    labels = lexicon.analyse(
+        batch.text.data, starts, bodies.clip(starts), Languages(codes, indices)
+    )
+    others = lengths - fillers - sums_within(labels.words.offsets, labels.words.terms != STOP)
+    return turns[(others < FEWEST_TERMS) | (others < fillers)]
 
 
 @lru_cache(64)

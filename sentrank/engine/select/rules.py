@@ -51,10 +51,11 @@ def _unfit(batch: Batch) -> Bools:
     """Rows, code and small talk fill only the room that prose leaves."""
     if not len(kinds := batch.sentence_kinds):
         return _NONE
-    from sentrank.engine.select.fillers import says_little
+    from sentrank.engine.select.fillers import small_talk
 
-    is_prose: Bools = (kinds == PARAGRAPH) | (kinds == ITEM) | (kinds == TURN)
-    return ~is_prose | batch.shared(says_little)
+    unfit: Bools = (kinds != PARAGRAPH) & (kinds != ITEM) & (kinds != TURN)
+    unfit[batch.shared(small_talk)] = True
+    return unfit
 
 
 @cache

@@ -140,8 +140,7 @@ def _with_long_answers(asking: Bools, candidates: Candidates, choice: Choice) ->
     is_long = asking[rows] & (costs > candidates.budgets[rows]) & (costs < NEVER)
     if not is_long.any():
         return choice
-    everyone = np.ones(len(costs), np.bool_)
-    odds: Floats = np.exp(choice.scores + least_of_group(offsets, -choice.scores, everyone, np.inf))
+    odds: Floats = np.exp(choice.scores - best_of_group(offsets, choice.scores))
     wins = is_long & (odds == best_of_group(offsets, odds * is_long))
     wins &= odds > sums_within(offsets, odds * (choice.turns > 0))[rows]
     first = least_of_group(offsets, np.arange(len(costs)), wins, NEVER)

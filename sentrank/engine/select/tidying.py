@@ -1,11 +1,13 @@
 """Sentences as one would show them."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sentrank.buffers import string_array, values_of
-from sentrank.jit.compiler import Bools
+from sentrank.buffers import replaced, string_array, strings_of, taken, values_of
+from sentrank.jit.compiler import Bools, Bytes, Ints
 from sentrank.kernels.arrays import Strings
+from sentrank.kernels.selection.spacing import single_spaced
 
 _SPACE = r"[\s\p{Z}\x0b\x85]"
 _CLOSERS = r"[\p{Pe}\p{Pf}\"']*"
@@ -21,14 +23,24 @@ _CHANGES = {
 }
 
 
-def tidied(sentences: Strings) -> pa.Array:
-    """Wraps are undone, and note marks dropped."""
-    texts = string_array(sentences)
+def tidied(data: Bytes, starts: Ints, ends: Ints) -> tuple[Strings, Bools]:
+    """The spans with wraps undone and note marks dropped, and which of them end without a stop.
+
+    Those end a line, as a heading does. The patterns are slow, and see only what may need them.
+    """
+    texts, is_done, has_stop = single_spaced(data, starts, ends)
+    if len(rows := np.flatnonzero(~is_done)):
+        texts = replaced(texts, rows, strings_of(by_patterns(string_array(taken(texts, rows)))))
+    ends_line = ~has_stop
+    ends_line[ends_line] = lack_stops(string_array(taken(texts, ends_line.nonzero()[0])))
+    return texts, ends_line
+
+
+def by_patterns(sentences: pa.Array) -> pa.Array:
     for pattern, replacement in _CHANGES.items():
-        texts = pc.replace_substring_regex(texts, pattern, replacement)
-    return texts
+        sentences = pc.replace_substring_regex(sentences, pattern, replacement)
+    return sentences
 
 
 def lack_stops(sentences: pa.Array) -> Bools:
-    """Which tidied sentences end without a stop, as a heading does, and so end a line."""
     return values_of(pc.match_substring_regex(sentences, _NO_STOP))

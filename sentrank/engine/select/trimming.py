@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.buffers import encode, lengths_of, offsets_of, owners, places
+from sentrank.buffers import encode, lengths_of, owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.reductions import any_within, sums_within
 from sentrank.engine.select.budgets import sizes_of
@@ -51,7 +51,7 @@ def within_budget(
         )
     too_long = np.zeros(len(limits), np.bool_)
     while len(unchecked):
-        sizes = _sizes(batch, budget, _some(extracts, unchecked), style)
+        sizes = _sizes(batch, budget, extracts.of_rows(unchecked), style)
         excess, counts = 1 - limits[unchecked] / sizes.clip(1), lengths_of(extracts.offsets)
         too_long[unchecked] = (excess > 0) & (counts[unchecked] == 1)
         is_over = (excess > 0) & ~too_long[unchecked]
@@ -88,13 +88,6 @@ def _with_texts(batch: Batch, extracts: Extracts, choice: Choice, style: Style) 
     return Selection(offsets, chosen, choice.scores, spans, texts)
 
 
-def _some(extracts: Extracts, rows: Ints) -> Extracts:
-    counts = lengths_of(extracts.offsets)[rows]
-    offsets = offsets_of(counts)
-    items = extracts.offsets[rows].repeat(counts) + places(offsets)
-    return Extracts(offsets, extracts.sentences[items], extracts.spans, extracts.bare[items])
-
-
 def _by_passage(batch: Batch, extracts: Extracts) -> Extracts:
     documents = batch.members.sentences.offsets.searchsorted(extracts.sentences, "right")
     return extracts._replace(offsets=np.flatnonzero(np.diff(documents, prepend=0, append=-1)))
@@ -124,7 +117,7 @@ def _shortened(
     sentences, bare = extracts.sentences[items], extracts.bare.copy()
     rows, bare[items] = _rows_of(batch, sentences), True
     is_long: Bools = (
-        _sizes(batch, budget, _some(extracts._replace(bare=bare), summaries), style) > limits
+        _sizes(batch, budget, extracts._replace(bare=bare).of_rows(summaries), style) > limits
     )
     items, limits, sentences, rows = (each[is_long] for each in (items, limits, sentences, rows))
     if not (budget.truncate and len(items)):

@@ -98,8 +98,8 @@ def _likeness(batch: Batch, offsets: Ints, diversity: float) -> Likeness:
 
 
 def _empty_summary(sentences: int, rules: Rules) -> Summary:
-    taken, passed, owed = np.empty((3, sentences), np.uint32)
-    sizes, shared = np.empty((2, RECENT), np.int64)
+    taken, passed, owed = [np.empty(sentences, np.uint32) for _ in range(3)]
+    sizes, shared = np.empty(RECENT, np.int64), np.empty(RECENT, np.int64)
     return Summary(
         np.zeros(sentences, np.int64),
         np.zeros(sentences, np.uint8),

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from sentrank.engine.text.string_table import StringTable, enlarged
+from sentrank.buffers import enlarged
+from sentrank.engine.text.string_table import StringTable
 from sentrank.jit.compiler import Floats, Ints
 from sentrank.kernels.arrays import Counts, Strings
 

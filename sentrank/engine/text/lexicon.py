@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from sentrank.buffers import decoded, encode, gather, scratch, taken
+from sentrank.buffers import decoded, encode, enlarged, gather, scratch, taken
 from sentrank.engine.text.languages import NAMES, NO_LANGUAGE, Languages, word_lists
 from sentrank.engine.text.stemming import Glossary
-from sentrank.engine.text.string_table import StringTable, enlarged
+from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import character_kinds, fold
 from sentrank.jit.compiler import Bytes, Ids, Ints
 from sentrank.jit.simd import KEY_LANES

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import lists_of, offsets_of, owners, present, scratch, strings_of
+from sentrank.buffers import lists_of, offsets_of, present, scratch, strings_of
 from sentrank.engine.refusals import refuse_items
 from sentrank.engine.text.languages import Languages, cues_of
 from sentrank.engine.text.unicode import character_kinds
@@ -13,6 +13,7 @@ from sentrank.kernels.arrays import CODE, HEADING, PARAGRAPH, ROW, TITLE, Blocks
 from sentrank.kernels.text.lines import PARAGRAPH_LINES, VERBATIM, WHOLE, WRAPPED
 from sentrank.kernels.text.search import UNJUDGED, find_sentences
 from sentrank.kernels.text.sentences import Parts, split_documents
+from sentrank.kernels.text.structure import place_sentences
 from sentrank.kernels.text.wrapping import Stretches, find_stretches
 from sentrank.settings import Settings
 
@@ -46,20 +47,12 @@ def split_sentences(
     room = len(parts.bounds) + len(text.data) // _BYTES_PER_SENTENCE + 16
     while True:
         offsets = np.zeros(len(text.offsets), np.int64)
-        starts, ends, paragraph_numbers = (scratch(room, np.int64) for _ in range(3))
+        starts, ends, paragraph_numbers = [scratch(room, np.int64) for _ in range(3)]
         found = Sentences(offsets, starts, ends, paragraph_numbers)
         count = split_documents(text.data, *tables, parts, found)
         if count <= room:
             return Sentences(offsets, starts[:count], ends[:count], paragraph_numbers[:count])
         room = count
-
-
-def blocks_of(sentences: Sentences, blocks: Blocks) -> Ints:
-    """The block in which each sentence starts, or -1. An empty one goes with the one before."""
-    if not len(blocks.starts):
-        return np.full(len(sentences.starts), -1)
-    own = _blocks_at(blocks, sentences.starts - (sentences.starts == sentences.ends))
-    return np.where(own >= blocks.offsets[owners(sentences.offsets)], own, -1)
 
 
 def _blocks_at(blocks: Blocks, places: Ints) -> Ints:
@@ -77,7 +70,7 @@ def _stretches(text: Strings, languages: Languages, settings: Settings) -> Stret
     tables = character_kinds(), cues_of(languages.codes, settings.abbreviations), languages.indices
     room += 64
     while True:
-        starts, styles, widths = np.empty((3, room), np.int64)
+        starts, styles, widths = [np.empty(room, np.int64) for _ in range(3)]
         found = Stretches(starts, styles, widths)
         if (count := find_stretches(text, *tables, settings.paragraphs == "auto", found)) <= room:
             return Stretches(starts[:count], styles[:count], widths[:count])
@@ -127,7 +120,7 @@ def _merged(*places: Ints) -> Ints:
 def _with_block_paragraphs(sentences: Sentences, blocks: Blocks) -> Sentences:
     """Each block starts a paragraph."""
     offsets, paragraphs = sentences.offsets, sentences.paragraphs
-    own = blocks_of(sentences, blocks)
+    own = place_sentences(sentences, blocks).blocks
     totals = np.cumsum((np.diff(own, prepend=0) != 0) | (np.diff(paragraphs, prepend=0) != 0))
     return sentences._replace(paragraphs=totals - totals[offsets[:-1].repeat(np.diff(offsets))])
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from sentrank.buffers import encode, gather, taken
+from sentrank.buffers import encode, enlarged, gather, taken
 from sentrank.engine.text.languages import new_stemmer, stop_words
-from sentrank.engine.text.string_table import StringTable, enlarged
+from sentrank.engine.text.string_table import StringTable
 from sentrank.engine.text.unicode import fold
 from sentrank.jit.compiler import Bools
 from sentrank.kernels.arrays import Strings

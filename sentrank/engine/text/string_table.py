@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from sentrank.buffers import gather, scratch
+from sentrank.buffers import enlarged, gather, scratch
 from sentrank.jit.compiler import Bytes, Ids
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.text.interning import Table, fill_slots, intern
@@ -97,13 +97,6 @@ class StringTable:
             )
             fill_slots(table, self.size)
         self._table = table
-
-
-def enlarged(array: np.ndarray, length: int) -> np.ndarray:
-    """A longer copy, filled up with zeros."""
-    longer = np.zeros(length, array.dtype)
-    longer[: len(array)] = array
-    return longer
 
 
 def _bounds_of(strings: Strings) -> Ids:

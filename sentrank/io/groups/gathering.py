@@ -5,13 +5,14 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import number_array, offsets_of, values_of
+from sentrank.buffers import changes, enlarged, number_array, offsets_of, values_of
 from sentrank.errors import InputError
 from sentrank.io import arrow_types
 from sentrank.io.files.failures import temporary_files
@@ -27,7 +28,7 @@ _ROW_BYTES = 64  # What a document costs beside its columns.
 _TOO_LARGE = "it is larger than the limit of {} MiB for one group; split it"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Groups(Documents):
     """Whole groups, each in input order. `first_row` and `rows` count groups."""
 
@@ -42,7 +43,7 @@ class Groups(Documents):
     def offsets(self) -> Ints:
         """Groups the rows of `table`. A group that has lost them all is left out."""
         numbers = self.numbers[self.origins] if self.rejected else self.numbers
-        return np.flatnonzero(np.diff(numbers, prepend=-1, append=-2)) if len(numbers) else _NONE
+        return np.concatenate([changes(numbers).nonzero()[0], [len(numbers)]])
 
     def portable(self) -> Self:
         return replace(super().portable(), numbers=self.numbers.copy())
@@ -53,9 +54,6 @@ class Groups(Documents):
         rows = [row for group in groups for row in range(offsets[group], offsets[group + 1])]
         messages = [f"{_place(names[offsets[group]])}: {reasons[group]}" for group in groups]
         return self._without(rows, messages)
-
-
-_NONE = np.zeros(1, np.int64)
 
 
 class Gathering:
@@ -101,7 +99,7 @@ class Gathering:
             return
         numbers = self._number(_as_text(table["group"]))
         columns = [*table.columns, *documents.kept.values()]
-        sizes = np.sum([arrow_types.row_sizes(column) for column in columns], axis=0) + _ROW_BYTES
+        sizes = reduce(np.add, map(arrow_types.row_sizes, columns)) + _ROW_BYTES
         self._count(numbers, sizes)
         for row in np.flatnonzero(self._sizes[numbers] > MAX_GROUP_BYTES).tolist():
             if numbers[row] not in self._too_large:
@@ -133,11 +131,11 @@ class Gathering:
     def _count(self, numbers: Ints, sizes: Ints) -> None:
         self._groups = max(self._groups, int(numbers.max()) + 1)
         if self._groups > len(self._counts):
-            room = 0, 2 * self._groups - len(self._counts)
-            self._counts, self._sizes = np.pad(self._counts, room), np.pad(self._sizes, room)
+            room = 2 * self._groups
+            self._counts, self._sizes = enlarged(self._counts, room), enlarged(self._sizes, room)
         np.add.at(self._counts, numbers, 1)
         np.add.at(self._sizes, numbers, sizes)
-        self._is_in_order &= bool((np.diff(numbers, prepend=self._last) >= 0).all())
+        self._is_in_order &= numbers[0] >= self._last and not (numbers[1:] < numbers[:-1]).any()
         self._last = numbers[-1]
         self.size += int(sizes.sum())
 

@@ -36,9 +36,12 @@ def group_keys(values: pa.Array, name: str, faults: dict[int, str]) -> pa.Array:
 
 def _plain_keys(keys: pa.Array) -> pa.Array:
     """Keys that look the same are the same: no space at the ends, and composed letters."""
+    data = strings_of(plain := arrow_types.as_string(keys)).data
+    if not np.count_nonzero((data <= ord(" ")) | (data >= 0x80)):
+        return keys
     import pyarrow.compute as pc
 
-    plain = pc.utf8_trim_whitespace(arrow_types.as_string(keys))
+    plain = pc.utf8_trim_whitespace(plain)
     if strings_of(plain).data.max(initial=0) >= 0x80:
         plain = string_array(encode(normalize("NFC", key) for key in decoded(strings_of(plain))))
     return plain.cast(keys.type)

@@ -7,19 +7,24 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from sentrank.buffers import encode, number_array, string_array
 from sentrank.errors import InputError, counted, excerpt
 from sentrank.io.files.sources import blaming, one_line
-from sentrank.io.reader import Chunk, Reader, Request, Rows, cuts
+from sentrank.io.reader import CHUNK_BYTES, Chunk, Reader, Request, Rows, cuts
 from sentrank.io.tables.arrow import StreamReader, TableReader
 from sentrank.io.tables.mappings import columns_of, keys_beside_text, keys_of, match_keys
 from sentrank.io.tables.partitions import PartitionReader
 from sentrank.io.validation import from_python
 from sentrank.io.validation.column_names import TEXT_ROLES, ColumnNames, match_columns
+from sentrank.io.validation.documents import Documents
 from sentrank.io.validation.dotted import column_of
 from sentrank.io.validation.kept_types import kept_type_of
 from sentrank.io.validation.sparse_keys import Fill
 
 _KINDS = "a string, a list of strings or dicts, a pathlib.Path or an Arrow table"
+_FEW_TEXTS, _FEW_CHARACTERS = 32, 1 << 16
+_ROW_NUMBERS = [number_array(np.arange(count)) for count in range(_FEW_TEXTS + 1)]
+_ID_AND_TEXT = pa.schema([("id", pa.int64()), ("text", pa.string())])
 
 
 class ListReader(Reader):
@@ -43,15 +48,31 @@ class ListReader(Reader):
                 key: kept_type_of(kept[key], key, name, request)
                 for key, name in chosen.kept.items()
             }
-        self._sizes = np.zeros(len(items), np.int64)
-        for name in self._rows.columns.keys() & set(TEXT_ROLES):
-            self._sizes += np.fromiter(map(_size, self._rows.columns[name]), np.int64, len(items))
-        self.size = int(self._sizes.sum())
+        texts = (self._rows.columns[name] for name in TEXT_ROLES if name in self._rows.columns)
+        self._sizes = list(map(sum, zip(*(map(_size, each) for each in texts), strict=True)))
+        self.size: int = sum(self._sizes)
 
     def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
-        for start, stop in cuts(self._sizes, self.request.max_rows):
-            size = int(self._sizes[start:stop].sum())
+        count, most = len(self._sizes), self.request.max_rows
+        is_one = 0 < count <= most and self.size <= CHUNK_BYTES
+        for start, stop in [(0, count)] if is_one else cuts(np.array(self._sizes, np.int64), most):
+            size = sum(self._sizes[start:stop])
             yield Chunk(stop - start, size, partial(self._rows.cut, start, stop))
+
+
+def few_texts(documents: Any) -> Documents | None:
+    """What a `ListReader` and `load` make of a few short, valid strings. None for other input."""
+    texts = [documents] if type(documents) is str else documents
+    if type(texts) is not list or not 0 < len(texts) <= _FEW_TEXTS:
+        return None
+    try:
+        if (size := sum(map(str.__len__, texts))) > _FEW_CHARACTERS:
+            return None
+        columns = [_ROW_NUMBERS[len(texts)], string_array(encode(texts))]
+    except (TypeError, UnicodeError):
+        return None
+    table = pa.RecordBatch.from_arrays(columns, schema=_ID_AND_TEXT)
+    return Documents(table, {}, 0, size, [], [], range(len(texts)), _position)
 
 
 def object_readers(documents: Any, request: Request) -> list[Reader]:

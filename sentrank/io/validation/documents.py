@@ -14,7 +14,7 @@ def quoted(name: object) -> str:
     return excerpt(name, 200) if isinstance(name, str) else str(name)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Documents:
     """What a chunk of the input holds."""
 

@@ -84,12 +84,12 @@ class Shape(NamedTuple):
 
 @kernel(writes="table", usual=3)
 def blend_scores(
-    text: Text, documents: Ints, weights: Floats, words: WordWeights, table: Floats
+    text: Text, weights: Floats, added: Floats, words: WordWeights, table: Floats
 ) -> tuple[Floats, Floats]:
     """Each sentence's score, and how long each document is, from 0 for short to 1 for long.
 
-    Only the listed `documents` are read. `weights` has two for each feature: in a short document,
-    and in a long one. Unless `table` is empty, it gets a row of `WIDTH` features a sentence.
+    `weights` has two for each feature: in a short document, and in a long one. Unless they are
+    empty, `added` has one more for each document, and `table` gets `WIDTH` features a sentence.
     """
     offsets = text.sentences.offsets
     scores, longness = np.zeros(offsets[-1]), np.zeros(len(offsets) - 1)
@@ -107,7 +107,7 @@ def blend_scores(
     )
     rows, own = np.empty(cell(TOTAL + 1, 0)), np.empty(WIDTH)
     means, variances = np.empty(LEAD), np.empty(LEAD)
-    for document in documents:
+    for document in range(len(longness)):
         first, last = offsets[document], offsets[document + 1]
         shape = read_document(text, first, last, notes)
         whole = size_of(shape)
@@ -116,6 +116,7 @@ def blend_scores(
         for feature in range(WIDTH):
             short, long = weights[2 * feature], weights[2 * feature + 1]
             own[feature] = short + longness[document] * (long - short)
+            own[feature] += added[WIDTH * document + feature] if len(added) else 0.0
         for feature in range(LEAD):
             means[feature] = variances[feature] = 0.0
         tally(text.terms, first, last, words.rows[words.starts[document] :], notes.tallies)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sentrank.jit.compiler import Bytes, Ids, Ints, kernel
+from sentrank.jit.compiler import Bools, Bytes, Ids, Ints, kernel
 from sentrank.jit.simd import copy_bytes
 from sentrank.kernels.arrays import Sentences
-from sentrank.kernels.characters import BLANK
+from sentrank.kernels.characters import BLANK, LINE_FEED
 from sentrank.kernels.selection.candidates import NEVER, Candidates, cost_of
 from sentrank.kernels.text.words import SLACK, find_words
 
@@ -41,9 +41,12 @@ def list_chosen(candidates: Candidates, turns: Ints, ranks: Ints) -> tuple[Ints,
 
 @kernel(usual=0.2)
 def join_chosen(
-    data: Bytes, sentences: Sentences, offsets: Ints, chosen: Ints
+    data: Bytes, sentences: Sentences, offsets: Ints, chosen: Ints, ends_line: Bools
 ) -> tuple[Bytes, Ints]:
-    """The sentences of each summary, joined by spaces: the bytes, and their offsets."""
+    """The sentences of each summary, joined by spaces: the bytes, and their offsets.
+
+    `ends_line` is empty, or says which of the `chosen` get a line break after them.
+    """
     size = 0
     for sentence in chosen:
         size += sentences.ends[sentence] - sentences.starts[sentence] + 1
@@ -53,7 +56,7 @@ def join_chosen(
         for item in range(offsets[row], offsets[row + 1]):
             start, end = sentences.starts[chosen[item]], sentences.ends[chosen[item]]
             copy_bytes(text, at, data, start, end - start)
-            text[at + end - start] = BLANK
+            text[at + end - start] = LINE_FEED if len(ends_line) and ends_line[item] else BLANK
             at += end - start + (item + 1 < offsets[row + 1])
         bounds[row + 1] = at
     return text[:at], bounds
