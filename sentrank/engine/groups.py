@@ -56,10 +56,11 @@ class GroupBatch(Batch):
             for name, column in zip(documents.schema.names, documents.columns, strict=True)
             if column.null_count < len(column) or name in ("id", "text", "group")
         ]
-        own = documents.select([name for name in names if name not in _OF_THE_GROUP])
+        own = documents.select([name for name in names if name not in (*_OF_THE_GROUP, "group")])
         self.origins = _content_order(own, offsets)  # For each member, its input row.
         self._members = Batch(
-            own.take(number_array(self.origins)),
+            # Within a group the value is the same, and not all of its types have `take`.
+            own.take(number_array(self.origins)).append_column("group", documents["group"]),
             context,
             {name: repeated(column, self.origins) for name, column in kept.items()},
         )

@@ -51,7 +51,9 @@ assert not (changed := [name for name, value in state().items() if value != befo
 """
 
 # The command, with a bar that does not wait for a second before it shows.
-EAGER = "from sentrank.cli import main, messages; messages._QUIET_SECONDS = 0; main()"
+EAGER = (
+    "import sentrank.cli, sentrank.run.progress as bar; bar._QUIET_SECONDS = 0\nsentrank.cli.main()"
+)
 
 
 def rank(seed):

@@ -174,8 +174,8 @@ def test_it_describes_itself(server):
     methods = {method["name"]: method for method in server.get("/v1/methods").json()["methods"]}
     assert list(methods) == list(method_names()) and methods["luhn"]["options"][1]["default"] == 3
     paths = server.get("/openapi.json").json()["paths"]
-    routes = "methods", "rank", "summarize", "keyphrases", "enrich", "evaluate"
-    assert set(paths) == {"/healthz", *(f"/v1/{route}" for route in routes)}
+    routes = "methods", "rank", "summarize", "keyphrases", "enrich", "evaluate", "rerank"
+    assert set(paths) == {"/healthz", "/v2/rerank", *(f"/v1/{route}" for route in routes)}
     content = paths["/v1/summarize"]["post"]["requestBody"]["content"]
     keywords = set(content["application/json"]["schema"]["properties"])
     assert ARROW in content and {"documents", "ratio", "language"} <= keywords

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -119,7 +119,8 @@ def _given(text: Strings, column: pa.Array) -> Layout:
 def _joined(one: Layout, other: Layout) -> Layout:
     """No document has blocks in both."""
     offsets = one.blocks.offsets + other.blocks.offsets
-    blocks = Blocks._make([offsets, *map(np.append, one.blocks[1:], other.blocks[1:])])
+    pairs: Any = zip(one.blocks[1:], other.blocks[1:], strict=True)
+    blocks = Blocks._make([offsets, *(np.append(*pair) for pair in pairs)])
     both = Layout(blocks, joined(one.speakers, other.speakers), np.append(one.bodies, other.bodies))
     return _picked(both, offsets, np.argsort(blocks.starts, kind="stable"))
 

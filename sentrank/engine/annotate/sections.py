@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from sentrank.buffers import decoded, encode, gather
+from sentrank.buffers import decoded, encode, replaced, taken
 from sentrank.engine.batch import Batch
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.jit.compiler import Ints
 from sentrank.kernels.arrays import Strings
+from sentrank.kernels.characters import BLANK, HASH
+from sentrank.kernels.selection.spacing import single_spaced
 from sentrank.kernels.text.structure import Placed, Sections, find_sections
 
 
@@ -25,8 +27,11 @@ def heading_text(batch: Batch, number: int) -> str:
 
 def heading_texts(batch: Batch, numbers: Ints) -> Strings:
     found = batch.shared(sections)
-    texts = gather(batch.text.data, found.starts[numbers], found.ends[numbers])
-    return encode(map(_plain, decoded(texts)))
+    data = batch.text.data
+    texts, is_done, _ = single_spaced(data, found.starts[numbers], found.ends[numbers])
+    firsts, lasts = (data.take(at[numbers], mode="clip") for at in (found.starts, found.ends - 1))
+    rows = np.flatnonzero(~is_done | (firsts <= HASH) | (lasts <= BLANK))
+    return replaced(texts, rows, encode(map(_plain, decoded(taken(texts, rows)))))
 
 
 def _plain(heading: str) -> str:

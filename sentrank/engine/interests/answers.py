@@ -20,16 +20,16 @@ def answers(batch: Batch, need: Need) -> tuple[Floats, Answering, Bools]:
     if batch.context.reranker is None:
         asking, scores = question.matching_rows(batch), batch.shared(question.question_scores)
         batch.note(queries.UNMATCHED, np.flatnonzero(has_query & ~asking))
-        chances = partial(question.question_chances, batch)
+        chances, is_near = partial(question.question_chances, batch), question.near_the_query(batch)
     else:
         from sentrank.engine.interests.reranking import reranked
 
         asking, (scores, known) = has_query, reranked(batch, need)
-        chances = partial(np.asarray, known)
+        chances, is_near = partial(np.asarray, known), known > 0
 
     def chances_where_asked() -> Floats:
         factors = np.where(has_query, asking, np.nan)
         return chances() * factors.repeat(lengths_of(batch.sentences.offsets))
 
     is_likely = question.below_best(batch.sentences.offsets, scores) >= np.log(LIKELY)
-    return scores, Answering(asking, chances_where_asked), is_likely
+    return scores, Answering(asking, chances_where_asked), is_likely & is_near

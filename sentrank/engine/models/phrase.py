@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.buffers import encode, places
+from sentrank.buffers import encode, scratch
 from sentrank.engine.batch import Batch
 from sentrank.engine.models.envelope import Content, ModelKind
 from sentrank.engine.phrases import candidates
 from sentrank.jit.compiler import Floats
-from sentrank.kernels.phrases.edges import Spellings, spelling_entries, spelling_table
-from sentrank.kernels.phrases.features import NAMES, Model, Text, phrase_odds
+from sentrank.kernels.phrases.edges import Spellings, fill_entries, spelling_table
+from sentrank.kernels.phrases.features import NAMES, Model, phrase_odds
+from sentrank.kernels.phrases.notes import Text
 
 SETS = ("english", "other")  # Of weights. Only English has those for spellings too.
 NO_TABLE = np.empty(0)
@@ -35,20 +36,20 @@ PHRASE = ModelKind("phrase", 1, weights_of)
 
 def text_of(batch: Batch, spellings: Spellings) -> Text:
     rows, tokens = candidates.word_rows(batch), batch.shared(candidates.tokens)
-    entries = spelling_entries(batch.text.data, tokens, spellings)
+    fill_entries(batch.text.data, tokens, spellings, entries := scratch(rows[-1], np.uint32))
     if not (is_english := _is_english(batch)).all():
         entries *= is_english.repeat(np.diff(rows))
-    own = places(candidates.word_rows(batch.members)).astype(np.uint32)
-    return Text(
-        rows, own, tokens, batch.shared(candidates.common), entries, batch.words.vocabulary_size
-    )
+    groups = batch.member_offsets, rows, candidates.word_rows(batch.members)
+    common = batch.shared(candidates.common)
+    return Text(*groups, tokens, common, entries, batch.words.vocabulary_size)
 
 
 def odds(batch: Batch, weights: Weights, table: Floats = NO_TABLE) -> Floats:
     model = Model(1 - _is_english(batch), weights.features, weights.edges)
-    return phrase_odds(
-        text_of(batch, weights.spellings), batch.shared(candidates.phrases), model, table
-    )
+    phrases = batch.shared(candidates.phrases)
+    scores = scratch(len(phrases.counts), np.float64)
+    phrase_odds(text_of(batch, weights.spellings), phrases, model, scores, table)
+    return scores
 
 
 def _is_english(batch: Batch) -> np.ndarray:

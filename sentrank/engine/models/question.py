@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.buffers import owners
+from sentrank.buffers import changes, owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.interests import prompts
 from sentrank.engine.models.envelope import Content, ModelKind
@@ -29,10 +29,22 @@ QUESTION = ModelKind("question", 2, _parsed)
 
 def question_scores(batch: Batch) -> Floats:
     """About the log of the odds that a sentence holds the answer, against its row's others."""
-    scores, is_related = weighted_features(batch, QUESTION.of(batch).weights)
-    scores = prompts.passed_on(batch, scores)
+    own, is_related = batch.shared(_own_scores)
+    scores = prompts.passed_on(batch, own.copy())
     lower_unrelated(batch.member_offsets, batch.members.sentences.offsets, is_related, scores)
     return scores
+
+
+def near_the_query(batch: Batch) -> Bools:
+    """Which sentences have something of the query, or follow a sentence or a prompt that may."""
+    is_related = batch.shared(_own_scores)[1]
+    is_near: Bools = is_related | (batch.shared(prompts.prompts).above >= 0)
+    is_near[1:] |= is_related[:-1] & ~changes(owners(batch.members.sentences.offsets))[1:]
+    return is_near
+
+
+def _own_scores(batch: Batch) -> tuple[Floats, Bools]:
+    return weighted_features(batch, QUESTION.of(batch).weights)
 
 
 def matching_rows(batch: Batch) -> Bools:

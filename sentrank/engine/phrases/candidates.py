@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from sentrank.buffers import encode, lengths_of, owners, scratch
+from sentrank.buffers import encode, lengths_of, offsets_of, places, scratch
 from sentrank.engine.batch import Batch
 from sentrank.engine.text.languages import Languages, common_words, word_lists
 from sentrank.engine.text.lexicon import shared_lexicon
@@ -13,7 +13,7 @@ from sentrank.engine.text.unicode import character_kinds
 from sentrank.jit.compiler import Bools, Ints
 from sentrank.kernels.arrays import ASIDE, CODE, STOP, TURN
 from sentrank.kernels.phrases.candidates import LONGEST, Phrases, fill_phrases, flags_of_terms
-from sentrank.kernels.phrases.reading import read_tokens
+from sentrank.kernels.phrases.reading import fill_tokens
 from sentrank.kernels.phrases.tokens import VARIANTS, Tokens
 
 _ELIDING = ("ca", "fr", "it")
@@ -27,15 +27,24 @@ def word_rows(batch: Batch) -> Ints:
 def tokens(batch: Batch) -> Tokens:
     sentences, (codes, languages) = batch.by_member(lambda own: (own.sentences, own.languages))
     elides = np.isin(codes, _ELIDING)[languages].repeat(lengths_of(sentences.offsets))
-    found = read_tokens(
-        batch.text.data, character_kinds(), sentences, batch.words, elides, _bodies(batch)
-    )
-    if (is_turn := batch.sentence_kinds == TURN).any():  # No phrase holds an "uh" or a "yeah".
-        tables = (_terms(word_lists("fillers")["all"], code, batch.settings.stem) for code in codes)
-        is_sound = np.any([table.find(batch.vocabulary) > 0 for table in tables], axis=0)
-        is_spoken = is_turn.repeat(lengths_of(batch.words.offsets))
-        found.terms[is_spoken & is_sound[batch.words.terms]] = STOP
+    size, types = len(batch.words.terms), [np.uint32] * 3 + [np.uint8] * 3
+    found = Tokens._make(scratch(size, each) for each in types)
+    spans = batch.text.data, character_kinds(), sentences
+    fill_tokens(*spans, batch.words, elides, _bodies(batch), found)
+    found.terms[_sounds(batch)] = STOP
     return found
+
+
+def _sounds(batch: Batch) -> Ints:
+    """The words of turns that are an "uh" or a "yeah", which no phrase holds."""
+    if not len(turns := np.flatnonzero(batch.sentence_kinds == TURN)):
+        return turns
+    (offsets, terms, _), sounds = batch.words, word_lists("fillers")["all"]
+    tables = {code: _terms(sounds, code, batch.settings.stem) for code in batch.languages.codes}
+    known = [batch.scan.by_term(table.find, ("sounds", code)) for code, table in tables.items()]
+    counts = offsets[turns + 1] - offsets[turns]
+    words = offsets[turns].repeat(counts) + places(offsets_of(counts))
+    return words[np.any([each[terms[words]] for each in known], axis=0)]
 
 
 def _bodies(batch: Batch) -> Ints:
@@ -70,13 +79,15 @@ def common(batch: Batch) -> Bools:
     terms, (codes, languages) = batch.shared(tokens).terms, batch.members.languages
     if batch.settings.stopwords is not None or not codes:
         return np.zeros(len(terms), np.bool_)
-    known = np.array(
-        [_common_terms(c, batch.settings.stem).find(batch.vocabulary) > 0 for c in codes]
-    )
+    tables = ((_common_terms(code, batch.settings.stem), ("common", code)) for code in codes)
+    known = np.array([batch.scan.by_term(table.find, key) > 0 for table, key in tables])
     known = np.hstack([known, *[np.zeros_like(known)] * (VARIANTS - 1)])  # "C++" is not "c".
     if len(codes) == 1:
         return flags_of_terms(known[0], terms)
-    return known[languages[owners(word_rows(batch.members))], terms]
+    starts = (languages * known.shape[1]).astype(np.uint32)
+    return flags_of_terms(
+        known.ravel(), terms + starts.repeat(lengths_of(word_rows(batch.members)))
+    )
 
 
 @cache

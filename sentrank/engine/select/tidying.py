@@ -14,13 +14,15 @@ _CLOSERS = r"[\p{Pe}\p{Pf}\"']*"
 _STOPS = r".!?…。！？।؟։"
 _NOTE = r"\[ ?(?:\d{1,3}(?: ?[,–-] ?\d{1,3})*|(?:note|nb) \d+|[a-z]+ needed|edit) ?\]"
 _NO_STOP = rf"[^{_STOPS}\p{{Pe}}\p{{Pf}}\"',;]{_CLOSERS}$"
-_CHANGES = {
-    r"(\p{Ll})[-\xad]\r?\n[ \t\f]*(\p{Ll})": r"\1\2",
-    rf"{_SPACE}+": " ",
-    rf"([\p{{P}}])(?: ?{_NOTE})+": r"\1",
-    rf"(?: {_NOTE})+([.,;:]|$)|(\p{{L}}{{4}})(?:{_NOTE})+([.,;:]|$)": r"\1\2\3",
-    rf"(\p{{Ll}}{{4}}[.!?]{_CLOSERS})[\d⁰¹²³⁴-⁹,–]+$": r"\1",
-}
+_HYPHEN, _MARKS = r"[-\xad]\r?\n[ \t\f]*", r"[\d⁰¹²³⁴-⁹,–]+$"
+# A class such as \p{L} takes milliseconds to compile, so a plainer pattern is looked for first.
+_CHANGES = [
+    (rf"{_HYPHEN}[^\x00-`]", rf"(\p{{Ll}}){_HYPHEN}(\p{{Ll}})", r"\1\2"),
+    ("", rf"{_SPACE}+", " "),
+    (_NOTE, rf"([\p{{P}}])(?: ?{_NOTE})+", r"\1"),
+    (_NOTE, rf"(?: {_NOTE})+([.,;:]|$)|(\p{{L}}{{4}})(?:{_NOTE})+([.,;:]|$)", r"\1\2\3"),
+    (rf"[^\x00-`][.!?][^ ]*{_MARKS}", rf"(\p{{Ll}}{{4}}[.!?]{_CLOSERS}){_MARKS}", r"\1"),
+]
 
 
 def tidied(data: Bytes, starts: Ints, ends: Ints) -> tuple[Strings, Bools]:
@@ -37,8 +39,9 @@ def tidied(data: Bytes, starts: Ints, ends: Ints) -> tuple[Strings, Bools]:
 
 
 def by_patterns(sentences: pa.Array) -> pa.Array:
-    for pattern, replacement in _CHANGES.items():
-        sentences = pc.replace_substring_regex(sentences, pattern, replacement)
+    for sign, pattern, replacement in _CHANGES:
+        if pc.match_substring_regex(sentences, sign).true_count:
+            sentences = pc.replace_substring_regex(sentences, pattern, replacement)
     return sentences
 
 

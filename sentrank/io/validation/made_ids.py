@@ -22,7 +22,6 @@ class MadeIds:
 
     def __init__(self, kind: pa.DataType, has_ids: bool, are_shown: bool) -> None:
         self._are_shown = are_shown  # If no output has them, they may repeat.
-        self._has_ids = has_ids
         self._kind, self._origin, self._step = kind, 0, 1
         if has_ids and kind != pa.string():
             is_roomy = kind in (pa.int32(), pa.int64())
@@ -34,8 +33,6 @@ class MadeIds:
         self, ids: pa.Array | None, first_row: int, count: int, faults: dict[int, str]
     ) -> pa.Array:
         """A chunk's ids. A bad row that has none stays so, and is named by its place alone."""
-        if ids is None and not (self._has_ids or faults):
-            return number_array(np.arange(first_row, first_row + count))
         missing = np.ones(count, np.bool_) if ids is None else ~present(ids)
         missing[list(faults)] = False
         rows = np.flatnonzero(missing) + first_row

@@ -4,23 +4,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.jit.compiler import Bools, Floats, Ids, Ints, inline, kernel, signed, step
-from sentrank.jit.simd import ONE, lowest_bit
-from sentrank.kernels.arrays import STOP
+from sentrank.jit.compiler import Floats, Ids, Ints, inline, kernel, signed, step
+from sentrank.jit.simd import BLOCK, count_bits, items_above, low_bits, write_places
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.phrases.candidates import LONGEST, Phrases, words_of
-from sentrank.kernels.phrases.edges import closing_weight, opening_weight
-from sentrank.kernels.phrases.tokens import (
-    BOUND,
-    CAPITALISED,
-    CAPITALS,
-    LINKING,
-    NUMBER,
-    OPENING,
-    SPACED,
-    VARIANTS,
-    Tokens,
+from sentrank.kernels.phrases.notes import (
+    BOUND_WORDS,
+    CAPITAL,
+    CAPITAL_WORDS,
+    CLOSES_RUN,
+    COMMON,
+    COMMON_WORDS,
+    CUTS_AFTER,
+    CUTS_BEFORE,
+    LETTER_COUNT,
+    NAMED,
+    NUMBERS,
+    OPENS_RUN,
+    SHORT_WORDS,
+    TERMS,
+    Notes,
+    Text,
+    log,
+    note_words,
 )
+from sentrank.kernels.phrases.tokens import VARIANTS
 
 NAMES = (
     *("constant", "count", "repeated", "earliness", "opening", "position", "spread"),
@@ -31,21 +39,14 @@ NAMES = (
 CONSTANT, COUNT, REPEATED, EARLINESS, EARLY, POSITION, SPREAD = range(7)
 TWO, THREE, MORE, COMPOUND, STOP_WORDS, LETTERS, SHORT_WORD, HAS_NUMBER = range(7, 15)
 FILLS, OPENS, CLOSES, NESTED, COHESION, FREQUENCY, LAST_FREQUENCY = range(15, 22)
-NAME, ACRONYM, CUT_NAME, COMMON_FIRST, COMMON_LAST, COMMON, SINGLE_COUNT, WIDTH = range(22, 30)
+NAME, ACRONYM, CUT_NAME, COMMON_FIRST, COMMON_LAST, COMMON_ALL, SINGLE_COUNT, WIDTH = range(22, 30)
+TOTAL, _SIZE = WIDTH, WIDTH + 1  # Further columns: the score, and the terms of the phrase.
+_AT_ONCE, _STRIDE = 64, 72  # Phrases whose features are stored, a column after another.
 
 HALF_LONG = 800  # The words of a text that takes half of each set of weights.
-_LOGS = np.log(np.arange(1024).clip(1))
-# The sums over a phrase's occurrences.
-_FILLS, _OPENS, _CLOSES, _NAMES, _CUT_NAMES, _EDGES, _FIRST, _LAST, _LONGER, _SUMS = range(10)
-
-
-class Text(NamedTuple):
-    rows: Ints  # Groups words by document or group.
-    places: Ids  # For each word: its number in its own document.
-    tokens: Tokens
-    common: Bools  # For each word: whether the fuller stop list has it.
-    entries: Ids  # For each word: its entry in `Model.edges`.
-    vocabulary_size: int
+# What is counted over a phrase's occurrences.
+_FILLS, _OPENS, _CLOSES, _NAMES, _CUT_NAMES, _FIRST, _LAST, _LONGER, _SUMS = range(9)
+_LISTED = 16 * BLOCK  # Entries of `Phrases.numbers` whose occurrences are listed at once.
 
 
 class Model(NamedTuple):
@@ -55,170 +56,183 @@ class Model(NamedTuple):
 
 
 class Room(NamedTuple):
-    counts: Ids  # Of each term in the row.
-    sums: np.ndarray  # `_SUMS` for each of the row's phrases.
-    features: Floats
-    weights: Floats
+    sums: Ids  # `_SUMS` for each of the row's phrases.
+    edges: np.ndarray  # For each: the weights of the words at the edges of its occurrences.
+    listed: Ids
 
 
-@kernel(writes="table")
-def phrase_odds(text: Text, phrases: Phrases, model: Model, table: Floats) -> Floats:
-    """A `table` that is not empty gets the features, `WIDTH` for each phrase."""
-    scores, counts = (
-        np.zeros(len(phrases.counts)),
+@kernel(writes="scores table")
+def phrase_odds(text: Text, phrases: Phrases, model: Model, scores: Floats, table: Floats) -> None:
+    """Fill in the `scores`. A `table` that is not empty gets `WIDTH` features for each phrase."""
+    size, most = longest_group(text.words) + LONGEST, longest_group(phrases.offsets)
+    notes = Notes(
         np.zeros(VARIANTS * text.vocabulary_size, np.uint32),
+        np.zeros(size, np.uint32),
+        np.zeros(size, np.uint32),
+        np.zeros(size),
+        np.zeros(size, np.uint64),
+        np.zeros(size, np.uint8),
+        np.zeros(size),
+        np.zeros(size),
     )
-    sums = np.empty(_SUMS * longest_group(phrases.offsets), np.float32)
-    features, weights = np.empty(WIDTH), np.empty(WIDTH)
+    room = Room(
+        np.empty(_SUMS * most, np.uint32),
+        np.empty(most, np.float32),
+        np.empty(_LISTED + BLOCK, np.uint32),
+    )
+    weights, cells = np.empty(WIDTH), np.empty(cell(_SIZE + 1, 0))
+    scores[0] = 0.0
     for row in range(len(text.rows) - 1):
-        score_row(text, phrases, model, row, Room(counts, sums, features, weights), scores, table)
-    return scores
+        start, end = text.words[row], text.words[row + 1]
+        length = note_words(text, model.edges, row, notes)
+        add_occurrences(phrases, row, start, end, notes, room)
+        own = model.weights[2 * WIDTH * model.choices[row] :]
+        longness = (end - start) / (end - start + HALF_LONG)
+        for feature in range(WIDTH):
+            weights[feature] = own[feature] + longness * (own[WIDTH + feature] - own[feature])
+        lowest, highest = phrases.offsets[row], phrases.offsets[row + 1]
+        for first in range(lowest, highest, _AT_ONCE):
+            count = min(_AT_ONCE, highest - first)
+            read_phrases(phrases, first, count, start, first - lowest, notes, room, cells)
+            weigh_phrases(cells, count, 1 / length, weights)
+            for index in range(count):
+                scores[first + index] = cells[cell(TOTAL, index)]
+            for item in range(count * WIDTH if len(table) else 0):
+                table[first * WIDTH + item] = cells[cell(item % WIDTH, item // WIDTH)]
 
 
 @step
-def score_row(
-    text: Text, phrases: Phrases, model: Model, row: int, room: Room, scores: Floats, table: Floats
+def add_occurrences(
+    phrases: Phrases, row: int, start: int, end: int, notes: Notes, room: Room
 ) -> None:
-    counts, sums, features, weights = room
-    terms, lowest = text.tokens.terms[text.rows[row] : text.rows[row + 1]], phrases.offsets[row]
-    for term in terms:
-        counts[term] += 1
-    step_size = 1 / add_occurrences(text, phrases, model.edges, row, sums)
-    own = model.weights[2 * WIDTH * model.choices[row] :]
-    longness = len(terms) / (len(terms) + HALF_LONG)
-    for feature in range(WIDTH):
-        weights[feature] = own[feature] + longness * (own[WIDTH + feature] - own[feature])
-    for phrase in range(lowest, phrases.offsets[row + 1]):
-        found, share = sums[_SUMS * (phrase - lowest) :], 1 / phrases.counts[phrase]
-        describe_words(text, phrases, counts, phrase, features)
-        features[EARLINESS] = log(signed(found[_FIRST]) + 8)
-        features[EARLY], features[POSITION] = 10 / (10 + found[_FIRST]), found[_FIRST] * step_size
-        features[SPREAD] = (found[_LAST] - found[_FIRST]) * step_size
-        features[FILLS], features[NESTED] = found[_FILLS] * share, found[_LONGER] * share
-        features[OPENS], features[CLOSES] = found[_OPENS] * share, found[_CLOSES] * share
-        features[NAME], features[CUT_NAME] = found[_NAMES] * share, found[_CUT_NAMES] * share
-        scores[phrase] = found[_EDGES] * share + dot(weights, features)
-        for feature in range(WIDTH if len(table) else 0):
-            table[WIDTH * phrase + feature] = features[feature]
-    for term in terms:
-        counts[term] = 0
-
-
-@step
-def add_occurrences(text: Text, phrases: Phrases, edges: Floats, row: int, sums: np.ndarray) -> int:
-    """Fill the `sums` of a row's phrases, and return the words of its longest document."""
-    tokens, lowest, end, length = text.tokens, phrases.offsets[row], text.rows[row + 1], 1
-    terms, links, shapes = tokens.terms, tokens.links, tokens.shapes
-    for at in range(_SUMS * (phrases.offsets[row + 1] - lowest)):
-        sums[at] = 0
+    """Fill the sums of the phrases of a row, whose words are those from `start` to `end`."""
+    (sums, edges, listed), lowest, numbers = room, phrases.offsets[row], phrases.numbers
     for phrase in range(phrases.offsets[row + 1] - lowest):
-        sums[_SUMS * phrase + _FIRST] = np.inf
-    for first in range(text.rows[row], end):
-        length = max(length, text.places[first] + 1)
-        lengths = np.uint64(0)
-        for further in range(LONGEST):
-            is_phrase = phrases.numbers[LONGEST * first + further] != 0
-            lengths |= np.uint64(is_phrase) << np.uint64(further)
-        if not lengths:
-            continue
-        opens = (links[first] < SPACED) | (terms[max(first - 1, 0)] == STOP)
-        opening = opening_weight(tokens, text.entries, edges, first)
-        is_name = is_capitalised(tokens, first) & (links[first] != OPENING)
-        cuts_name = is_name and name_goes_on(tokens, first, -1)
-        shorter = 0
-        while lengths:
-            last, lengths = first + lowest_bit(lengths), lengths & lengths - ONE
-            phrase = signed(phrases.numbers[LONGEST * first + last - first])
-            at, count = _SUMS * (phrase - lowest), phrases.counts[phrase]
-            closes = last + 1 == end or (links[last + 1] < SPACED) | (terms[last + 1] == STOP)
-            is_cut = is_capitalised(tokens, last) and name_goes_on(tokens, last, 1)
+        for at in range(_SUMS):
+            sums[_SUMS * phrase + at] = 0xFFFFFFFF * (at == _FIRST)
+        edges[phrase] = 0
+    base, size, shorter, before = LONGEST * start, LONGEST * (end - start), 0, -1
+    for stretch in range(0, size, _LISTED):
+        count = 0
+        for at in range(stretch, min(stretch + _LISTED, size), BLOCK):
+            mask = items_above(numbers, base + at, np.uint32(0)) & low_bits(size - at)
+            write_places(listed, count, mask, at, BLOCK // 2)
+            count += count_bits(mask)
+        for index in listed[:count]:
+            first = signed(index // np.uint32(LONGEST))
+            last, phrase = index - (LONGEST - 1) * first, signed(numbers[base + index])
+            at, opening, closing = _SUMS * (phrase - lowest), notes.flags[first], notes.flags[last]
+            opens, closes = opening & OPENS_RUN != 0, closing & CLOSES_RUN != 0
+            may_name = opening & (CAPITAL if last > first else NAMED) != 0
             sums[at + _FILLS] += opens & closes
             sums[at + _OPENS] += opens
             sums[at + _CLOSES] += closes
-            sums[at + _NAMES] += is_capitalised(tokens, last) and (
-                is_name or (last > first and CAPITALISED <= shapes[first] <= CAPITALS)
-            )
-            sums[at + _CUT_NAMES] += cuts_name or is_cut
-            sums[at + _EDGES] += opening + closing_weight(tokens, text.entries, edges, last)
-            sums[at + _FIRST] = min(sums[at + _FIRST], text.places[first])
-            sums[at + _LAST] = max(sums[at + _LAST], text.places[first])
-            if count > 1 and last > first:  # Its parts are nested in a phrase that recurs.
-                later = signed(phrases.numbers[LONGEST * (first + 1) + last - first - 1])
-                for part in (shorter, later):
+            sums[at + _NAMES] += may_name & (closing & CAPITAL != 0)
+            sums[at + _CUT_NAMES] += opening & CUTS_BEFORE | closing & CUTS_AFTER != 0
+            sums[at + _FIRST] = min(sums[at + _FIRST], notes.places[first])
+            sums[at + _LAST] = max(sums[at + _LAST], notes.places[first])
+            edges[phrase - lowest] += notes.openings[first] + notes.closings[last]
+            times = phrases.counts[phrase]
+            if (times > 1) & (last > first):  # Its parts are nested in a phrase that recurs.
+                later = signed(numbers[base + index + LONGEST - 1])
+                for part in (shorter * (before == first), later):
                     if part:
                         longer = _SUMS * (part - lowest) + _LONGER
-                        sums[longer] = max(sums[longer], count)
-            shorter = phrase
-    return length
-
-
-@inline
-def describe_words(
-    text: Text, phrases: Phrases, counts: Ids, phrase: int, features: Floats
-) -> None:
-    """The features that one occurrence tells."""
-    (first, last), tokens, count = words_of(phrases, phrase), text.tokens, phrases.counts[phrase]
-    size = bound = letters = numbers = capitals = common = 0
-    frequency, rarest, shortest = 0.0, 1 << 32, 1 << 32
-    for word in range(first, last + 1):
-        bound += (word > first) & (tokens.links[word] == BOUND)
-        if tokens.terms[word] != STOP:
-            length, own = (
-                signed(tokens.ends[word] - tokens.starts[word]),
-                signed(counts[tokens.terms[word]]),
-            )
-            size, letters, frequency = size + 1, letters + min(length, 12), frequency + log(own)
-            rarest, shortest = min(rarest, own), min(shortest, length)
-            numbers += tokens.shapes[word] == NUMBER
-            capitals += tokens.shapes[word] == CAPITALS
-            common += text.common[word]
-    words = last + 1 - first - bound
-    features[CONSTANT], features[COUNT], features[REPEATED] = 1, log(count), count > 1
-    features[TWO], features[THREE], features[MORE] = words == 2, words == 3, words > 3
-    is_name = is_capitalised(tokens, first) & is_capitalised(tokens, last)
-    features[COMPOUND], features[STOP_WORDS] = bound > 0, (size < words) & (not is_name)
-    features[LETTERS], features[SHORT_WORD] = letters / (12 * size), shortest < 3
-    features[HAS_NUMBER], features[ACRONYM] = numbers > 0, capitals == size
-    features[COHESION], features[FREQUENCY] = count / rarest * (size > 1), frequency / size
-    features[LAST_FREQUENCY] = log(counts[tokens.terms[last]])
-    features[COMMON_FIRST], features[COMMON_LAST] = text.common[first], text.common[last]
-    features[COMMON], features[SINGLE_COUNT] = common == size, features[COUNT] * (size == 1)
-
-
-@inline
-def dot(weights: Floats, features: Floats) -> float:
-    """Four sums need not wait for one another."""
-    one, two, three, four = weights[CONSTANT], 0.0, 0.0, 0.0
-    for at in range(1, WIDTH, 4):
-        one += weights[at] * features[at]
-        two += weights[at + 1] * features[at + 1]
-        three += weights[at + 2] * features[at + 2]
-        four += weights[at + 3] * features[at + 3]
-    return one + two + (three + four)
-
-
-@inline
-def name_goes_on(tokens: Tokens, word: int, direction: int) -> bool:
-    """Whether the neighbour has a capital too, or the one beyond a word such as "of"."""
-    for _ in range(2):
-        link, word = max(word, word + direction), word + direction
-        if link == len(tokens.links) or tokens.links[link] < SPACED:
-            return False
-        if tokens.shapes[word] != LINKING:
-            return is_capitalised(tokens, word) & (tokens.terms[word] != STOP)
-    return False
-
-
-@inline
-def is_capitalised(tokens: Tokens, word: int) -> bool:
-    return (tokens.shapes[word] == CAPITALISED) | (tokens.shapes[word] == CAPITALS)
-
-
-@inline
-def log(count: int) -> float:
-    return _LOGS[count] if count < len(_LOGS) else long_log(count + 0.0)
+                        sums[longer] = max(sums[longer], times)
+            shorter, before = phrase, first
 
 
 @step
-def long_log(value: float) -> float:
-    return np.log(value)
+def read_phrases(
+    phrases: Phrases,
+    lowest: int,
+    count: int,
+    start: int,
+    place: int,
+    notes: Notes,
+    room: Room,
+    cells: Floats,
+) -> None:
+    """What `weigh_phrases` makes the features of, for the row's phrases from a `place` on.
+
+    No step depends on a phrase's length, which the CPU could not foresee.
+    """
+    for at in range(count):
+        found, times = room.sums[_SUMS * (place + at) :], signed(phrases.counts[lowest + at])
+        first, last = words_of(phrases, lowest + at)
+        first, last = first - start, last - start
+        tallies = notes.tallies[last + 1] - notes.tallies[first]
+        frequency, rarest = notes.logs[first], notes.counts[first]
+        for further in range(1, LONGEST):
+            frequency += notes.logs[first + further] * (first + further <= last)
+            rarest = min(rarest, notes.counts[min(first + further, last)])
+        cells[cell(_SIZE, at)], cells[cell(TOTAL, at)] = (
+            lane(tallies, TERMS),
+            room.edges[place + at],
+        )
+        cells[cell(COUNT, at)], cells[cell(REPEATED, at)] = log(times), times
+        cells[cell(EARLINESS, at)] = log(signed(found[_FIRST]) + 8)
+        cells[cell(POSITION, at)], cells[cell(SPREAD, at)] = found[_FIRST], found[_LAST]
+        cells[cell(TWO, at)], cells[cell(COMPOUND, at)] = (
+            last + 1 - first,
+            lane(tallies, BOUND_WORDS),
+        )
+        cells[cell(STOP_WORDS, at)] = notes.flags[first] & notes.flags[last] & CAPITAL == 0
+        cells[cell(LETTERS, at)] = lane(tallies, LETTER_COUNT)
+        cells[cell(SHORT_WORD, at)] = lane(tallies, SHORT_WORDS)
+        cells[cell(HAS_NUMBER, at)] = lane(tallies, NUMBERS)
+        cells[cell(FILLS, at)], cells[cell(NESTED, at)] = found[_FILLS], found[_LONGER]
+        cells[cell(OPENS, at)], cells[cell(CLOSES, at)] = found[_OPENS], found[_CLOSES]
+        cells[cell(COHESION, at)], cells[cell(FREQUENCY, at)] = rarest, frequency
+        cells[cell(LAST_FREQUENCY, at)] = notes.logs[last]
+        cells[cell(NAME, at)], cells[cell(CUT_NAME, at)] = found[_NAMES], found[_CUT_NAMES]
+        cells[cell(ACRONYM, at)] = lane(tallies, CAPITAL_WORDS)
+        cells[cell(COMMON_FIRST, at)] = notes.flags[first] & COMMON != 0
+        cells[cell(COMMON_LAST, at)] = notes.flags[last] & COMMON != 0
+        cells[cell(COMMON_ALL, at)] = lane(tallies, COMMON_WORDS)
+
+
+@step
+def weigh_phrases(cells: Floats, count: int, step_size: float, weights: Floats) -> None:
+    """Finish the features and sum them, in loops so plain that they run in vector steps."""
+    for at in range(count):
+        times, size, first = (
+            cells[cell(REPEATED, at)],
+            cells[cell(_SIZE, at)],
+            cells[cell(POSITION, at)],
+        )
+        words, share = cells[cell(TWO, at)] - cells[cell(COMPOUND, at)], 1 / times
+        cells[cell(CONSTANT, at)], cells[cell(REPEATED, at)] = 1, times > 1
+        cells[cell(EARLY, at)], cells[cell(POSITION, at)] = 10 / (10 + first), first * step_size
+        cells[cell(SPREAD, at)] = (cells[cell(SPREAD, at)] - first) * step_size
+        cells[cell(TWO, at)], cells[cell(THREE, at)] = words == 2, words == 3
+        cells[cell(MORE, at)] = words > 3
+        cells[cell(STOP_WORDS, at)] *= size < words
+        cells[cell(LETTERS, at)] /= 12 * size
+        cells[cell(COHESION, at)] = times / cells[cell(COHESION, at)] * (size > 1)
+        cells[cell(FREQUENCY, at)] /= size
+        cells[cell(SINGLE_COUNT, at)] = cells[cell(COUNT, at)] * (size == 1)
+        for column in (COMPOUND, SHORT_WORD, HAS_NUMBER):
+            cells[cell(column, at)] = cells[cell(column, at)] > 0
+        for column in (ACRONYM, COMMON_ALL):
+            cells[cell(column, at)] = cells[cell(column, at)] == size
+        for column in (FILLS, OPENS, CLOSES, NESTED, NAME, CUT_NAME, TOTAL):
+            cells[cell(column, at)] *= share
+    for feature in range(1, WIDTH, 4):
+        one, two = weights[feature], weights[feature + 1]
+        three, four = weights[feature + 2], weights[feature + 3]
+        own, totals = cells[cell(feature, 0) :], cells[cell(TOTAL, 0) :]
+        constant = weights[CONSTANT] * (feature == 1)
+        for at in range(count):
+            pair = one * own[cell(0, at)] + two * own[cell(1, at)]
+            totals[at] += constant + pair + (three * own[cell(2, at)] + four * own[cell(3, at)])
+
+
+@inline
+def cell(column: int, index: int) -> int:
+    return _STRIDE * column + index
+
+
+@inline
+def lane(tallies: np.uint64, shift: int) -> int:
+    return signed(tallies >> np.uint64(shift)) & 0xFF

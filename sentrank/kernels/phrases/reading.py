@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sentrank.jit.compiler import Bools, Bytes, Ids, Ints, inline, kernel, signed
+from sentrank.jit.compiler import Bools, Bytes, Ids, Ints, kernel, signed, step
 from sentrank.kernels.arrays import STOP, Sentences, Words
 from sentrank.kernels.characters import (
     APOSTROPHE,
@@ -35,21 +35,19 @@ from sentrank.kernels.text.words import SLACK, find_words
 _SMALL_S = SMALL_A + 18
 
 
-@kernel()
-def read_tokens(
-    data: Bytes, kinds: Bytes, sentences: Sentences, words: Words, elides: Bools, bodies: Ints
-) -> Tokens:
+@kernel(writes="tokens")
+def fill_tokens(
+    data: Bytes,
+    kinds: Bytes,
+    sentences: Sentences,
+    words: Words,
+    elides: Bools,
+    bodies: Ints,
+    tokens: Tokens,
+) -> None:
     """For each sentence, `elides` says whether its language joins articles by an apostrophe, and
     `bodies` where its phrases may start."""
-    size, longest = len(words.terms), 0
-    tokens = Tokens(
-        np.empty(size, np.uint32),
-        np.empty(size, np.uint32),
-        np.empty(size, np.uint32),
-        np.empty(size, np.uint8),
-        np.empty(size, np.uint8),
-        np.empty(size, np.uint8),
-    )
+    longest = 0
     for sentence in range(len(elides)):
         longest = max(longest, sentences.ends[sentence] - sentences.starts[sentence])
     bounds = np.empty(longest + 1 + SLACK, np.uint32)
@@ -68,10 +66,9 @@ def read_tokens(
             bar(tokens, first, word, last)
             if word < last:
                 tokens.links[word] = OPENING
-    return tokens
 
 
-@inline
+@step
 def add_words(
     data: Bytes,
     kinds: Bytes,

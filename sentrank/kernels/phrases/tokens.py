@@ -1,5 +1,6 @@
 """The words of a scan as phrases need them: where each lies, and what joins it to the last."""
 
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -36,11 +37,15 @@ VARIANTS = 3  # Of a term: "C", "C#" and "C++".
 _JOINERS = np.array([*map(ord, "-/&_\u2010\u2011"), DOT])
 _PARTICLES = np.array([*map(ord, "的了是和与與及也都就这這那在而被把从從")])
 # The stop words that may stand within a phrase: "of", and its like in other languages.
-_LINKING_WORDS = "of de des du à en del della dei di da do dos das der von van af av"
-_LINKING = np.array(
-    [int.from_bytes(bytes(b | 0x20 for b in w.encode()), "little") for w in _LINKING_WORDS.split()],
-    np.uint64,
+_LINKING_WORDS = "of de des du à en del della dei di da do dos das der von van af av".split()  # noqa: SIM905
+_LINKING_KEYS = [
+    int.from_bytes(bytes(b | 0x20 for b in w.encode()), "little") for w in _LINKING_WORDS
+]
+_LINKING_SLOTS = next(
+    n for n in count(64) if len({k % n for k in _LINKING_KEYS}) == len(_LINKING_KEYS)
 )
+_LINKING = np.zeros(_LINKING_SLOTS, np.uint64)
+_LINKING[[key % _LINKING_SLOTS for key in _LINKING_KEYS]] = _LINKING_KEYS
 _LONGEST_ELISION = 6  # Letters, as in "lorsqu'".
 _SMALL_BITS = np.uint64(0x2020202020202020)
 
@@ -108,10 +113,8 @@ def packed(data: Bytes, start: int, end: int) -> np.uint64:
 
 @inline
 def is_linking(data: Bytes, start: int, end: int) -> bool:
-    key, found = packed(data, start, end), False
-    for word in _LINKING:
-        found |= key == word
-    return found
+    key = packed(data, start, end)
+    return _LINKING[key % np.uint64(_LINKING_SLOTS)] == key
 
 
 @step
