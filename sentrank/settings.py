@@ -218,7 +218,7 @@ class MeasureOptions(TopOptions, total=False):
     ratings: Annotated[
         Names,
         _evaluation(
-            "The column of ratings, or one a condition.", default="ratings", metavar="NAMES"
+            "The column of ratings, or one for each condition.", default="ratings", metavar="NAMES"
         ),
     ]
     references: Annotated[

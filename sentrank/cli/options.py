@@ -72,7 +72,7 @@ methods = methods_flag(
 file_output = together(
     output_flag(
         metavar="OUT",
-        help="A .parquet, .arrow, .jsonl or .csv file, or - for JSON Lines on standard output.",
+        help="A .parquet, .arrow, .jsonl, .csv or .md file, a folder/, or - for standard output.",
     ),
     flag(
         "--escape-formulas/--no-escape-formulas",

@@ -16,7 +16,7 @@ from sentrank.io.files.identity import changed, refuse_overwriting
 from sentrank.io.files.sources import Source
 from sentrank.io.reader import GROUP, TITLE, Chunk, Reader, Request, Span, numbered
 from sentrank.io.tables.arrow import StreamReader
-from sentrank.io.tables.objects import object_readers
+from sentrank.io.tables.objects import has_splits, object_readers
 from sentrank.io.validation.column_names import listing, plain_name
 from sentrank.io.validation.from_python import common_type
 from sentrank.io.validation.made_ids import MadeIds
@@ -157,6 +157,8 @@ def open_corpus(
     """
     if settings.ignore:
         settings = settings.replace(ignore=_ignored(settings))
+    if not (keep_rest or keep_input or settings.group_by) and has_splits(documents):
+        settings = settings.replace(keep=dict.fromkeys([*(settings.keep or ()), "split"]).keys())
     wanted = {"text", "text_blocks", "sentences", "language", *columns}.difference(
         settings.ignore or ()
     )

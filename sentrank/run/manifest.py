@@ -19,7 +19,7 @@ from sentrank.settings import PATH_OPTIONS, Settings
 
 MANIFEST_VERSION = 2
 _RECORDED = [name for name, option in Settings.options.items() if option.about.recorded]
-_PRIVATE = ("query", "highlights", "reader", "bonus_words", "stigma_words")
+_PRIVATE = ("query", "highlights", "reader", "stopwords", "bonus_words", "stigma_words")
 
 
 def metadata_of(

@@ -17,9 +17,18 @@ _COUNT = click.IntRange(1)
 @options.flag(
     "--allow-unauthenticated", is_flag=True, help="Listen beyond loopback with no bearer token."
 )
-@options.flag("--max-bytes", default=16 << 20, type=_COUNT, help="In a request's body.")
-@options.flag("--max-pairs", default=50_000_000, type=_COUNT, help="Of sentences, in a request.")
-@options.flag("--max-requests", default=64, type=_COUNT, help="In flight, waiting ones included.")
+@options.flag(
+    "--max-bytes", default=16 << 20, type=_COUNT, help="The most bytes in a request's body."
+)
+@options.flag(
+    "--max-pairs", default=50_000_000, type=_COUNT, help="The most pairs of sentences in a request."
+)
+@options.flag(
+    "--max-requests",
+    default=64,
+    type=_COUNT,
+    help="The most requests at once, waiting ones included.",
+)
 @options.flag("--workers", default=1, type=_COUNT, help="Processes that answer on the one port.")
 @options.flag(
     "--threads", type=int, help="Requests that a worker takes at once.  [default: cores / workers]"

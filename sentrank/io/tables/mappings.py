@@ -45,7 +45,7 @@ def keys_beside_text(items: Iterable[Any], chosen: ColumnNames) -> set[str]:
         is_new = isinstance(item, Mapping) and not keys.issuperset(item)
         if is_new and any(item.get(column_of(name)) is not None for name in texts):
             keys.update(key for key, value in item.items() if value is not None)
-    return keys
+    return {key for key in keys if plain_name(str(key)) not in USUAL_TEXT_NAMES}
 
 
 def columns_of(

@@ -77,13 +77,17 @@ def few_texts(documents: Any) -> Documents | None:
 
 def object_readers(documents: Any, request: Request) -> list[Reader]:
     """The readers of anything that is not a path. Hugging Face's splits each have one."""
-    splits = documents if isinstance(documents, Mapping) else {}
-    if not (splits and all("datasets" in _libraries(each) for each in splits.values())):
+    if not has_splits(documents):
         return [object_reader(documents, request)]
     return [
         PartitionReader(object_reader(rows, request), {"split": pa.scalar(str(name))}, request)
-        for name, rows in splits.items()
+        for name, rows in documents.items()
     ]
+
+
+def has_splits(documents: Any) -> bool:
+    parts = documents.values() if isinstance(documents, Mapping) else ()
+    return bool(parts) and all("datasets" in _libraries(each) for each in parts)
 
 
 def _libraries(documents: Any) -> set[str]:
