@@ -1,5 +1,6 @@
 """Each benchmark reports a ratio to a peer that was timed in the same run."""
 
+import json
 import statistics
 from pathlib import Path
 from time import perf_counter as clock
@@ -11,6 +12,7 @@ from benchmarks import corpora, revisions
 
 REPEATS = 5
 ROUNDS = 7
+FIGURES = Path(__file__).parents[1] / ".benchmarks" / "figures.json"
 FINDINGS = pytest.StashKey[list[str]]()
 
 
@@ -51,6 +53,21 @@ def report(request):
     """Print a line under "findings" at the end of the run."""
     findings = request.config.stash.setdefault(FINDINGS, [])
     return lambda line: findings.append(f"{request.node.name}: {line}")
+
+
+@pytest.fixture
+def figure(report):
+    """Keep a row of a table for scripts/write_figures.py. Rows of earlier runs stay."""
+
+    def keep(table, row, **values):
+        tables = json.loads(FIGURES.read_text()) if FIGURES.exists() else {}
+        tables.setdefault(table, {})[row] = values
+        FIGURES.parent.mkdir(exist_ok=True)
+        FIGURES.write_text(json.dumps(tables, indent=1))
+        shown = (f"{k} {v:.3g}" if isinstance(v, float) else f"{k} {v}" for k, v in values.items())
+        report(f"{row}: {', '.join(shown)}")
+
+    return keep
 
 
 @pytest.fixture

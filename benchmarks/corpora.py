@@ -33,6 +33,10 @@ SCRIPTS = {
         "der die und in den von zu das mit sich des auf für ist im dem nicht ein über als",
         _pairs("bdfghklmnprstvwz", "a e ei en er i o u ach ung ä ü"),
     ),
+    "fr": Script(
+        "de la le et les des en un du une que est pour qui dans par plus pas au sur avec",
+        _pairs("bcdfglmnprstv", "a e é i o ou on ai eu ent"),
+    ),
     "ru": Script(
         "и в не на что с он как по это к но из у за от о же так для",
         _pairs("бвгдзклмнпрстфхч", "а е и о у ы"),

@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[1]
 LAST_RELEASE = "7d5fb25"
 # Both revisions get the same versions of these, so that only sentrank differs.
 LIBRARIES = ("numba", "numpy", "pyarrow", "PyStemmer")
+EXTRAS = "documents,detect"  # pip passes over one that a revision lacks.
 
 # A child's peak starts at that of its parent, so the command gets a small parent.
 TIMER = """import resource, subprocess, sys, time
@@ -42,7 +43,8 @@ def install(commit, folder):
             archive.extractall(folder / "source", filter="data")
         venv.create(folder / "venv", clear=True, symlinks=os.name != "nt", with_pip=True)
         pins = [f"{name}=={version(name)}" for name in LIBRARIES]
-        subprocess.run([python, "-m", "pip", "install", "-q", folder / "source", *pins], check=True)
+        source = f"{folder / 'source'}[{EXTRAS}]"
+        subprocess.run([python, "-m", "pip", "install", "-q", source, *pins], check=True)
         (folder / "installed").touch()
     return python
 

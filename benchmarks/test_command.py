@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -28,21 +27,15 @@ def text_file(corpus_once, tmp_path):
     return path
 
 
-def test_start_up(text_file, seconds_of, report):
+def test_start_up(text_file, seconds_of, report, figure):
     imports = seconds_of(lambda: run(sys.executable, "-c", "import numba, pyarrow"), 9)
     usage = seconds_of(lambda: run(COMMAND, "--help"), 9)
     summary = seconds_of(lambda: run(COMMAND, "summarize", text_file), 9)
     report(f"importing numba and pyarrow takes {imports:.2f} s")
     report(f"--help {usage / imports:.2f}x; summarising one file {summary / imports:.2f}x")
+    figure("start", "later run", seconds=summary)
     assert usage <= 0.6 * imports
     assert summary <= 3 * imports
-
-
-def test_first_run(text_file, tmp_path, report):
-    start = time.perf_counter()
-    result = run(COMMAND, "summarize", text_file, NUMBA_CACHE_DIR=str(tmp_path / "cache"))
-    report(f"{time.perf_counter() - start:.1f} s")
-    assert "compiling" in result.stderr
 
 
 def test_one_short_document(corpus_once, seconds_of, report):

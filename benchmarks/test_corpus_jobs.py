@@ -44,7 +44,7 @@ DIMENSIONS = {
 
 
 @pytest.mark.parametrize("ending", ["parquet", "jsonl"])
-def test_enrich_against_separate_runs(ending, corpus_once, tmp_path, report):
+def test_enrich_against_separate_runs(ending, corpus_once, tmp_path, figure):
     source = tmp_path / f"in.{ending}"
     corpora.save_repeated(corpus_once, FILE_BYTES, source)
 
@@ -57,7 +57,7 @@ def test_enrich_against_separate_runs(ending, corpus_once, tmp_path, report):
 
     together, separate = np.array([both() for _ in range(6)][1:]).T
     share = np.median(together / separate)
-    report(f"{np.median(together):.1f} s against {np.median(separate):.1f} s: {share:.2f}")
+    figure("enrich", ending, share=share)
     assert share <= MOST_OF_SEPARATE_RUNS
 
 

@@ -21,12 +21,12 @@ PEERS = {
     ("method", "peer", "least"),
     [("blend", "yake-rust", 30), ("tfidf", "yake-rust", 30), ("textrank", "rapid-textrank", 1)],
 )
-def test_against_peer(method, peer, least, corpus_once, ratio_of, report):
+def test_against_peer(method, peer, least, corpus_once, ratio_of, figure):
     texts = corpus_once["text"].to_pylist()[::29]
     few, many = len("".join(texts).encode()) / 1e6, text_bytes(corpus_once) / 1e6
     theirs, ours, ratio = ratio_of(
         lambda: [*map(PEERS[peer], texts)],
         lambda: sentrank.keyphrases(corpus_once, method, threads=1),
     )
-    report(f"{many / ours:.0f} MB/s, {ratio * many / few:.1f}x the peer's {few / theirs:.2f}")
+    figure("phrase peers", f"`{method}`", own=many / ours, peer=peer, theirs=few / theirs)
     assert ratio * many / few >= least

@@ -35,11 +35,11 @@ def bare_text(content):
         return [page.get_textpage().get_text_range() for page in document]
 
 
-def test_speed_against_bare_text(corpus_once, ratio_of, report):
+def test_speed_against_bare_text(corpus_once, ratio_of, figure):
     text = " ".join(corpus_once["text"][:200].to_pylist())[: 5500 * PAGES]
     content = paper(text.encode("latin-1", "ignore").decode("latin-1"))
     bare, own, ratio = ratio_of(lambda: bare_text(content), lambda: read_pdf(content, "paper"))
-    report(f"{PAGES / own:.0f} pages/s; {1 / ratio:.1f} times the {bare:.2f} s of the bare text")
+    figure("pdf", "two columns", pages=PAGES / own, bare=PAGES / bare)
     assert 1 / ratio <= MOST_RATIO
 
 

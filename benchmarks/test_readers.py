@@ -4,12 +4,13 @@ import sys
 import textwrap
 
 import docx
+import numpy as np
 import pytest
 from fpdf import FPDF
 
 from benchmarks.revisions import TIMER, figures
 
-FILES, CHARACTERS = {"pdf": 300, "docx": 50, "html": 300}, 20_000
+FILES, CHARACTERS = {"pdf": 200, "docx": 500, "html": 300}, 20_000
 
 
 def write_pdf(path, text):
@@ -36,7 +37,7 @@ def write_html(path, text):
 
 
 @pytest.mark.parametrize("write", [write_pdf, write_docx, write_html])
-def test_two_cores_against_one(write, corpus_once, tmp_path, report):
+def test_two_cores_against_one(write, corpus_once, tmp_path, figure):
     (folder := tmp_path / "in").mkdir()
     ending = write.__name__.removeprefix("write_")
     write(
@@ -46,6 +47,7 @@ def test_two_cores_against_one(write, corpus_once, tmp_path, report):
     for number in range(1, count := FILES[ending]):
         (folder / f"{number}.{ending}").write_bytes(first.read_bytes())
     flags = "summarize", folder, "-o", tmp_path / "out.parquet", "--threads"
-    (one, memory, _), (two, _, _) = (figures(sys.executable, TIMER, *flags, n) for n in (1, 2))
-    report(f"{count / one:.0f} files a second in {memory:.0f} MB; on two cores {count / two:.0f}")
+    rounds = [[figures(sys.executable, TIMER, *flags, n)[0] for n in (1, 2)] for _ in range(3)]
+    one, two = np.median(rounds, axis=0)
+    figure("readers", ending, one=count / one, two=count / two)
     assert two < one

@@ -33,7 +33,7 @@ def speed(measure, corpus, method, threads=2):
 
 
 @pytest.mark.parametrize("method", PEERS)
-def test_against_peer(method, corpus, corpus_once, ratio_of, seconds_of, report):
+def test_against_peer(method, corpus, corpus_once, ratio_of, figure):
     (peer, stride, least), cues = PEERS[method], peers.CUES if method == "edmundson" else {}
     texts, own = (
         corpus_once["text"].to_pylist()[::stride],
@@ -41,12 +41,9 @@ def test_against_peer(method, corpus, corpus_once, ratio_of, seconds_of, report)
     )
     few, many = len("".join(texts).encode()) / 1e6, text_bytes(corpus) / 1e6
     theirs, ours, ratio = ratio_of(partial(peer, texts), partial(own, threads=2), rounds=3)
-    alone, ratio = seconds_of(partial(own, threads=1)), ratio * many / few
-    report(
-        f"{many / ours:.0f} MB/s, {ratio:.0f}x the peer's {few / theirs:.2f}; "
-        f"one thread {many / alone:.0f} MB/s, {ratio * ours / alone:.0f}x"
-    )
-    assert ratio >= least
+    name = "scikit-learn" if method == "tfidf" else "sumy"
+    figure("peers", f"`{method}`", own=many / ours, peer=name, theirs=few / theirs)
+    assert ratio * many / few >= least
 
 
 def test_two_threads_against_one(corpus, seconds_of, report):
@@ -74,7 +71,7 @@ def test_blend_against_textrank(corpus, timed, seconds_of, report):
     assert blend / textrank >= 0.5
 
 
-def test_sentence_boundaries(gum, report):
+def test_sentence_boundaries(gum, figure):
     splitters = {
         "blingfire": lambda text: blingfire.text_to_sentences(text).split("\n"),
         "sentencex": partial(sentencex.segment, "en"),
@@ -82,8 +79,8 @@ def test_sentence_boundaries(gum, report):
     }
     documents = boundaries.written_gum(gum)
     ours = boundaries.boundary_f1(documents, boundaries.sentrank_ends)
-    report(f"sentrank F1 {ours:.3f}")
+    figure("boundaries", "sentrank", f1=ours)
     for name, split in splitters.items():
         f1 = boundaries.boundary_f1(documents, partial(boundaries.ends_by_paragraph, split))
-        report(f"{name} F1 {f1:.3f}")
+        figure("boundaries", name, f1=f1)
     assert ours >= 0.98

@@ -22,6 +22,7 @@ from sentrank.jit.runtime import numba_version, setting
 
 _IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
 _CHECKSUM_BYTES = 32
+SHIPPED = Path(__file__).with_name("compiled")  # Only a wheel from `make wheel` has it.
 
 
 def key_of(function: Callable[..., Any]) -> str:
@@ -36,9 +37,9 @@ def key_of(function: Callable[..., Any]) -> str:
 def read(key: str, targets: Sequence[str] = ()) -> bytes | None:
     """The best sound code that any cache folder has for these targets, or else for this CPU."""
     for target in targets or runnable_targets():
-        for folder in folders():
+        for folder in (*folders(), SHIPPED):
             with suppress(OSError):
-                content = (folder / f"{key}.{target}.kernel").read_bytes()
+                content = (folder / file_name(key, target)).read_bytes()
                 code = content[_CHECKSUM_BYTES:]
                 if hashlib.sha256(code).digest() == content[:_CHECKSUM_BYTES]:
                     return code
@@ -51,10 +52,18 @@ def write(key: str, code: bytes) -> None:
         unfinished = folder / f"{os.urandom(8).hex()}.tmp"
         with suppress(OSError):  # The disk is full.
             try:
-                unfinished.write_bytes(hashlib.sha256(code).digest() + code)
-                unfinished.replace(folder / f"{key}.{runnable_targets()[0]}.kernel")
+                unfinished.write_bytes(with_checksum(code))
+                unfinished.replace(folder / file_name(key, runnable_targets()[0]))
             finally:
                 unfinished.unlink(missing_ok=True)
+
+
+def file_name(key: str, target: str) -> str:
+    return f"{key}.{target}.kernel"
+
+
+def with_checksum(code: bytes) -> bytes:
+    return hashlib.sha256(code).digest() + code
 
 
 def folders() -> list[Path]:

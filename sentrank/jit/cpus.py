@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import platform
 from functools import cache
 
 import llvmlite.binding as llvm
@@ -15,6 +16,11 @@ LEVELS = {
     "x86-64-v3": "avx avx2 bmi bmi2 f16c fma lzcnt movbe xsave",
     "x86-64-v4": "avx512bw avx512cd avx512dq avx512f avx512vl",
 }
+
+
+def portable_levels() -> list[str]:
+    """Those of this architecture."""
+    return [*LEVELS] if platform.machine().lower() in ("x86_64", "amd64") else ["generic"]
 
 
 def variables_for(level: str) -> dict[str, str]:

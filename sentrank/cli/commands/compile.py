@@ -1,7 +1,5 @@
 """`sentrank compile`."""
 
-import platform
-
 import click
 
 from sentrank.cli import options
@@ -26,8 +24,7 @@ def compile(cpu: str) -> None:
     from sentrank.jit.precompile import all_kernels, compile_elsewhere
     from sentrank.threads import available_cores
 
-    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
-    levels = ["native", *(level for level in cpus.LEVELS if is_x86 or level == "generic")]
+    levels = ["native", *cpus.portable_levels()]
     if cpu not in levels:
         raise InputError(unknown("level of CPU", cpu, levels))
     if (folder := cache.writable_folder()) is None:

@@ -9,7 +9,6 @@ import numpy as np
 from sentrank.buffers import lengths_of, owners
 from sentrank.engine.batch import Batch
 from sentrank.engine.interests import queries
-from sentrank.engine.interests.answers import answers
 from sentrank.engine.interests.keywords import SETTINGS
 from sentrank.engine.method import method
 from sentrank.engine.models.document import DOCUMENT, TOLERANCE
@@ -40,6 +39,8 @@ def preference_of(batch: Batch, need: Need | None = None) -> Preference:
         lacking = [row for row, query in enumerate(queries.row_queries(batch)) if not query]
         batch.note("had no query, so the reranker was not used", np.array(lacking, np.int64))
     if queries.has_queries(batch):
+        from sentrank.engine.interests.answers import answers
+
         need = need or Need(offsets, lambda _: np.zeros(batch.size, np.int64))
         odds, answering, is_likely = answers(batch, need)
         odds, is_asked = odds + HIGHLIGHTS * highlighted, answering.rows[owners(offsets)]

@@ -14,7 +14,9 @@ from sentrank.options import About
 
 
 @method()
-def random(batch: Batch, *, seed: Annotated[int, About("Another gives others.", 0)] = 0) -> Floats:
+def random(
+    batch: Batch, *, seed: Annotated[int, About("Another seed gives other scores.", 0)] = 0
+) -> Floats:
     """A baseline of even chances from 0 to 1, which the seed and the document's text fix."""
     (data, bounds), offsets = batch.text, batch.sentences.offsets
     texts = np.array([zlib.crc32(data[a:b].data) for a, b in pairwise(bounds.tolist())], np.uint64)

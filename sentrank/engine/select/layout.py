@@ -1,7 +1,8 @@
 """Writing chosen sentences with what their blocks need: speakers, headers, marks and headings."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -64,10 +65,12 @@ class Writer:
     def _kind(self, sentence: int) -> int:
         return int(self._kinds[sentence]) if len(self._kinds) else PARAGRAPH
 
-    def _place(self, piece: Piece) -> tuple[int, int, int]:
+    def _place(self, piece: Piece) -> tuple[int, int, Hashable]:
         kind, block = self._kind(piece.sentence), int(self._blocks[piece.sentence])
-        is_one_unit = kind in (ROW, CODE, TURN, ITEM)
-        return kind, block, 0 if is_one_unit else self._batch.shared(_paragraphs)[piece.sentence]
+        if kind in (ROW, CODE, TURN, ITEM):
+            return kind, block, None
+        offsets, _, _, paragraphs = self._batch.members.sentences
+        return kind, block, (bisect(offsets, piece.sentence), paragraphs[piece.sentence])
 
     def _written(self, passages: list[Passage]) -> Iterator[str]:
         last, heading, header, depth = None, -1, -1, 0
@@ -156,13 +159,6 @@ def _as_item(text: str) -> str:
     if _LIST_MARK.match(text):
         return text
     return "- " + (text[bullet.end() :] if (bullet := _BULLET.match(text)) else text)
-
-
-def _paragraphs(batch: Batch) -> Ints:
-    """For each sentence, its paragraph, numbered through the batch."""
-    offsets, _, _, paragraphs = batch.members.sentences
-    changes = (np.diff(own, prepend=0) != 0 for own in (paragraphs, owners(offsets)))
-    return np.cumsum(np.logical_or(*changes))
 
 
 def _headers(batch: Batch) -> Ints:

@@ -27,6 +27,7 @@ from sentrank.io.reader import (
     Span,
 )
 from sentrank.jit.compiler import Ints
+from sentrank.kernels.formats.records import places_of
 
 HEAD_BYTES = 1 << 18
 _OPENING_BYTES = 1 << 10
@@ -174,8 +175,7 @@ class RecordReader(Reader):
                 text.data[: len(rest)] = rest
                 text = text[: len(rest) + stream.readinto(text.data[len(rest) :])]
                 data, final = text.data, len(text) == len(rest)
-                is_end = np.equal(text, self.newline, out=scratch(len(text), np.bool_))
-                line_ends = np.flatnonzero(is_end)
+                line_ends = places_of(text, self.newline)
                 records = frame_of(data, line_ends, final)
                 records.first_line = line
                 records, used = self.rows_among(records), records.used
