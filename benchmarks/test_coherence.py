@@ -27,7 +27,7 @@ def unit_graph(document):
     return len(document["units"]), sorted(pairs)
 
 
-def test_pagerank(parsed, timed, seconds_of, report):
+def test_pagerank(parsed, timed, seconds_of, figure):
     distinct = list(map(unit_graph, parsed.select(["units", "edges"]).to_pylist()))
     graphs = [distinct[number % len(distinct)] for number in range(DOCUMENTS)]
     offsets = np.cumsum([0, *(size for size, _ in graphs)])
@@ -38,9 +38,8 @@ def test_pagerank(parsed, timed, seconds_of, report):
     first = sentrank.pagerank(adjacency, offsets)[: offsets[1]]
     assert first / first.sum() == pytest.approx(peers[0].pagerank(), abs=1e-6)
     peer = seconds_of(lambda: [graph.pagerank() for graph in peers])
-    alone = seconds_of(lambda: sentrank.pagerank(adjacency, offsets, threads=1))
     own = timed(lambda: sentrank.pagerank(adjacency, offsets, threads=THREADS))
-    report(f"{peer / own:.1f}× igraph ({peer / alone:.1f}× on one thread), {own * 1e3:.0f} ms")
+    figure("others", "PageRank of 10,000 graphs from GUM", peer="igraph", ratio=peer / own)
     assert peer / own >= 4
 
 

@@ -37,7 +37,7 @@ def own_rouge(pairs, variants, **options):
 
 @pytest.mark.filterwarnings("ignore:.*reference with no words")
 @pytest.mark.parametrize("stem", [False, True])
-def test_against_rouge_score(pairs, stem, timed, seconds_of, report):
+def test_against_rouge_score(pairs, stem, timed, seconds_of, figure):
     variants = [*COMMON, "rougeLsum"]
     scorer, few = RougeScorer(variants, use_stemmer=stem), [side[:SLOW_PAIRS] for side in pairs]
 
@@ -47,18 +47,16 @@ def test_against_rouge_score(pairs, stem, timed, seconds_of, report):
     wanted = [scores[variant].fmeasure for scores in peer_rouge() for variant in variants]
     assert own_rouge(few, variants, rouge_stem=stem).to_pylist()[::3] == wanted
     peer = seconds_of(peer_rouge) * PAIRS / SLOW_PAIRS
-    alone = seconds_of(lambda: own_rouge(pairs, variants, rouge_stem=stem, threads=1))
     own = timed(lambda: own_rouge(pairs, variants, rouge_stem=stem, threads=THREADS))
-    ratios = f"{peer / own:.0f}× rouge-score ({peer / alone:.0f}× on one thread)"
-    report(f"{ratios}, {PAIRS / own:,.0f} pairs/s")
+    figure("others", "ROUGE with stems" if stem else "ROUGE", peer="rouge-score", ratio=peer / own)
     assert peer / own >= 100
 
 
 @pytest.mark.filterwarnings("ignore:.*reference with no words")
-def test_against_rouge_rust(pairs, timed, seconds_of, report):
+def test_against_rouge_rust(pairs, timed, seconds_of, figure):
     summaries, references = pairs
     wanted = fast_rouge.score_batch_flat(references, summaries).rougeL_fmeasure
     np.testing.assert_allclose(own_rouge(pairs, ["rougeL"]).to_numpy()[::3], wanted)
     peer = seconds_of(lambda: fast_rouge.score_batch_flat(references, summaries), rounds=7)
     own = timed(lambda: own_rouge(pairs, COMMON))
-    report(f"{peer / own:.1f}× rouge-rust, both on all cores, {PAIRS / own:,.0f} pairs/s")
+    figure("others", "ROUGE-1, -2 and -L", peer="rouge-rust", ratio=peer / own)

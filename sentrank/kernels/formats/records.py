@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from sentrank.jit.compiler import Bools, Bytes, Ints, inline, kernel
-from sentrank.jit.simd import BLOCK, bytes_within, count_bits, lowest_bit
+from sentrank.jit.simd import BLOCK, ONE, bytes_within, count_bits, lowest_bit
 
 TAB, LF, CR, SPACE, QUOTE, COMMA, COLON, BACKSLASH = b'\t\n\r ",:\\'
 END_OF_FILE = 0x1A  # Some Windows programs still write it.
@@ -16,15 +16,14 @@ UNFINISHED, MISQUOTED = -1, -2
 @kernel()
 def places_of(data: Bytes, byte: int) -> Ints:
     """`np.flatnonzero(data == byte)` for a byte that is not 0, without the array between."""
-    count = 0
+    count, wanted = 0, ((byte, byte),)
     for at in range(0, len(data), BLOCK):
-        count += count_bits(bytes_within(data, at, ((byte, byte),)))
-    places, at = np.empty(count, np.int64), 0
-    for place in range(count):
-        while not (found := bytes_within(data, at, ((byte, byte),))):
-            at += BLOCK
-        places[place] = at + lowest_bit(found)
-        at = places[place] + 1
+        count += count_bits(bytes_within(data, at, wanted))
+    places, count = np.empty(count, np.int64), 0
+    for at in range(0, len(data), BLOCK):
+        found = bytes_within(data, at, wanted)
+        while found:
+            places[count], count, found = at + lowest_bit(found), count + 1, found & found - ONE
     return places
 
 

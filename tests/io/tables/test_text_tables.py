@@ -111,7 +111,7 @@ def test_a_file_may_only_grow(tmp_path, kept):
 @pytest.mark.parametrize("form", ["list", "file"])
 @pytest.mark.parametrize("other", [{"body": "Two."}, {"review": "It shut.", "text": None}])
 def test_a_row_whose_text_has_another_key_is_a_bad_document(tmp_path, form, other):
-    rows = [{"text": "One.", "title": "A b"}] * 40 + [{"title": "No text"}, other]
+    rows = [{"text": "One.", "title": "A b", "body": "x"}] * 40 + [{"title": "No text"}, other]
     documents = rows if form == "list" else saved(tmp_path / "a.json", json.dumps(rows))
     found, (message,) = load(documents, batch_size=7)
     assert len(found) == 41 and f"no 'text', but has {next(iter(other))!r}" in message

@@ -182,3 +182,4 @@ def test_the_splits_of_a_dataset_dict_are_a_column():
     splits = datasets.DatasetDict(train=rows.select([2, 0]), test=rows.select([1]))
     found = [(row["text"], row["split"]) for row in clean(splits, keep="split")]
     assert found == [("Three.", "train"), ("One.", "train"), ("Two.", "test")]
+    assert sentrank.summarize(splits)["split"].to_pylist() == ["train", "train", "test"]
