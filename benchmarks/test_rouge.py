@@ -27,6 +27,10 @@ def pairs(corpus_once):
     return [summary for summary, _ in drawn], [reference for _, reference in drawn]
 
 
+def a_sentence_a_line(text):
+    return "\n".join(sentrank.rank(text, "lead", paragraphs="line")["text"].to_pylist())
+
+
 def own_rouge(pairs, variants, **options):
     """From two lists of strings, as the peers take them, to F1, precision and recall a pair."""
     measures = [variant + part for variant in variants for part in ("", "_precision", "_recall")]
@@ -40,9 +44,10 @@ def own_rouge(pairs, variants, **options):
 def test_against_rouge_score(pairs, stem, timed, seconds_of, figure):
     variants = [*COMMON, "rougeLsum"]
     scorer, few = RougeScorer(variants, use_stemmer=stem), [side[:SLOW_PAIRS] for side in pairs]
+    split = [[*map(a_sentence_a_line, side)] for side in few]  # The peer splits only at lines.
 
     def peer_rouge():
-        return [scorer.score(reference, summary) for summary, reference in zip(*few, strict=True)]
+        return [scorer.score(reference, summary) for summary, reference in zip(*split, strict=True)]
 
     wanted = [scores[variant].fmeasure for scores in peer_rouge() for variant in variants]
     assert own_rouge(few, variants, rouge_stem=stem).to_pylist()[::3] == wanted

@@ -43,3 +43,10 @@ def test_a_new_option_is_served_unless_it_names_a_path():
 def test_an_output_records_every_setting_that_can_change_it():
     record = json.loads(sentrank.rank("Go.").schema.metadata[b"sentrank"])["settings"]
     assert Settings.options.keys() - record.keys() == {"threads", "batch_size"}
+
+
+def test_an_output_does_not_show_a_caller_s_words():
+    secret = {"query": "swim swordfish", "stopwords": ["swordfish"], "highlights": ["Swordfish"]}
+    assert (
+        b"wordfish" not in sentrank.rank("Swordfish swim.", **secret).schema.metadata[b"sentrank"]
+    )

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import lists_of, offsets_of, present, scratch, strings_of
+from sentrank.buffers import changes, lists_of, offsets_of, present, scratch, strings_of
 from sentrank.engine.refusals import refuse_items
 from sentrank.engine.text.languages import Languages, cues_of
 from sentrank.engine.text.unicode import character_kinds
@@ -121,7 +121,7 @@ def _with_block_paragraphs(sentences: Sentences, blocks: Blocks) -> Sentences:
     """Each block starts a paragraph."""
     offsets, paragraphs = sentences.offsets, sentences.paragraphs
     own = place_sentences(sentences, blocks).blocks
-    totals = np.cumsum((np.diff(own, prepend=0) != 0) | (np.diff(paragraphs, prepend=0) != 0))
+    totals = np.cumsum(changes(own) | changes(paragraphs))
     return sentences._replace(paragraphs=totals - totals[offsets[:-1].repeat(np.diff(offsets))])
 
 

@@ -142,8 +142,7 @@ def _convert(array: pa.Array, name: str, kind: pa.DataType) -> pa.Array:
     if types.is_struct(kind):
         return _convert_structs(array, kind)
     if kind == pa.string() and arrow_types.holds_bytes(given):
-        array = arrow_types.as_string(array)
-        array.validate(full=True)
+        arrow_types.check_utf8(array := arrow_types.as_string(array))
         return array
     if given == kind:
         if types.is_floating(given) and name == "ratings" and np.isnan(values_of(array)).any():

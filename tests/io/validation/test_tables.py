@@ -229,3 +229,10 @@ def test_columns_that_arrow_cannot_take_from_are_kept():
     expected = table.select(kept.column_names)
     assert kept.schema.types == expected.schema.types
     assert kept.to_pylist() == [expected.to_pylist()[row] for row in (0, 0, 1)]
+
+
+def test_a_character_that_two_rows_share_makes_both_bad():
+    halves = pa.array([b"Go.", b"Caf\xc3", b"\xa9 shut."]).view(pa.string())
+    with pytest.warns(UserWarning):
+        table = sentrank.summarize(pa.table({"text": halves}), on_error="skip")
+    assert table["summary"].to_pylist() == ["Go."]
