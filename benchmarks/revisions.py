@@ -51,9 +51,10 @@ def install(commit, folder):
 
 def started(python, program, *arguments, **variables):
     """A running program. It starts where `import sentrank` finds no source tree."""
+    own = {} if python == sys.executable else {"PYTHONPATH": ""}
     return subprocess.Popen(
         [python, "-c", program, *map(str, arguments)],
-        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "", **variables},
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "", **own, **variables},
         cwd=ROOT / "docs",
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
