@@ -28,7 +28,7 @@ def pairs(corpus_once):
 
 
 def a_sentence_a_line(text):
-    return "\n".join(sentrank.rank(text, "lead", paragraphs="line")["text"].to_pylist())
+    return "\n".join(sentrank.rank(text, "lead")["text"].to_pylist())
 
 
 def own_rouge(pairs, variants, **options):

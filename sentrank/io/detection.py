@@ -75,20 +75,26 @@ def open_files(locations: Sequence[str], request: Request) -> tuple[list[Reader]
     return readers, [source for (source, _), _ in inputs]
 
 
+def written_as(source: Source, request: Request) -> tuple[Format, Layout] | None:
+    """A table's format, and the layout that its ending suggests; None if that is not written."""
+    kind = _format_by_name(source, request) or _format_by_content(source, request)
+    layout = kind.endings.get(source.ending, next(iter(kind.endings.values())))
+    return (kind, layout) if layout is not None and kind.is_table else None
+
+
 def output_like(source: Source, request: Request) -> tuple[Layout, str | None] | None:
     """The layout and the compression of a table's file; None for a format that is not written.
 
     Endings do not tell: C4 has JSON Lines in `.json`, and Hugging Face has streams in `.arrow`.
     """
-    kind = _format_by_name(source, request) or _format_by_content(source, request)
-    layout = kind.endings.get(source.ending, next(iter(kind.endings.values())))
+    if (found := written_as(source, request)) is None:
+        return None
+    kind, layout = found
     if kind is ARROW:
         layout = "arrow" if source.head(6) == b"ARROW1" else "arrow stream"
     elif kind is JSON:
         layout = "array" if _start(source, request).startswith("[") else "lines"
-    if layout is None or not kind.is_table:
-        return None
-    if kind is PARQUET:
+    elif kind is PARQUET:
         return layout, _parquet_codec(source)
     return layout, None if layout == "arrow" else split_ending(source.path)[2]
 

@@ -16,10 +16,9 @@ from sentrank.engine.context import Context
 from sentrank.engine.outputs.tables import OutputTable
 from sentrank.errors import InputError
 from sentrank.io.corpus import Corpus
-from sentrank.io.detection import output_like
+from sentrank.io.detection import output_like, written_as
 from sentrank.io.documents.reader import FilesReader
 from sentrank.io.files.sources import split_ending
-from sentrank.io.formats import Layout
 from sentrank.io.reader import Reader, Request
 from sentrank.io.tables.partitions import PartitionReader
 from sentrank.io.validation.made_ids import MadeIds
@@ -42,7 +41,6 @@ class File(NamedTuple):
     reader: Reader
     first_id: int  # For rows that have none.
     name: str
-    form: tuple[Layout, str | None]
 
     @property
     def stem(self) -> str:
@@ -82,7 +80,8 @@ class _Writer:
         out.make_room(file.name)
         target = out.folder.locate(file.name + out.suffix)
         schema = pa.schema(map(schema.field, names), schema.metadata)
-        write_rows(run, self.table, schema, rows(), target, file.form, self.escape_formulas)
+        form = output_like(file.reader.sources[0], request) or output_format(file.name)
+        write_rows(run, self.table, schema, rows(), target, form, self.escape_formulas)
         size = out.sizes([file.name])[file.name]
         write_receipt(out, file.stem, receipt, self.input_folders, stored_bytes=size)
         return receipt
@@ -135,12 +134,11 @@ def _files(corpus: Corpus) -> list[File]:
     for reader in _readers(corpus):
         (source,) = reader.sources
         name = source.relative_name
-        if (form := output_like(source, corpus.asked)) is None:
+        if written_as(source, corpus.asked) is None:
             compression = split_ending(name)[2]
             stem, dot, packed = name.rpartition(".") if compression else (name, "", "")
             name = f"{stem}.jsonl{dot}{packed}"
-            form = output_format(name)
-        files.append(File(len(files), reader, first_id, name, form))
+        files.append(File(len(files), reader, first_id, name))
         first_id += row_count(reader) if is_counted else ID_STRIDE
     return files
 

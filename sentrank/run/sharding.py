@@ -74,7 +74,7 @@ def shard_of(corpus: Corpus, shard: Shard) -> Corpus:
 
 
 def check_divisible(corpus: Corpus) -> None:
-    if corpus.request.settings.group_by is not None:
+    if corpus.asked.settings.group_by is not None:
         raise InputError(
             "shard and per_file divide the input, and would divide its groups; "
             "leave them out, and use --cluster for several machines"

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import sentrank
 from sentrank import InputError
+from sentrank.io.tables.json import JsonReader
 from sentrank.run.pipeline import Run
 from sentrank.run.sharding import even_bounds
 from tests.run.kills import killed_at_step
@@ -181,3 +182,10 @@ def test_what_cannot_be_divided_is_refused(options, cause):
         sentrank.summarize(ROWS, **options)
     with pytest.raises(InputError, match="a stream cannot be divided"):
         sentrank.summarize(pa.Table.from_pylist(ROWS).to_reader(), shard="0/2")
+
+
+def test_a_task_reads_through_only_its_own_files(folder, out, monkeypatch):
+    surveyed, survey = [], JsonReader._survey_all
+    monkeypatch.setattr(JsonReader, "_survey_all", lambda it: surveyed.append(it) or survey(it))
+    written = sentrank.enrich(folder, parts=out, per_file=True, shard="1/3")["file"].to_pylist()
+    assert sorted(reader.source.relative_name for reader in surveyed) == written
