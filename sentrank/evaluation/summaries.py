@@ -20,7 +20,7 @@ def word_counts(batch: Batch, texts: Strings) -> Floats:
 def rouge_lines(texts: Strings, sentences: Sentences) -> Passages:
     """Cut sentences at line feeds too, as data sets have one a line, often without stops.
 
-    A line that goes on in lower case, in a sentence that began with a capital, was only wrapped.
+    A line without a stop was only wrapped, if it began with a capital and goes on in lower case.
     """
     data, (offsets, starts, ends, _) = texts.data, sentences
     breaks = np.flatnonzero(data == LINE_FEED)
@@ -30,6 +30,7 @@ def rouge_lines(texts: Strings, sentences: Sentences) -> Passages:
     first, following = data[starts[within]], data[breaks + 1]
     is_wrap = (first >= ord("A")) & (first <= ord("Z"))
     is_wrap &= (following >= ord("a")) & (following <= ord("z"))
+    is_wrap &= ~np.isin(data[breaks - 1], list(b".!?:;"))
     breaks, within = breaks[~is_wrap], within[~is_wrap]
     added = np.bincount(owners(offsets)[within], minlength=len(offsets) - 1)
     starts, ends = np.insert(starts, within + 1, breaks + 1), np.insert(ends, within, breaks)

@@ -101,3 +101,14 @@ def test_sentences_are_found_on_both_sides_however_they_are_laid_out(means, text
         rows = [dict(zip(("own", "references"), pair, strict=True))]
         found = means(rows, summaries="own", measures="rougeL,rougeLsum")
         assert found == {("own", "rougeL"): 0.5, ("own", "rougeLsum"): 1}
+
+
+@pytest.mark.parametrize("stop", ".!?:;")
+def test_a_line_with_a_stop_is_a_sentence_whatever_follows(stop):
+    rows = [
+        {
+            "own": f"Ships left the U.S{stop}\nrain fell",
+            "references": "Rain fell ships left the U.S",
+        }
+    ]
+    assert means(rows, summaries="own", measures="rougeLsum") == {("own", "rougeLsum"): 1}
