@@ -104,7 +104,7 @@ def test_sentences_are_found_on_both_sides_however_they_are_laid_out(means, text
 
 
 @pytest.mark.parametrize("stop", ".!?:;")
-def test_a_line_with_a_stop_is_a_sentence_whatever_follows(stop):
+def test_a_line_with_a_stop_is_a_sentence_whatever_follows(means, stop):
     rows = [
         {
             "own": f"Ships left the U.S{stop}\nrain fell",
