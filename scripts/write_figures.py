@@ -69,7 +69,7 @@ def speed_parts(found: dict[str, Rows]) -> dict[str, str]:
         "loop_share": f"{limit['own'] / limit['theirs']:.0%}",
         "pdf_pages": number(pdf["pages"], 2),
         "enrich": " and ".join(
-            f"{row['share']:.2f} for {name}" for name, row in found["enrich"].items()
+            f"{row['share']:.2f} for `.{name}`" for name, row in found["enrich"].items()
         ),
         "first_run": number(start["first run"]["seconds"], 2),
         "later_run": number(start["later run"]["seconds"], 2),
