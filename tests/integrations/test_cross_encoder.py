@@ -29,6 +29,10 @@ def answers(reranker):
     return sentrank.summarize(rows, reranker=reranker, sentences=1, details=True).to_pylist()
 
 
+def scores(rows):
+    return [row["selected"][0]["score"] for row in rows]
+
+
 def test_a_name_a_folder_and_an_object_find_reworded_answers_alike(tmp_path):
     import torch
     from sentence_transformers import CrossEncoder
@@ -36,7 +40,9 @@ def test_a_name_a_folder_and_an_object_find_reworded_answers_alike(tmp_path):
     by_name = answers(MODEL)
     assert [row["summary"] for row in by_name] == [*REWORDED.values()]
     (model := CrossEncoder(MODEL, activation_fn=torch.nn.Sigmoid())).save(str(tmp_path))
-    assert answers(model) == answers(tmp_path) == by_name
+    for found in (answers(model), answers(tmp_path)):
+        assert [row["summary"] for row in found] == [*REWORDED.values()]
+        assert scores(found) == pytest.approx(scores(by_name), abs=1e-4)  # They are float32.
 
 
 def test_a_model_that_is_no_cross_encoder_is_refused(tmp_path):
