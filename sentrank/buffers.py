@@ -116,6 +116,11 @@ def places(offsets: Ints) -> Ints:
     return np.arange(offsets[-1]) - offsets[:-1].repeat(lengths_of(offsets))
 
 
+def ranges(starts: Ints, offsets: Ints) -> Ints:
+    """For each group, as many numbers as it has items, counting on from its start."""
+    return starts.repeat(lengths_of(offsets)) + places(offsets)
+
+
 def encode(texts: Iterable[str]) -> Strings:
     """Lay Python strings out for a kernel."""
     encoded = [text.encode() for text in texts]

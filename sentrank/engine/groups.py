@@ -13,8 +13,8 @@ from sentrank.buffers import (
     number_array,
     offsets_of,
     owners,
-    places,
     present,
+    ranges,
     repeated,
     string_array,
     strings_of,
@@ -172,4 +172,4 @@ def _content_order(documents: pa.RecordBatch, offsets: Ints) -> Ints:
 def _input_order(batch: GroupBatch) -> Ints:
     offsets = batch.by_member(lambda members: members.sentences.offsets)
     counts = lengths_of(offsets)[batch.input_members]
-    return offsets[batch.input_members].repeat(counts) + places(offsets_of(counts))
+    return ranges(offsets[batch.input_members], offsets_of(counts))

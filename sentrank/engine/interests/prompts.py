@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.buffers import changes, decoded, lengths_of, offsets_of, owners, places
+from sentrank.buffers import changes, decoded, lengths_of, offsets_of, owners, places, ranges
 from sentrank.engine.annotate.sections import sections
 from sentrank.engine.annotate.tables import is_label
 from sentrank.engine.batch import Batch
@@ -112,15 +112,15 @@ def terms_with_headers(batch: Batch) -> Words:
 
 def _joined(words: Words, starts: Ints, lengths: Ints) -> Words:
     offsets = offsets_of(lengths)
-    return Words(offsets, words.terms[starts.repeat(lengths) + places(offsets)], words[2])
+    return Words(offsets, words.terms[ranges(starts, offsets)], words[2])
 
 
 def _turns(batch: Batch) -> Ints:
     """For each sentence a number from 1, which rises by one where the speaker changes."""
     names = np.array(decoded(batch.speakers), object)
     is_turn = batch.blocks.kinds == TURN
-    changes = np.zeros(len(names) + 1, np.bool_)
+    is_new = np.zeros(len(names) + 1, np.bool_)
     spoken = names[is_turn]
-    changes[:-1][is_turn] = (spoken != np.roll(spoken, 1)) | (spoken == "")
-    numbers: Ints = (np.cumsum(changes) + 1)[batch.sentence_blocks]
+    is_new[:-1][is_turn] = (spoken != np.roll(spoken, 1)) | (spoken == "")
+    numbers: Ints = (np.cumsum(is_new) + 1)[batch.sentence_blocks]
     return numbers

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.buffers import lengths_of, offsets_of, places
+from sentrank.buffers import lengths_of, offsets_of, ranges
 from sentrank.engine.annotate.sections import sections
 from sentrank.engine.batch import Batch
 from sentrank.engine.models.document_features import weighted_sums
@@ -68,7 +68,7 @@ def texts_by_genre(batch: Batch) -> Iterator[tuple[str, Texts]]:
 def _texts(batch: Batch, documents: Ints, with_stop_words: bool) -> Texts:
     (offsets, starts, ends, _), words = batch.sentences, batch.words.offsets
     counts = lengths_of(offsets)[documents]
-    sentences = numbers = offsets[documents].repeat(counts) + places(offsets_of(counts))
+    sentences = numbers = ranges(offsets[documents], offsets_of(counts))
     scan = batch.scan._replace(words=batch.terms)
     if with_stop_words:
         english = Languages(("en",), np.zeros(len(sentences), np.int64))

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from sentrank.buffers import encode, lengths_of, offsets_of, places, scratch
+from sentrank.buffers import encode, lengths_of, offsets_of, ranges, scratch
 from sentrank.engine.batch import Batch
 from sentrank.engine.text.languages import Languages, common_words, word_lists
 from sentrank.engine.text.lexicon import shared_lexicon
@@ -43,7 +43,7 @@ def _sounds(batch: Batch) -> Ints:
     tables = {code: _terms(sounds, code, batch.settings.stem) for code in batch.languages.codes}
     known = [batch.scan.by_term(table.find, ("sounds", code)) for code, table in tables.items()]
     counts = offsets[turns + 1] - offsets[turns]
-    words = offsets[turns].repeat(counts) + places(offsets_of(counts))
+    words = ranges(offsets[turns], offsets_of(counts))
     return words[np.any([each[terms[words]] for each in known], axis=0)]
 
 

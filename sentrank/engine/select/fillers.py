@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from sentrank.buffers import encode, offsets_of, places
+from sentrank.buffers import encode, offsets_of, ranges
 from sentrank.engine.batch import Batch
 from sentrank.engine.reductions import sums_within
 from sentrank.engine.text.languages import Languages, word_lists
@@ -26,7 +26,7 @@ def small_talk(batch: Batch) -> Ints:
     (codes, indices), lexicon = members.languages.take(documents), batch.context.lexicon
     lengths = terms.offsets[turns + 1] - terms.offsets[turns]
     offsets = offsets_of(lengths)
-    own = terms.terms[terms.offsets[turns].repeat(lengths) + places(offsets)]
+    own = terms.terms[ranges(terms.offsets[turns], offsets)]
     tables = [batch.scan.by_term(_fillers(lexicon, code).find, ("fillers", code)) for code in codes]
     fillers = sums_within(offsets, np.array(tables)[indices.repeat(lengths), own] > 0)
     starts, bodies = (

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.buffers import decoded, encode, gather, lengths_of, offsets_of, places, replaced
+from sentrank.buffers import decoded, encode, gather, lengths_of, offsets_of, ranges, replaced
 from sentrank.engine.batch import Batch
 from sentrank.engine.reductions import any_within
 from sentrank.engine.select.layout import Piece, Writer, shaped_by_kind
@@ -29,9 +29,8 @@ class Extracts(NamedTuple):
     bare: Bools  # For each of `sentences`: whether it is alone, with no room for anything else.
 
     def of_rows(self, rows: Ints) -> "Extracts":
-        counts = lengths_of(self.offsets)[rows]
-        offsets = offsets_of(counts)
-        items = self.offsets[rows].repeat(counts) + places(offsets)
+        offsets = offsets_of(lengths_of(self.offsets)[rows])
+        items = ranges(self.offsets[rows], offsets)
         return Extracts(offsets, self.sentences[items], self.spans, self.bare[items])
 
 

@@ -114,7 +114,7 @@ def _parts_with_blocks(
 def _merged(*places: Ints) -> Ints:
     """`np.unique` would import numpy.ma."""
     merged = np.sort(np.concatenate(places), kind="stable")
-    return merged[np.diff(merged, prepend=-1) > 0]
+    return merged[changes(merged)]
 
 
 def _with_block_paragraphs(sentences: Sentences, blocks: Blocks) -> Sentences:
