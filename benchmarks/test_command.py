@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -36,6 +37,13 @@ def test_start_up(text_file, seconds_of, report, figure):
     figure("start", "later run", seconds=summary)
     assert usage <= 0.6 * imports
     assert summary <= 3 * imports
+
+
+def test_first_run(text_file, tmp_path, report):
+    start = time.perf_counter()
+    result = run(COMMAND, "summarize", text_file, NUMBA_CACHE_DIR=str(tmp_path / "cache"))
+    report(f"{time.perf_counter() - start:.1f} s")
+    assert "compiling" in result.stderr
 
 
 def test_one_short_document(corpus_once, seconds_of, report):

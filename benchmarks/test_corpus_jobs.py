@@ -33,8 +33,8 @@ def shards(folder, n, **options):
 DIMENSIONS = {
     "files": ("shards(folder, 1, per_file=True)", "corpus(n, 5)", 200, 200),
     "shards of one file": ("shards(folder, n)", "corpus(1, 500 * n)", 10, 400),
-    # The files stay the same, since each task looks at the start of every one.
-    "shards of files": ("shards(folder, n, per_file=True)", "corpus(100, 50)", 10, 200),
+    "shards of files": ("shards(folder, n, per_file=True)", "corpus(n, 500)", 10, 200),
+    "shards of the same files": ("shards(folder, n, per_file=True)", "corpus(100, 50)", 10, 200),
     "distinct sentences": (
         "sentrank.idf(folder, folder.with_name('counts.parquet'), threads=2)",
         "corpus(1, n // 20)",

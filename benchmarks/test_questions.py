@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
 
 import sentrank
 
@@ -77,3 +79,14 @@ def test_min_relevance_of_the_reranker(passages, model, figure):
     shares = shares_with_a_summary(passages, min_relevance=0.05, reranker=model)
     figure("relevance", "The reranker at 0.05", **shares)
     assert shares["own"] >= 0.9 and shares["unrelated"] <= 0.15
+
+
+def test_one_question_a_call(passages, seconds_of, report):
+    questions = [passages.filter(pc.field("group") == name) for name in passages["group"].unique()]
+    gpt2 = Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json"))
+    for budget in ({"chars": 500}, {"tokens": 120, "tokenizer": gpt2}):
+        summarize = partial(sentrank.summarize, **GROUPS, **budget)
+        batched = seconds_of(partial(summarize, passages)) / len(questions) * 1e3
+        alone = seconds_of(lambda f=summarize: [*map(f, questions)]) / len(questions) * 1e3
+        report(f"{next(iter(budget))}: {batched:.2f} ms in a batch, {alone:.1f} ms alone")
+        assert batched < alone
