@@ -13,7 +13,7 @@ from scipy import sparse
 from sentrank.buffers import decoded, lengths_of
 from sentrank.engine.models.document import DOCUMENT, content_of
 from sentrank.engine.models.envelope import Content
-from sentrank.engine.models.genres import texts_by_genre
+from sentrank.engine.models.genres import sentences_in, shapes_of, texts_by_genre
 from sentrank.engine.models.weights import Genre, TermWeights, Weights
 from sentrank.fitting.corpora import Corpus
 from sentrank.fitting.examples import (
@@ -27,7 +27,7 @@ from sentrank.fitting.examples import (
 from sentrank.fitting.ridge import Observed, Penalties, Regression
 from sentrank.fitting.targets import term_counts
 from sentrank.kernels.arrays import Strings
-from sentrank.kernels.scoring.features import APART, DATA, INTEREST, LEAD, WIDTH
+from sentrank.kernels.scoring.features import ADDED_WORDS, APART, DATA, INTEREST, LEAD, WIDTH
 from sentrank.kernels.scoring.genres import SHAPES
 from sentrank.settings import Budget, Settings
 
@@ -150,21 +150,27 @@ def general_fitter(batches: Batches) -> Callable[[int], Weights]:
 
 def genre_cues(examples: Examples, genre: str) -> tuple[sparse.csr_array, Cues, Cues]:
     """The shapes, words and headings of all sentences. They are 0 in documents of other genres."""
-    texts, offsets = dict(texts_by_genre(examples.batch))[genre], examples.features.offsets
-    rows = np.arange(len(texts.sentences))
-    placed = sparse.csr_array((texts.shares, (texts.sentences, rows)), (offsets[-1], len(rows)))
+    batch, offsets = examples.batch, examples.features.offsets
+    texts, scan = dict(texts_by_genre(batch))[genre]
+    sentences = sentences_in(batch, texts.documents)
+    rows, shares = (
+        np.arange(len(sentences)),
+        texts.shares.repeat(lengths_of(offsets)[texts.documents]),
+    )
+    placed = sparse.csr_array((shares, (sentences, rows)), (offsets[-1], len(rows)))
 
     def cues(shares: sparse.csr_array, vocabulary: Strings) -> Cues:
         return Cues(offsets, [("en", term) for term in decoded(vocabulary)], placed @ shares)
 
-    terms = examples.batch.terms
+    terms = batch.terms
     means = scaled(term_counts(*terms), 1 / lengths_of(terms.offsets).clip(1))[texts.headings]
-    headings = sparse.vstack([means, sparse.csr_array((1, means.shape[1]))], "csr")[texts.above]
-    words = term_counts(*texts.scan.words)[texts.numbers]
+    headings = sparse.vstack([means, sparse.csr_array((1, means.shape[1]))], "csr")
+    words = term_counts(*texts.words)[rows if texts.is_packed else sentences]
+    scales = 1 / np.sqrt(lengths_of(batch.words.offsets)[sentences] + ADDED_WORDS)
     return (
-        placed @ sparse.csr_array(SHAPE_SCALE * texts.shapes),
-        cues(scaled(words, texts.scales), texts.scan.vocabulary),
-        cues(headings, examples.batch.vocabulary),
+        placed @ sparse.csr_array(SHAPE_SCALE * shapes_of(batch, texts)),
+        cues(scaled(words, scales), scan.vocabulary),
+        cues(headings[texts.above[sentences]], batch.vocabulary),
     )
 
 

@@ -7,17 +7,9 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import types
 
-from sentrank.buffers import (
-    lengths_of,
-    lists_of,
-    offsets_of,
-    present,
-    string_array,
-    strings_of,
-    values_of,
-)
+from sentrank.buffers import lengths_of, lists_of, offsets_of, present, strings_of, values_of
 from sentrank.jit.compiler import Ints
-from sentrank.kernels.arrays import Strings
+from sentrank.kernels.formats.utf8 import are_utf8
 
 # The JSON text of a kept value on its way to JSON output. A null is a key that the row lacks.
 VERBATIM = pa.opaque(pa.string(), "json", "sentrank")
@@ -141,12 +133,9 @@ def check_structure(array: pa.Array) -> None:
 
 
 def check_utf8(array: pa.Array) -> None:
-    """Raise ArrowInvalid unless a sound `string` array is UTF-8. All at once is quicker."""
-    data, offsets = strings_of(array)
-    if data.max(initial=0) >= 0x80:
-        string_array(Strings(data, offsets[[0, -1]])).validate(full=True)
-        if (data.take(offsets[: offsets.searchsorted(len(data))]) & 0xC0 == 0x80).any():
-            raise pa.ArrowInvalid("a string starts inside a character")
+    """Raise ArrowInvalid unless a sound `string` array is UTF-8."""
+    if not are_utf8(strings_of(array)):
+        raise pa.ArrowInvalid("a string is not UTF-8")
 
 
 def as_string(array: pa.Array) -> pa.Array:

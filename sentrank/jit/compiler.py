@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import update_wrapper
-from operator import attrgetter
 from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 import numpy as np
@@ -112,10 +111,6 @@ class Kernel:
 
     def __call__(self, *arguments: Any) -> Any:
         entry_point = self._entry_point or self.prepare()
-        # Stand in for numba's dispatcher, which takes far longer to type a named tuple.
-        for place, read, expected in self._layouts:
-            if read(arguments[place]) != expected:
-                raise self._refusal(place, read(arguments[place]))
         try:
             return entry_point(*arguments)
         except SystemError as error:  # Ctrl-C arrived while the results were being wrapped.
@@ -128,7 +123,7 @@ class Kernel:
         with _compiling:
             if self._entry_point is None:
                 try:
-                    self._entry_point = self._load() or self.compile()
+                    self._entry_point = runtime.load(self._code(), self.function)
                 except runtime.ChangedError:
                     import numba
 
@@ -136,10 +131,12 @@ class Kernel:
                     dispatcher = numba.njit(nogil=True, **_SETTINGS)(self.function)
                     with suppress(RuntimeError):  # No folder is writable.
                         dispatcher.enable_caching()
-                    self._entry_point = dispatcher.compile(self._signature)
+                    dispatcher.compile(self._signature)
+                    dispatcher.disable_compile()
+                    self._entry_point = dispatcher
             return self._entry_point
 
-    def compile(self) -> Callable[..., Any]:
+    def compile(self) -> bytes:
         """Compile the kernel into the cache, whatever that holds already."""
         from sentrank.jit import numba_internals
 
@@ -147,9 +144,9 @@ class Kernel:
         _make_deferred()
         key = self.key
         dispatcher = numba_internals.jit(self.function, is_part=False, nogil=True, **_SETTINGS)
-        entry_point: Callable[..., Any] = dispatcher.compile(self._signature)
-        cache.write(key, numba_internals.dump(dispatcher, self._signature))
-        return entry_point
+        dispatcher.compile(self._signature)
+        cache.write(key, code := numba_internals.dump(dispatcher, self._signature))
+        return code
 
     @lazy
     def key(self) -> str:
@@ -158,30 +155,11 @@ class Kernel:
         return key
 
     @lazy
-    def _hints(self) -> dict[str, Any]:
-        return {
-            name: hint for name, hint in get_type_hints(self.function).items() if name != "return"
-        }
-
-    @lazy
-    def _layouts(self) -> list[tuple[int, Callable[[Any], Any], tuple[Any, ...]]]:
-        """For each parameter: what reads the layout of its arrays, and the right one."""
-        each = map(_layout, self._hints.values())
-        return [(at, attrgetter(*own), (*own.values(),)) for at, own in enumerate(each) if own]
-
-    @lazy
     def _signature(self) -> tuple[Any, ...]:
-        return tuple(_numba_type(hint, name in self._written) for name, hint in self._hints.items())
+        hints = get_type_hints(self.function).items()
+        return tuple(_numba_type(hint, n in self._written) for n, hint in hints if n != "return")
 
-    def _refusal(self, place: int, found: tuple[Any, ...]) -> TypeError:
-        name, hint = [*self._hints.items()][place]
-        pairs = zip(_layout(hint).items(), found, strict=True)
-        wrong = (
-            f"{name}.{path} is {own}, not {right}" for (path, right), own in pairs if own != right
-        )
-        return TypeError(f"{self.function.__name__} takes flat, contiguous arrays: {next(wrong)}")
-
-    def _load(self) -> Callable[..., Any] | None:
+    def _code(self) -> bytes:
         if (code := cache.read(self.key)) is None:
             for listener in listeners:
                 listener()
@@ -190,7 +168,7 @@ class Kernel:
 
                 compile_usual()
                 code = cache.read(self.key)
-        return None if code is None else runtime.load(code, self.function)
+        return code or self.compile()
 
 
 def _root_cause(error: BaseException) -> BaseException:
@@ -200,16 +178,6 @@ def _root_cause(error: BaseException) -> BaseException:
 def _dtype(hint: Any) -> Any:
     element = get_args(hint)[-1]
     return np.dtype((get_args(element) or [element])[0])
-
-
-def _layout(hint: Any) -> dict[str, Any]:
-    """What a value of this type must have, by the path of attributes to each."""
-    if hint in _SCALARS:
-        return {}
-    if not hasattr(hint, "_fields"):
-        return {"dtype": _dtype(hint), "ndim": 1, "flags.c_contiguous": True}
-    fields = get_type_hints(hint).items()
-    return {f"{name}.{path}": own for name, field in fields for path, own in _layout(field).items()}
 
 
 def _numba_type(hint: Any, writable: bool) -> Any:

@@ -104,6 +104,19 @@ def load_eight(_: Any, data: Any, position: Any) -> Any:
 
 
 @intrinsic
+def load_inside(_: Any, data: Any, position: Any) -> Any:
+    """`load_eight`, where all eight bytes are known to lie in the array."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view = context.make_array(signature.args[0])(context, builder, arguments[0])
+        _check_bounds(context, builder, view, builder.add(arguments[1], _WORD(8)))
+        address = builder.gep(view.data, [arguments[1]])
+        return builder.load(builder.bitcast(address, _WORD.as_pointer()), align=1)
+
+    return types.uint64(data, types.int64), generate
+
+
+@intrinsic
 def compress_places(_: Any, places: Any, at: Any, mask: Any, first: Any, usual: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         view = context.make_array(signature.args[0])(context, builder, arguments[0])

@@ -8,64 +8,19 @@ from types import SimpleNamespace
 from typing import Any
 
 import numba
-from llvmlite.binding import Linkage, parse_assembly
+import numpy
+from llvmlite import ir
+from llvmlite.binding import Linkage, Target, parse_assembly
 from numba.core import cgutils  # The helpers that numba's guide to intrinsics uses.
+from numba.extending import NativeValue
 
-from sentrank.jit.runtime import UNPICKLER, ChangedError, Compiled, guarded, linker
+from sentrank.jit import linked_code
+from sentrank.jit.runtime import IS_COMPACT, ChangedError, Compiled, guarded, linker
 
 __all__ = ["cgutils", "check_dumping", "dump", "jit"]
 
 # They serve closures and whole-array expressions, and take a twelfth of the time to find none.
 _IDLE_PASSES = ("InlineClosureLikes", "MakeFunctionToJitFunction", "NopythonRewrites")
-
-_UNPICKLING = f"""
-@{UNPICKLER} = external global i8
-declare i8* @PyBytes_FromStringAndSize(i8*, i64)
-declare i8* @PyObject_CallFunctionObjArgs(i8*, ...)
-declare void @Py_DecRef(i8*)
-
-define i8* @numba_unpickle(i8* %data, i32 %size, i8* %hash) noinline {{
-  %length = zext i32 %size to i64
-  %bytes = call i8* @PyBytes_FromStringAndSize(i8* %data, i64 %length)
-  %value = call i8* (i8*, ...) @PyObject_CallFunctionObjArgs(i8* @{UNPICKLER}, i8* %bytes, i8* null)
-  call void @Py_DecRef(i8* %bytes)
-  ret i8* %value
-}}"""
-
-# No two threads share a count of references, as each call wraps its arguments anew. numba's own
-# counts are atomic, which costs the default method a fortieth of its time.
-_COUNTING = """
-declare void @NRT_MemInfo_call_dtor(i8*)
-
-define void @NRT_incref(i8* %memory) noinline {
-  %none = icmp eq i8* %memory, null
-  br i1 %none, label %done, label %count
-count:
-  %at = bitcast i8* %memory to i64*
-  %before = load i64, i64* %at
-  %after = add i64 %before, 1
-  store i64 %after, i64* %at
-  br label %done
-done:
-  ret void
-}
-
-define void @NRT_decref(i8* %memory) noinline {
-  %none = icmp eq i8* %memory, null
-  br i1 %none, label %done, label %count
-count:
-  %at = bitcast i8* %memory to i64*
-  %before = load i64, i64* %at
-  %after = sub i64 %before, 1
-  store i64 %after, i64* %at
-  %last = icmp eq i64 %after, 0
-  br i1 %last, label %free, label %done
-free:
-  call void @NRT_MemInfo_call_dtor(i8* %memory)
-  br label %done
-done:
-  ret void
-}"""
 
 
 def check_dumping() -> None:
@@ -83,6 +38,7 @@ def dump(dispatcher: Any, signature: tuple[Any, ...]) -> bytes:
 
         with global_compiler_lock:
             result = dispatcher.overloads[signature]
+            result.library._ensure_finalized()
             code, module = result.library._get_compiled_object(), result.library._final_module
             environments = result.environment, *result._find_referenced_environments()
             symbols = *module.functions, *module.global_variables
@@ -108,6 +64,8 @@ def jit(function: Callable[..., Any], *, is_part: bool, **settings: Any) -> Any:
             tuple(map(numba.types.unliteral, arguments)), keywords
         )
         return dispatcher
+    if not is_part:  # Its entry point would check no array.
+        raise ChangedError("numba's compiler cannot be extended")
     return numba.njit(**settings)(function)
 
 
@@ -130,15 +88,30 @@ def _compiler(is_part: bool) -> type:
         """Its steps are private, so that LLVM drops the many arguments that they do not use."""
 
         def _optimize_final_module(self) -> None:
-            module, own = self._final_module, parse_assembly(_UNPICKLING + _COUNTING)
+            module, own = self._final_module, parse_assembly(linked_code.CODE)
             own.triple, own.data_layout = module.triple, module.data_layout
             module.link_in(own)
-            for name in ("numba_unpickle", "NRT_incref", "NRT_decref"):
+            for name in linked_code.NAMES:
                 module.get_function(name).linkage = Linkage.internal
             for function in module.functions:
                 if function.linkage == Linkage.linkonce_odr and "sentrank" in function.name:
                     function.linkage = Linkage.internal
             super()._optimize_final_module()
+
+    class CompactLibrary(KernelLibrary):
+        """It finds constants and steps by their distance. numba's code would load each address
+        first, which costs a fortieth of the time. Only `runtime.load` can link this."""
+
+        codegen, get_pointer_to_function = PartLibrary.codegen, staticmethod(lambda *_: 0)
+
+        def _finalize_final_module(self) -> None:
+            options: dict[str, Any] = {"opt": numba.config.OPT}
+            with guarded():
+                self._codegen._customize_tm_options(options)
+            options |= {"reloc": "pic", "codemodel": "small"}
+            machine = Target.from_triple(self._final_module.triple).create_target_machine(**options)
+            self._compiled_object = machine.emit_object(self._final_module)
+            self._compiled = self._finalized = True
 
     class KernelCompiler(Compiler):
         def define_pipelines(self) -> list[Any]:
@@ -148,13 +121,14 @@ def _compiler(is_part: bool) -> type:
                 for step, name in pipeline.passes
                 if step.__name__ not in _IDLE_PASSES
             ]
-            if hasattr(JITCodeLibrary, "_finalize_final_module"):
-                codegen, name = self.state.targetctx.codegen(), self.state.func_id.func_qualname
-                self.state.library = (PartLibrary if is_part else KernelLibrary)(codegen, name)
-                self.state.library.enable_object_caching()
+            codegen, name = self.state.targetctx.codegen(), self.state.func_id.func_qualname
+            self.state.library = library(codegen, name)
+            self.state.library.enable_object_caching()
             return [pipeline]
 
+    JITCodeLibrary._finalize_final_module, NativeLowering.lowering_class  # noqa: B018
     linker()  # It defines the unpickler.
+    library = PartLibrary if is_part else CompactLibrary if IS_COMPACT else KernelLibrary
     swaps = {NativeLowering: _plain_indexing()}
     return KernelCompiler
 
@@ -165,11 +139,23 @@ def _plain_indexing() -> type:
 
     numba tests every signed index for that, which costs time in each loop and in the compiler.
     """
+    from numba.core.boxing import unbox_array
     from numba.core.compiler_machinery import register_pass
     from numba.core.lowering import Lower
+    from numba.core.pythonapi import _unboxers
     from numba.core.typed_passes import NativeLowering
 
+    unboxers, wrap = _unboxers.functions, Lower.create_cpython_wrapper
+
     class PlainIndexing(Lower):
+        def create_cpython_wrapper(self, *arguments: Any, **options: Any) -> None:
+            """numba compiles under one lock, so no other function is wrapped meanwhile."""
+            unboxers[numba.types.Array] = _checked_array
+            try:
+                wrap(self, *arguments, **options)
+            finally:
+                unboxers[numba.types.Array] = unbox_array
+
         def lower_getitem(
             self, kind: Any, expression: Any, array: Any, index: Any, *rest: Any
         ) -> Any:
@@ -210,3 +196,18 @@ def _plain_indexing() -> type:
         _name, lowering_class = "sentrank_lowering", PlainIndexing
 
     return PlainLowering
+
+
+def _checked_array(kind: Any, value: Any, unboxing: Any) -> Any:
+    """numba's own code trusts an argument's dimensions, strides and kind of number."""
+    builder, byte, dtype = unboxing.builder, ir.IntType(8), numpy.dtype(str(kind.dtype))
+    view = cgutils.alloca_once(builder, unboxing.context.get_value_type(kind))
+    operands = [builder.bitcast(each, byte.as_pointer()) for each in (value, view)]
+    operands += [byte(ord(dtype.kind)), ir.IntType(64)(dtype.itemsize)]
+    signature = ir.FunctionType(byte, [each.type for each in operands])
+    take = cgutils.get_or_insert_function(builder.module, signature, linked_code.TAKE_ARRAY)
+    is_refused = cgutils.is_null(builder, builder.call(take, operands))
+    with cgutils.if_unlikely(builder, is_refused):
+        cause = f"a kernel takes flat, contiguous arrays, and one is to be of {dtype}"
+        unboxing.pyapi.err_set_string("PyExc_TypeError", cause)
+    return NativeValue(builder.load(view), is_error=is_refused)

@@ -8,6 +8,7 @@ import builtins
 import ctypes
 import os
 import pickle
+import platform
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,6 +24,8 @@ import llvmlite.binding as llvm
 # Compiled code unpickles the classes of its results with this. numba's own would import numba.
 UNPICKLER = "sentrank_unpickler"
 _unpickle = cache(pickle.loads)
+# Whether a kernel's code and constants must lie close together. It is tested nowhere else.
+IS_COMPACT = sys.platform == "linux" and platform.machine() == "x86_64"
 
 _DEFAULTS = {
     "BOUNDSCHECK": None,
@@ -76,9 +79,9 @@ def load(stored: bytes, function: Callable[..., Any]) -> Callable[..., Any]:
     kernel: Compiled = pickle.loads(stored)
     with guarded():
         engine, dynamic = linker(), _alone("numba._dynfunc")
-        if not all(map(llvm.address_of_symbol, kernel.needs)):
+        if unknown := [name for name in kernel.needs if not _address_of(name)]:
             import_module("numba")  # It loads Intel's vector mathematics, where that is installed.
-        if missing := [name for name in kernel.needs if not llvm.address_of_symbol(name)]:
+        if missing := [name for name in unknown if not llvm.address_of_symbol(name)]:
             raise ChangedError(f"nothing defines {missing}")  # LLVM would abort the process.
         engine.add_object_file(llvm.ObjectFileRef.from_data(kernel.code))
         engine.finalize_object()
@@ -96,6 +99,7 @@ def load(stored: bytes, function: Callable[..., Any]) -> Callable[..., Any]:
     return entry_point
 
 
+_address_of = cache(llvm.address_of_symbol)
 _loaded: list[Any] = []  # Kernels share environments, which must outlive them all.
 
 
@@ -117,7 +121,7 @@ def linker() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine, IS_COMPACT or None)
 
 
 @cache

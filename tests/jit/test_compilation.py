@@ -158,7 +158,16 @@ def test_a_read_only_install(root):
     assert output(start(root)) == "2 compiled"
 
 
-@pytest.mark.parametrize("numbers", [np.zeros(4, np.int32), np.zeros(4, np.uint32)[::2]])
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        *(np.zeros(4, kind) for kind in ("i4", "f4", "u8", "u1", ">u4")),
+        *(np.zeros(shape, np.uint32) for shape in ((), (2, 2), (1,) * 64)),
+        np.zeros(4, np.uint32)[::2],
+        [0],
+        None,
+    ],
+)
 def test_an_array_of_the_wrong_layout_never_reaches_a_kernel(numbers):
     with pytest.raises(TypeError, match="takes flat, contiguous arrays"):
         renumber(numbers, np.zeros(1, np.uint32))

@@ -43,11 +43,15 @@ def layout_of(text: Strings, column: pa.Array | None) -> Layout:
     return _joined(given, _recognised(text, signs)) if signs.any() else given
 
 
+def no_blocks(documents: int) -> Blocks:
+    offsets = np.zeros(documents + 1, np.int64)
+    return Blocks(offsets, _NO_INTS, _NO_INTS, _NO_BYTES, _NO_INTS, _NO_INTS)
+
+
 def _recognised(text: Strings, signs: Bytes) -> Layout:
-    offsets = np.zeros(len(text.offsets), np.int64)
     if not np.count_nonzero(signs):
-        blocks = Blocks(offsets, _NO_INTS, _NO_INTS, _NO_BYTES, _NO_INTS, _NO_INTS)
-        return Layout(blocks, _NO_SPEAKERS, _NO_INTS)
+        return Layout(no_blocks(len(signs)), _NO_SPEAKERS, _NO_INTS)
+    offsets = np.zeros(len(text.offsets), np.int64)
     room, count = -1, int(np.diff(text.offsets)[signs > 0].sum()) // _BYTES_PER_BLOCK + 64
     while count > room:
         room = count

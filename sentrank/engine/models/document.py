@@ -17,7 +17,7 @@ TOLERANCE = 1e-12  # Closer scores tie.
 _DECIMALS, _WORD_DECIMALS = 4, 3
 _LARGEST = 1e6
 _RANGE = f"from {-_LARGEST:g} to {_LARGEST:g}"
-_SINCE_VERSION_3 = ("data", "aside")
+_SINCE_VERSION_3 = ("scope", "data", "aside")
 
 
 def content_of(weights: Weights) -> Content:

@@ -74,22 +74,23 @@ def _text(batch: Batch, interest: Floats) -> Text:
         batch.words.offsets,
         batch.terms,
         batch.scan.by_term(count_letters, "letters"),
-        _tree(batch),
+        *_tree(batch),
         interest,
     )
 
 
-def _tree(batch: Batch) -> Floats:
+def _tree(batch: Batch) -> tuple[Floats, Floats]:
     if not batch.has("units", "tree"):
-        return _NONE
+        return _NONE, _NONE
     from sentrank.engine.discourse import structure
     from sentrank.engine.discourse.coherence import placed_units
-    from sentrank.kernels.discourse.trees import marcu_scores
+    from sentrank.kernels.discourse.trees import marcu_scores, scopes_of
     from sentrank.kernels.discourse.units import MAX, reduce_scores
 
     trees = batch.shared(structure.trees)
     levels = marcu_scores(trees.forest, trees.order, np.empty(0, np.int64))
-    return reduce_scores(levels, placed_units(batch, trees.given), MAX)
+    scopes, placed = scopes_of(trees.forest, trees.order), placed_units(batch, trees.given)
+    return reduce_scores(levels, placed, MAX), reduce_scores(scopes, placed, MAX)
 
 
 def interest_sums(batch: Batch) -> Floats:

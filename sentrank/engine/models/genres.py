@@ -9,99 +9,85 @@ from sentrank.buffers import lengths_of, offsets_of, ranges
 from sentrank.engine.annotate.sections import sections
 from sentrank.engine.batch import Batch
 from sentrank.engine.models.document_features import weighted_sums
-from sentrank.engine.models.weights import Genre, Weights
+from sentrank.engine.models.weights import Weights
 from sentrank.engine.text.languages import Languages
 from sentrank.engine.text.lexicon import Scan, shared_lexicon
 from sentrank.jit.compiler import Floats, Ints
 from sentrank.kernels.arrays import TURN
-from sentrank.kernels.scoring.features import ADDED_WORDS, WIDTH
-from sentrank.kernels.scoring.genres import SHAPES, Counted, shapes_of, term_sums
+from sentrank.kernels.scoring.features import WIDTH
+from sentrank.kernels.scoring.genres import SHAPES, GenreWeights, Prose, Texts, add_genre
 
 # A text starts to count as long from the first number of sentences, and wholly from the second.
 LONG_FROM, LONG = 72, 128
+_NONE = np.empty(0)
 
 
-class Texts(NamedTuple):
-    """The documents of a batch that are of one genre, and what is weighed in their sentences."""
-
-    documents: Ints
-    sentences: Ints
-    shares: Floats  # For each of those sentences, how much the genre counts.
-    shapes: Floats  # A row for each, and a column for each of `SHAPES`.
-    scan: Scan  # Its words have no stop words, but for a meeting.
-    numbers: Ints  # For each of the sentences, its number in the `scan`.
-    scales: Floats  # What the weights of each one's words are multiplied by.
-    headings: Ints  # The first sentence of each heading.
-    above: Ints  # For each of the sentences, its heading, or -1.
+class Found(NamedTuple):
+    texts: Texts
+    scan: Scan  # It has the vocabulary of `texts.words`.
 
 
 def document_scores(batch: Batch, weights: Weights, interest: Floats) -> Floats:
     """The weighted sums. A genre's weights are added to the general ones, as far as it counts."""
-    is_long = lengths_of(batch.members.sentences.offsets) > LONG_FROM
-    if not (np.count_nonzero(is_long) and weights.genres):
+    offsets = batch.members.sentences.offsets
+    if offsets[-1] <= LONG_FROM or not weights.genres or lengths_of(offsets).max() <= LONG_FROM:
         return weighted_sums(batch, weights, interest)
     members, found = batch.members, batch.by_member(lambda own: dict(texts_by_genre(own)))
-    genres = [(found[name], genre) for name, genre in weights.genres.items() if name in found]
+    genres = [(*found[name], genre) for name, genre in weights.genres.items() if name in found]
     added = np.zeros((members.size, WIDTH))
-    for texts, genre in genres:
-        shares = _shares(lengths_of(members.sentences.offsets)[texts.documents])
-        added[texts.documents] = shares[:, None] * genre.features[:WIDTH]
+    for texts, _, genre in genres:
+        added[texts.documents] = texts.shares[:, None] * genre.features[:WIDTH]
     scores = weighted_sums(batch, weights, interest, added.ravel())
-    for texts, genre in genres:
-        scores[texts.sentences] += texts.shares * _scores(members, texts, genre)
+    for texts, scan, genre in genres:
+        own = GenreWeights(
+            genre.features[WIDTH:],
+            scan.by_term(genre.words.of, (genre, "words")),
+            members.scan.by_term(genre.headings.of, (genre, "headings")),
+        )
+        add_genre(_prose(members), texts, own, scores, _NONE)
     return scores
 
 
-def texts_by_genre(batch: Batch) -> Iterator[tuple[str, Texts]]:
-    """A meeting is a long text that is mostly turns."""
+def texts_by_genre(batch: Batch) -> Iterator[tuple[str, Found]]:
+    """A meeting is a long text that is mostly turns. Its stop words count too."""
     offsets, (codes, indices) = batch.sentences.offsets, batch.languages
+    if "en" not in codes:
+        return
     counts, kinds = lengths_of(offsets), batch.sentence_kinds
-    is_long = (counts > LONG_FROM) & (np.array(codes) == "en")[indices]
-    turns = np.zeros(batch.size, np.int64)
-    if len(kinds):
-        turns = lengths_of(np.flatnonzero(kinds == TURN).searchsorted(offsets))
-    for name, is_of_it in (("long", 2 * turns <= counts), ("meeting", 2 * turns > counts)):
-        if len(documents := np.flatnonzero(is_long & is_of_it)):
-            yield name, _texts(batch, documents, with_stop_words=name == "meeting")
+    long = ((counts > LONG_FROM) & (indices == codes.index("en"))).nonzero()[0]
+    spoken = (kinds == TURN).nonzero()[0]
+    turns = spoken.searchsorted(offsets[long + 1]) - spoken.searchsorted(offsets[long])
+    is_meeting, found = 2 * turns > counts[long], sections(batch, long)
+    for name, documents in (("long", long[~is_meeting]), ("meeting", long[is_meeting])):
+        if len(documents):
+            is_packed = name == "meeting"
+            scan = _all_words(batch, documents) if is_packed else batch.scan
+            shares = np.minimum((counts[documents] - LONG_FROM) / (LONG - LONG_FROM), 1.0)
+            words = scan.words if is_packed else batch.terms
+            texts = Texts(documents, shares, words, is_packed, found.numbers, found.firsts)
+            yield name, Found(texts, scan)
 
 
-def _texts(batch: Batch, documents: Ints, with_stop_words: bool) -> Texts:
-    (offsets, starts, ends, _), words = batch.sentences, batch.words.offsets
-    counts = lengths_of(offsets)[documents]
-    sentences = numbers = ranges(offsets[documents], offsets_of(counts))
-    scan = batch.scan._replace(words=batch.terms)
-    if with_stop_words:
-        english = Languages(("en",), np.zeros(len(sentences), np.int64))
-        spans, numbers = (
-            (batch.text.data, starts[sentences], ends[sentences]),
-            np.arange(len(numbers)),
-        )
-        scan = shared_lexicon((), batch.settings.stem).analyse(*spans, english, in_order=False)
-    counted, found = Counted(documents, scan.words, numbers), sections(batch, documents)
-    shapes = shapes_of(batch.text.data, batch.sentences, words, batch.terms.offsets, counted)
-    return Texts(
-        documents,
-        sentences,
-        _shares(counts).repeat(counts),
-        shapes.reshape(-1, len(SHAPES)),
-        scan,
-        numbers,
-        1 / np.sqrt(words[sentences + 1] - words[sentences] + ADDED_WORDS),
-        found.firsts,
-        found.numbers[sentences],
-    )
+def sentences_in(batch: Batch, documents: Ints) -> Ints:
+    offsets = batch.sentences.offsets
+    return ranges(offsets[documents], offsets_of(lengths_of(offsets)[documents]))
 
 
-def _shares(sentences: Ints) -> Floats:
-    return np.minimum((sentences - LONG_FROM) / (LONG - LONG_FROM), 1.0)
+def shapes_of(batch: Batch, texts: Texts) -> Floats:
+    """A row for each sentence of the texts, and a column for each of `SHAPES`."""
+    table = np.empty((len(sentences_in(batch, texts.documents)), len(SHAPES)))
+    sizes = len(SHAPES), texts.words.vocabulary_size, batch.terms.vocabulary_size
+    nothing, scores = GenreWeights(*map(np.zeros, sizes)), np.zeros(len(texts.above))
+    add_genre(_prose(batch), texts, nothing, scores, table.ravel())
+    return table
 
 
-def _scores(batch: Batch, texts: Texts, genre: Genre) -> Floats:
-    of_words = texts.scan.by_term(genre.words.of, (genre, "words"))
-    total = texts.scales * term_sums(texts.scan.words, texts.numbers, of_words)
-    for values, weight in zip(texts.shapes.T, genre.features[WIDTH:], strict=True):
-        total += weight * values
-    terms, headings = batch.terms, texts.headings
-    sums = term_sums(terms, headings, batch.scan.by_term(genre.headings.of, (genre, "headings")))
-    means = sums / (terms.offsets[headings + 1] - terms.offsets[headings]).clip(1)
-    return total + np.append(means, 0)[texts.above]
+def _prose(batch: Batch) -> Prose:
+    return Prose(batch.text.data, batch.sentences, batch.words.offsets, batch.terms)
+
+
+def _all_words(batch: Batch, documents: Ints) -> Scan:
+    (_, starts, ends, _), own = batch.sentences, sentences_in(batch, documents)
+    english = Languages(("en",), np.zeros(len(own), np.int64))
+    lexicon = shared_lexicon((), batch.settings.stem)
+    return lexicon.analyse(batch.text.data, starts[own], ends[own], english, in_order=False)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from sentrank.buffers import lengths_of, offsets_of, owners
+from sentrank.buffers import offsets_of, owners
 from sentrank.engine.annotate.sections import sections
 from sentrank.engine.batch import Batch
-from sentrank.engine.reductions import any_within
 from sentrank.engine.select.preference import Preference
 from sentrank.jit.compiler import Bools, Ints
-from sentrank.kernels.arrays import CAPTION, HEADING, ROW, TITLE
+from sentrank.kernels.selection.kinds import bar_by_kind
+from sentrank.kernels.text.structure import Placed
 
 
 def barred_by_kind(batch: Batch, preference: Preference, offsets: Ints) -> Bools | None:
@@ -17,10 +17,8 @@ def barred_by_kind(batch: Batch, preference: Preference, offsets: Ints) -> Bools
     """
     if not len(batch.sentence_kinds):
         return None
-    barred = _frames(batch) | (batch.sentence_kinds >= CAPTION)
-    if len(preference.wanted):
-        barred &= ~preference.wanted | _frames(batch)
-    return barred & any_within(offsets, ~barred).repeat(lengths_of(offsets))
+    barred, count = _flagged(batch, offsets, preference.wanted, all_may_go=False)
+    return barred if count else None
 
 
 def section_parts(batch: Batch) -> tuple[Ints, Ints, Ints]:
@@ -32,7 +30,7 @@ def section_parts(batch: Batch) -> tuple[Ints, Ints, Ints]:
     found, offsets = batch.shared(sections), batch.sentences.offsets
     is_text = ~found.is_heading
     if len(batch.sentence_kinds):
-        is_text &= ~_frames(batch) & (batch.sentence_kinds < CAPTION)
+        is_text &= ~_flagged(batch, offsets, np.empty(0, np.bool_), all_may_go=True)[0]
     texts = np.flatnonzero(is_text)
     rows, numbers = owners(offsets)[texts], found.numbers[texts]
     opens = (np.diff(rows, prepend=-1) != 0) | (np.diff(numbers, prepend=-2) != 0)
@@ -46,14 +44,6 @@ def section_parts(batch: Batch) -> tuple[Ints, Ints, Ints]:
     return parts, owners(by_row), leads
 
 
-def _frames(batch: Batch) -> Bools:
-    """The sentences of titles, headings, and the headers of tables that have other rows."""
-    kinds, (_, _, _, block_kinds, levels, _) = batch.sentence_kinds, batch.blocks
-    is_row = block_kinds == ROW
-    is_header = is_row & (levels == 1) & np.roll(is_row & (levels != 1), -1)
-    is_header[
-        batch.members.blocks.offsets[1:][lengths_of(batch.members.blocks.offsets) > 0] - 1
-    ] = False
-    return (
-        (kinds == TITLE) | (kinds == HEADING) | np.append(is_header, False)[batch.sentence_blocks]
-    )
+def _flagged(batch: Batch, offsets: Ints, wanted: Bools, all_may_go: bool) -> tuple[Bools, int]:
+    placed = Placed(batch.sentence_blocks, batch.sentence_kinds)
+    return bar_by_kind(offsets, placed, batch.members.blocks, wanted, all_may_go)

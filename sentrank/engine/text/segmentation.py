@@ -4,21 +4,22 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.buffers import changes, lists_of, offsets_of, present, scratch, strings_of
+from sentrank.engine.annotate.blocks import no_blocks
 from sentrank.engine.refusals import refuse_items
 from sentrank.engine.text.languages import Languages, cues_of
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.errors import excerpt
-from sentrank.jit.compiler import Bools, Ints
-from sentrank.kernels.arrays import CODE, HEADING, PARAGRAPH, ROW, TITLE, Blocks, Sentences, Strings
-from sentrank.kernels.text.lines import PARAGRAPH_LINES, VERBATIM, WHOLE, WRAPPED
+from sentrank.jit.compiler import Bools
+from sentrank.kernels.arrays import Blocks, Sentences, Strings
+from sentrank.kernels.text import parts
+from sentrank.kernels.text.lines import PARAGRAPH_LINES
 from sentrank.kernels.text.search import UNJUDGED, find_sentences
-from sentrank.kernels.text.sentences import Parts, split_documents
+from sentrank.kernels.text.sentences import split_documents
 from sentrank.kernels.text.structure import place_sentences
-from sentrank.kernels.text.wrapping import Stretches, find_stretches
 from sentrank.settings import Settings
 
 _BYTES_PER_SENTENCE = 64  # A first guess; a batch with more sentences is split again.
-_LONGEST_WHOLE = 500  # Bytes. A longer row or heading is split at its stops.
+_RULES = {"auto": parts.AUTO, "blank": parts.BLANK_LINES, "line": parts.LINES}
 
 
 def sentences_of(
@@ -40,81 +41,15 @@ def split_sentences(
 ) -> Sentences:
     """Split every string, so that each character but white space lies in one sentence."""
     tables = character_kinds(), cues_of(languages.codes, settings.abbreviations), languages.indices
-    if blocks is not None and len(blocks.starts):
-        parts = _parts_with_blocks(text, blocks, languages, settings)
-    else:
-        parts = _parts(text, _stretches(text, languages, settings))
-    room = len(parts.bounds) + len(text.data) // _BYTES_PER_SENTENCE + 16
+    blocks, rule = blocks or no_blocks(len(languages.indices)), _RULES[settings.paragraphs]
+    room = len(text.offsets) + len(blocks.starts) + len(text.data) // _BYTES_PER_SENTENCE + 16
     while True:
-        offsets = np.zeros(len(text.offsets), np.int64)
-        starts, ends, paragraph_numbers = [scratch(room, np.int64) for _ in range(3)]
-        found = Sentences(offsets, starts, ends, paragraph_numbers)
-        count = split_documents(text.data, *tables, parts, found)
-        if count <= room:
-            return Sentences(offsets, starts[:count], ends[:count], paragraph_numbers[:count])
+        offsets = np.empty(len(text.offsets), np.int64)
+        starts, ends, paragraphs = scratch(3 * room, np.int64).reshape(3, room)
+        found = Sentences(offsets, starts, ends, paragraphs)
+        if (count := split_documents(text, *tables, blocks, rule, found)) <= room:
+            return Sentences(offsets, starts[:count], ends[:count], paragraphs[:count])
         room = count
-
-
-def _blocks_at(blocks: Blocks, places: Ints) -> Ints:
-    """The block that each byte lies in, or -1."""
-    latest = blocks.starts.searchsorted(places, "right") - 1
-    return np.where(places < np.append(blocks.ends, 0)[latest], latest, -1)
-
-
-def _stretches(text: Strings, languages: Languages, settings: Settings) -> Stretches:
-    room = len(languages.indices)
-    if settings.paragraphs == "line":
-        return Stretches(
-            text.offsets[:-1], np.full(room, PARAGRAPH_LINES), np.zeros(room, np.int64)
-        )
-    tables = character_kinds(), cues_of(languages.codes, settings.abbreviations), languages.indices
-    room += 64
-    while True:
-        starts, styles, widths = [np.empty(room, np.int64) for _ in range(3)]
-        found = Stretches(starts, styles, widths)
-        if (count := find_stretches(text, *tables, settings.paragraphs == "auto", found)) <= room:
-            return Stretches(starts[:count], styles[:count], widths[:count])
-        room = count
-
-
-def _parts(text: Strings, stretches: Stretches) -> Parts:
-    (starts, styles, widths), opens = stretches, np.zeros(len(stretches.starts), np.bool_)
-    if len(starts) == len(text.offsets) - 1:
-        return Parts(np.arange(len(text.offsets)), text.offsets, styles, widths, opens)
-    bounds = np.append(starts, text.offsets[-1])
-    return Parts(bounds.searchsorted(text.offsets), bounds, styles, widths, opens)
-
-
-def _parts_with_blocks(
-    text: Strings, blocks: Blocks, languages: Languages, settings: Settings
-) -> Parts:
-    """Code and rows have no say in how the prose between them wraps."""
-    is_apart = (blocks.kinds == CODE) | (blocks.kinds == ROW)
-    runs = _merged(text.offsets, blocks.starts[is_apart], blocks.ends[is_apart])
-    documents = text.offsets.searchsorted(runs[:-1], "right") - 1
-    stretches = _stretches(Strings(text.data, runs), languages.take(documents), settings)
-    bounds = _merged(runs, stretches.starts, blocks.starts, blocks.ends)
-    latest = stretches.starts.searchsorted(bounds[:-1], "right") - 1
-    styles, widths = stretches.styles[latest], stretches.widths[latest]
-
-    own = _blocks_at(blocks, bounds[:-1])
-    kinds = np.append(blocks.kinds, PARAGRAPH)[own]
-    is_header = (blocks.kinds == ROW) & (blocks.levels == 1)
-    is_short = np.append((blocks.ends - blocks.starts <= _LONGEST_WHOLE) | is_header, False)[own]
-    is_line = (kinds == ROW) | (kinds == HEADING) | (kinds == TITLE)
-    styles[is_line], widths[is_line] = WRAPPED, 0  # In a long one, only stops end a sentence.
-    styles[is_line & is_short], styles[kinds == CODE] = WHOLE, VERBATIM
-    opens = np.diff(own, prepend=-1) != 0
-    is_kept = opens | (styles < VERBATIM)  # No stretch cuts a block that is one unit.
-    bounds = bounds[np.append(is_kept, True)]
-    offsets = bounds.searchsorted(text.offsets)
-    return Parts(offsets, bounds, styles[is_kept], widths[is_kept], opens[is_kept])
-
-
-def _merged(*places: Ints) -> Ints:
-    """`np.unique` would import numpy.ma."""
-    merged = np.sort(np.concatenate(places), kind="stable")
-    return merged[changes(merged)]
 
 
 def _with_block_paragraphs(sentences: Sentences, blocks: Blocks) -> Sentences:

@@ -194,3 +194,27 @@ def tree_edges(forest: Forest, order: Ids) -> tuple[Ints, Ints, Ints]:
             parent = forest.parents[tops[unit]]
             targets[unit] = ROOT if parent == ROOT else own_heads[parent]
     return heads, targets, tops
+
+
+@kernel()
+def scopes_of(forest: Forest, order: Ids) -> Floats:
+    """For each unit, the share of its tree's units under the highest node that promotes it."""
+    scopes, sizes = np.zeros(forest.units[-1]), np.empty(longest_group(forest.offsets) + 1)
+    for document in range(len(forest.offsets) - 1):
+        first, end = forest.offsets[document], forest.offsets[document + 1]
+        parents, upward, units = (
+            forest.parents[first:end],
+            order[first:end],
+            leaves(forest, document),
+        )
+        for node in range(len(parents) + 1):
+            sizes[node] = node < units
+        for node in upward:
+            sizes[above(parents, node)] += sizes[node]
+        for back in range(len(upward)):
+            node = upward[len(upward) - 1 - back]
+            if parents[node] != ROOT and forest.nuclei[first + node]:
+                sizes[node] = sizes[parents[node]]
+        for unit in range(units):
+            scopes[forest.units[document] + unit] = sizes[unit] / units
+    return scopes

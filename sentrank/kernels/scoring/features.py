@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.jit.compiler import Bytes, Floats, Ints, inline, kernel, signed, step
-from sentrank.jit.simd import BLOCK, prefetch
+from sentrank.jit.simd import AHEAD, BLOCK, bytes_within, low_bits, prefetch
 from sentrank.kernels import arrays
 from sentrank.kernels.arrays import Sentences, Words
 from sentrank.kernels.offsets import count_bytes_outside
@@ -15,11 +15,11 @@ from sentrank.kernels.scoring.tallies import TALLY, Tallies, sums_of, tally
 FEATURES = (
     *("length", "frequency", "centrality", "reach", "opening", "novelty", "neighbours"),
     *("lead", "position", "last", "first_paragraph", "paragraph"),
-    *("heading", "fragment", "excess", "tree", "interest", "data", "aside"),
+    *("heading", "fragment", "excess", "tree", "scope", "interest", "data", "aside"),
 )
 LENGTH, FREQUENCY, CENTRALITY, REACH, OPENING, NOVELTY, NEIGHBOURS = range(7)  # Standardised.
 LEAD, POSITION, LAST, FIRST_PARAGRAPH, PARAGRAPH, HEADING, FRAGMENT, EXCESS = range(7, 15)
-TREE, INTEREST, DATA, APART, WIDTH = range(15, 20)
+TREE, SCOPE, INTEREST, DATA, APART, WIDTH = range(15, 21)  # Most texts have none of these.
 
 LONG_SENTENCE = 30  # Words, unless the document's sentences are long as a rule.
 LONGEST_LEAD_PARAGRAPH = 8  # Sentences.
@@ -28,16 +28,20 @@ ADDED_WORDS = 5.0  # A sum over terms is divided by the root of a sentence's wor
 
 # Length leaves out CR and combining accents, so that it is the same however the text was saved.
 UNCOUNTED_BYTES = ((0x0D, 0x0D), (0x80, 0xBF), (0xCC, 0xCD))
+_ODD_BYTES = ((0x0D, 0x0D), (0x80, 0xFF))
 
 # How much a sentence is a fragment, by its words and its plain words: wholly up to 3, not from 10.
 WHOLE_WORDS = 10
 _WHOLENESS = (np.arange(WHOLE_WORDS + 1) - 3).clip(0) / 7
-FRAGMENTS = 1 - np.outer(_WHOLENESS, np.arange(IS_HEADING)).ravel() / PLAIN_WORDS
+FORMS = 2 * IS_HEADING
+FRAGMENTS = 1 - np.outer(_WHOLENESS, np.arange(FORMS) % IS_HEADING).ravel() / PLAIN_WORDS
+WHOLENESS = (1 - FRAGMENTS) * (np.arange(len(FRAGMENTS)) % FORMS < IS_HEADING)
 
-AHEAD = 16  # So many sentences early, their text is asked for.
 ROWS = 4096  # A longer document's rows are computed again for each sweep, and not stored.
 # Rows are stored a column after another. The odd distance keeps columns apart in the cache.
 STRIDE, TOTAL = ROWS + 72, WIDTH  # The last column has the words' part, and then the score.
+
+BINARY = np.array([0.0, 1.0])  # Looked up, so that no branch is made of a choice between them.
 
 MEAN, VARIANCE, SCORE = range(3)  # The sweeps over a document's rows.
 
@@ -51,6 +55,7 @@ class Text(NamedTuple):
     terms: Words  # Without the stop words.
     letters: Bytes  # For each term, from `count_letters`.
     tree: Floats  # For each sentence, Marcu's score on a given tree. It may be empty.
+    scope: Floats  # Likewise, the share of the tree's units that it is a nucleus of.
     interest: Floats  # For each sentence, the weight of a reader's keywords. It may be empty.
 
 
@@ -80,6 +85,8 @@ class Shape(NamedTuple):
     lead: int  # The first sentence that is at least half whole, or `last`.
     best_tree: float
     best_interest: float
+    is_ascii: bool  # And without CR, so that a sentence's length is its bytes.
+    is_bare: bool  # Whether the features from `TREE` on are all 0.
 
 
 @kernel(writes="table", usual=3)
@@ -98,7 +105,7 @@ def blend_scores(
             text.letters,
             np.empty(TALLY * text.terms.vocabulary_size, np.uint32),
             np.empty(len(text.terms.terms), np.uint8),
-            np.empty(offsets[-1], np.uint32),
+            np.empty(offsets[-1] + 1, np.uint32),
             scores,  # Each is read before it is replaced.
         ),
         np.empty(offsets[-1], np.uint8),
@@ -128,11 +135,13 @@ def blend_scores(
                 if sweep != SCORE:
                     add_moments(rows, size, means, variances, sweep)
                     continue
-                weigh_rows(rows, size, means, variances, own)
+                weigh_rows(rows, size, means, variances, own, shape.is_bare)
                 for index in range(size):
                     scores[start + index] = rows[cell(TOTAL, index)]
                 for item in range(size * WIDTH if len(table) else 0):
-                    table[start * WIDTH + item] = rows[cell(item % WIDTH, item // WIDTH)]
+                    is_filled = item % WIDTH < TREE or not shape.is_bare
+                    value = rows[cell(item % WIDTH, item // WIDTH)] if is_filled else 0.0
+                    table[start * WIDTH + item] = value
             for feature in range(LEAD):
                 if sweep == MEAN:
                     means[feature] /= last - first
@@ -156,27 +165,24 @@ def fourth_power(value: float) -> float:
 def read_document(text: Text, first: int, last: int, notes: Notes) -> Shape:
     """Fill in the notes. Places count whole sentences, so a byline takes no lead."""
     whole, lead, best_tree, best_interest = 0.0, last, 1.0, 1.0
+    _, starts, ends, _ = text.sentences
+    is_ascii = first < last and has_only_ascii(text.data, starts[first], ends[last - 1])
+    is_bare = not (len(text.tree) or len(text.interest))
     for sentence in range(first, last):
-        ahead = min(sentence + AHEAD, len(notes.forms) - 1)
-        prefetch(text.data, text.sentences.starts[ahead])
-        prefetch(text.data, text.sentences.starts[ahead] + BLOCK)
-        words = words_in(text, sentence)
-        form, block = (
-            form_of(text.data, text.kinds, text.sentences, sentence, last, words),
-            block_of(text, sentence),
-        )
+        words, block = words_in(text, sentence), block_of(text, sentence)
+        form = form_of(text.data, text.kinds, text.sentences, sentence, last, words)
         if block in (arrays.TITLE, arrays.HEADING):
             form |= IS_HEADING
         elif block >= arrays.ROW:
-            form &= IS_HEADING - 1
-        notes.forms[sentence] = form
-        notes.places[sentence] = whole
-        wholeness = wholeness_of(text, notes, sentence)
+            form, is_bare = form & IS_HEADING - 1, False
+        wholeness = WHOLENESS[FORMS * min(words, WHOLE_WORDS) + form] if block < arrays.ROW else 0.0
+        notes.forms[sentence], notes.places[sentence] = form, whole
         whole += wholeness
         if wholeness >= 0.5:
             lead = min(lead, sentence)
-        if len(text.tree):
-            best_tree = max(best_tree, text.tree[sentence])
+    for sentence in range(first, last if len(text.tree) else first):
+        best_tree = max(best_tree, text.tree[sentence])
+    for sentence in range(first, last if len(text.interest) else first):
         best_interest = max(best_interest, interest_of(text, notes, sentence))
     if whole == 0:  # In a text of nothing but fragments, each counts as whole.
         for sentence in range(first, last):
@@ -185,7 +191,17 @@ def read_document(text: Text, first: int, last: int, notes: Notes) -> Shape:
         notes.earliness[sentence] = 1 / (1 + notes.places[sentence])
     words = text.word_offsets[last] - text.word_offsets[first]
     longest = max(LONG_SENTENCE + 0.0, 1.25 * words / max(last - first, 1))
-    return Shape(first, last, whole, longest, lead, best_tree, best_interest)
+    return Shape(first, last, whole, longest, lead, best_tree, best_interest, is_ascii, is_bare)
+
+
+@inline
+def has_only_ascii(data: Bytes, start: int, end: int) -> bool:
+    """It also brings a document into the cache."""
+    found, tail = np.uint64(0), end - (end - start) % BLOCK
+    for at in range(start, tail, BLOCK):
+        prefetch(data, at + AHEAD)
+        found |= bytes_within(data, at, _ODD_BYTES)
+    return found | bytes_within(data, tail, _ODD_BYTES) & low_bits(end - tail) == 0
 
 
 @inline
@@ -201,18 +217,6 @@ def words_in(text: Text, sentence: int) -> int:
 @inline
 def block_of(text: Text, sentence: int) -> int:
     return signed(text.blocks[sentence]) if len(text.blocks) else arrays.PARAGRAPH
-
-
-@inline
-def fragment_of(text: Text, notes: Notes, sentence: int) -> float:
-    plain = notes.forms[sentence] & (IS_HEADING - 1)
-    return FRAGMENTS[IS_HEADING * min(words_in(text, sentence), WHOLE_WORDS) + plain]
-
-
-@inline
-def wholeness_of(text: Text, notes: Notes, sentence: int) -> float:
-    is_prose = (notes.forms[sentence] < IS_HEADING) & (block_of(text, sentence) < arrays.ROW)
-    return is_prose * (1 - fragment_of(text, notes, sentence))
 
 
 @inline
@@ -232,8 +236,11 @@ def cell(column: int, index: int) -> int:
 def fill_rows(text: Text, shape: Shape, notes: Notes, start: int, size: int, rows: Floats) -> None:
     """The features of some sentences, and what their words add."""
     sum_terms(text.terms, notes.tallies, notes.earliness, start, size, rows)
-    for index in range(size):
-        read_sentence(text, shape, notes, start + index, rows, index)
+    read_sentences(text, shape, notes, start, size, rows)
+    if not shape.is_bare:
+        read_additions(text, shape, notes, start, size, rows)
+    if not shape.is_ascii:
+        count_lengths(text.data, text.sentences, start, size, rows)
     scale_rows(rows, size, size_of(shape), shape.longest)
 
 
@@ -251,36 +258,58 @@ def sum_terms(
 
 
 @inline
-def read_sentence(
-    text: Text, shape: Shape, notes: Notes, sentence: int, rows: Floats, index: int
+def read_sentences(
+    text: Text, shape: Shape, notes: Notes, start: int, size: int, rows: Floats
 ) -> None:
-    """Fill in what comes from a sentence's form and place. `scale_rows` finishes some of it."""
-    (_, starts, ends, paragraphs), before = text.sentences, notes.places[sentence]
-    wholeness = wholeness_of(text, notes, sentence) if shape.whole > 0 else 1.0
-    paragraph, echoes = paragraphs[sentence], notes.tallies.echoes
-    is_lead = (sentence >= shape.lead) & (paragraph == paragraphs[min(shape.lead, sentence)])
-    is_lead &= (paragraph < paragraphs[shape.last - 1]) & (before < LONGEST_LEAD_PARAGRAPH)
-    opens = (sentence == shape.first) | (paragraph != paragraphs[max(sentence - 1, 0)])
-    is_last = sentence == shape.last - 1
-    length = count_bytes_outside(text.data, starts[sentence], ends[sentence], UNCOUNTED_BYTES)
-    rows[cell(LENGTH, index)], rows[cell(EXCESS, index)] = length, words_in(text, sentence)
-    rows[cell(NEIGHBOURS, index)] = echoes[sentence] + (
-        0 if is_last else signed(echoes[sentence + 1])
-    )
-    rows[cell(LEAD, index)], rows[cell(POSITION, index)] = wholeness, before
-    rows[cell(LAST, index)] = wholeness * is_last
-    rows[cell(FIRST_PARAGRAPH, index)] = wholeness * is_lead
-    rows[cell(PARAGRAPH, index)] = wholeness * opens
-    rows[cell(HEADING, index)] = notes.forms[sentence] >= IS_HEADING
-    rows[cell(FRAGMENT, index)] = fragment_of(text, notes, sentence)
-    rows[cell(TREE, index)] = text.tree[sentence] / shape.best_tree if len(text.tree) else 0.0
-    rows[cell(INTEREST, index)] = (
-        interest_of(text, notes, sentence) / shape.best_interest if len(text.interest) else 0.0
-    )
-    block = block_of(text, sentence)
-    rows[cell(DATA, index)] = arrays.ROW <= block <= arrays.CODE
-    rows[cell(APART, index)] = block >= arrays.CAPTION
-    rows[cell(TOTAL, index)] = notes.tallies.cues[sentence]
+    """Fill in what comes from form and place. `scale_rows` finishes some of it."""
+    (_, starts, ends, paragraphs), echoes = text.sentences, notes.tallies.echoes
+    lead_paragraph = paragraphs[min(shape.lead, shape.last - 1)]
+    lead = shape.lead if lead_paragraph < paragraphs[shape.last - 1] else shape.last
+    previous = paragraphs[start - 1] if start > shape.first else -1
+    for index in range(size):
+        sentence = start + index
+        words, form, before = (
+            words_in(text, sentence),
+            notes.forms[sentence],
+            notes.places[sentence],
+        )
+        entry, paragraph = FORMS * min(words, WHOLE_WORDS) + form, paragraphs[sentence]
+        wholeness = WHOLENESS[entry] if block_of(text, sentence) < arrays.ROW else 0.0
+        wholeness = wholeness if shape.whole > 0 else 1.0
+        is_lead = (sentence >= lead) & (paragraph == lead_paragraph)
+        is_lead &= before < LONGEST_LEAD_PARAGRAPH
+        rows[cell(LENGTH, index)] = ends[sentence] - starts[sentence]
+        rows[cell(NEIGHBOURS, index)] = signed(echoes[sentence]) + echoes[sentence + 1]
+        rows[cell(LEAD, index)], rows[cell(POSITION, index)] = wholeness, before
+        rows[cell(LAST, index)], rows[cell(EXCESS, index)] = 0.0, words
+        rows[cell(FIRST_PARAGRAPH, index)] = wholeness * BINARY[signed(is_lead)]
+        rows[cell(PARAGRAPH, index)] = wholeness * BINARY[signed(paragraph != previous)]
+        rows[cell(HEADING, index)] = BINARY[form // IS_HEADING]
+        rows[cell(FRAGMENT, index)] = FRAGMENTS[entry]
+        rows[cell(TOTAL, index)], previous = notes.tallies.cues[sentence], paragraph
+    if start + size == shape.last:
+        rows[cell(LAST, size - 1)] = rows[cell(LEAD, size - 1)]
+
+
+@step
+def read_additions(
+    text: Text, shape: Shape, notes: Notes, start: int, size: int, rows: Floats
+) -> None:
+    for index in range(size):
+        sentence, has_tree = start + index, len(text.tree) > 0
+        rows[cell(TREE, index)] = text.tree[sentence] / shape.best_tree if has_tree else 0.0
+        rows[cell(SCOPE, index)] = text.scope[sentence] if has_tree else 0.0
+        rows[cell(INTEREST, index)] = interest_of(text, notes, sentence) / shape.best_interest
+        block = block_of(text, sentence)
+        rows[cell(DATA, index)] = arrays.ROW <= block <= arrays.CODE
+        rows[cell(APART, index)] = block >= arrays.CAPTION
+
+
+@step
+def count_lengths(data: Bytes, spans: Sentences, first: int, size: int, rows: Floats) -> None:
+    for index in range(size):
+        start, end = spans.starts[first + index], spans.ends[first + index]
+        rows[cell(LENGTH, index)] = count_bytes_outside(data, start, end, UNCOUNTED_BYTES)
 
 
 @inline
@@ -312,7 +341,9 @@ def add_moments(rows: Floats, size: int, means: Floats, variances: Floats, sweep
 
 
 @inline
-def weigh_rows(rows: Floats, size: int, means: Floats, variances: Floats, weights: Floats) -> None:
+def weigh_rows(
+    rows: Floats, size: int, means: Floats, variances: Floats, weights: Floats, is_bare: bool
+) -> None:
     """Turn the first features, none negative, into z-scores that level off at ±2, and sum all."""
     for index in range(size):
         total = 0.0
@@ -321,6 +352,9 @@ def weigh_rows(rows: Floats, size: int, means: Floats, variances: Floats, weight
             score = deviation / np.sqrt(variance + square(deviation) / 4)
             rows[cell(feature, index)] = score = score if variance > 0 else 0.0
             total += weights[feature] * score
-        for feature in range(LEAD, WIDTH):
+        for feature in range(LEAD, TREE):
             total += weights[feature] * rows[cell(feature, index)]
         rows[cell(TOTAL, index)] += total
+    for index in range(0 if is_bare else size):
+        for feature in range(TREE, WIDTH):
+            rows[cell(TOTAL, index)] += weights[feature] * rows[cell(feature, index)]

@@ -20,7 +20,7 @@ class Tallies(NamedTuple):
     letters: Bytes  # For each term.
     terms: Ids  # `TALLY` numbers for each term. Only those of the current document are valid.
     firsts: Bytes  # For each occurrence: its letters, or 0 if its sentence had the term already.
-    echoes: Ids  # For each sentence: the letters of the terms that the one before has too.
+    echoes: Ids  # For each sentence and one more: the letters of terms that the one before has too.
     cues: Floats  # For each sentence: the sum of the weights of its terms.
 
 
@@ -57,6 +57,7 @@ def tally(words: Words, first: int, last: int, weights: Floats, tallies: Tallies
             echo += letters & all_bits_if(latest == sentence - 1)
             cues += weights[term]
         tallies.echoes[sentence], tallies.cues[sentence] = echo, cues
+    tallies.echoes[last] = 0
 
 
 @inline

@@ -1,12 +1,10 @@
 """Splitting documents into paragraphs and sentences."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from sentrank.jit.compiler import Bools, Bytes, Ids, Ints, inline, kernel, signed, step
+from sentrank.jit.compiler import Bytes, Ids, Ints, inline, kernel, signed, step
 from sentrank.jit.simd import BLOCK, bytes_within, count_bits, leading_zeros, low_bits, lowest_bit
-from sentrank.kernels.arrays import Sentences
+from sentrank.kernels.arrays import Blocks, Sentences, Strings
 from sentrank.kernels.characters import (
     BLANK,
     CAPITAL_A,
@@ -26,6 +24,7 @@ from sentrank.kernels.characters import (
     skip_gap,
     trim,
 )
+from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.text.candidates import STRETCH, is_stop_or_break, last_wrap, list_candidates
 from sentrank.kernels.text.cues import RESTART, Cues, Page, flags_of
 from sentrank.kernels.text.lines import (
@@ -41,38 +40,43 @@ from sentrank.kernels.text.lines import (
     unspaced_breaks,
 )
 from sentrank.kernels.text.marks import marks_end
+from sentrank.kernels.text.parts import Parts, list_parts, most_parts
 from sentrank.kernels.text.stops import ends_sentence
+from sentrank.kernels.text.wrapping import Stretches
 
 LETTER_BYTES = (*SMALL_BYTES, (CAPITAL_A, CAPITAL_Z))
 SHORTEST_RUN, LONGEST_RUN = 200, 500  # Bytes of code: up to a blank line, and up to any line's end.
 
 
-class Parts(NamedTuple):
-    """Spans that no sentence crosses. Together they cover the text."""
-
-    offsets: Ints  # Groups parts by document.
-    bounds: Ints  # Groups bytes by part.
-    styles: Ints  # What its line breaks mean; see `lines`.
-    widths: Ints
-    opens: Bools  # Whether it starts a paragraph, whatever lies before it.
-
-
-@kernel(writes="found", usual=7)
+@kernel(writes="found", usual=9)
 def split_documents(
-    data: Bytes, kinds: Bytes, cues: Cues, languages: Ints, parts: Parts, found: Sentences
+    text: Strings,
+    kinds: Bytes,
+    cues: Cues,
+    languages: Ints,
+    blocks: Blocks,
+    paragraphs: int,
+    found: Sentences,
 ) -> int:
     """Fill `found` with the sentences that there is room for, and return how many exist."""
-    count, places = 0, np.empty(STRETCH + BLOCK, np.uint32)
+    data, count, places = text.data, 0, np.empty(STRETCH + BLOCK, np.uint32)
+    room = most_parts(longest_group(text.offsets), longest_group(blocks.offsets))
+    run = Stretches(np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64))
+    bounds, styles = np.empty(room, np.int64), np.empty(room, np.int64)
+    parts = Parts(Stretches(bounds, styles, np.empty(room, np.int64)), np.empty(room, np.bool_))
+    found.offsets[0] = 0
     for document in range(len(languages)):
+        start, end = text.offsets[document], text.offsets[document + 1]
+        whole = Page(data, kinds, start, end, cues, languages[document])
         paragraph, last_end, opens = -1, 0, True
-        for part in range(parts.offsets[document], parts.offsets[document + 1]):
-            start, end = trim(data, kinds, parts.bounds[part], parts.bounds[part + 1])
-            style, width = parts.styles[part], parts.widths[part]
+        for part in range(list_parts(whole, blocks, document, paragraphs, run, parts)):
+            start, end = trim(data, kinds, bounds[part], bounds[part + 1])
+            style, width = styles[part], parts.stretches.widths[part]
             opens |= parts.opens[part]
             if start == end:
                 continue
             if not opens:
-                unwrapped = min(style, parts.styles[part - 1])
+                unwrapped = min(style, styles[part - 1])
                 opens = ends_paragraph(unwrapped, skip_gap(data, kinds, last_end, start)[1], False)
             page = Page(data, kinds, start, end, cues, languages[document])
             paragraph, last_end, opens = paragraph + opens, end, False

@@ -16,7 +16,7 @@ from sentrank.jit.simd import (
     same_key,
     write_key,
 )
-from sentrank.kernels.text.short_words import Lookups, keep_short_word, number_short_words
+from sentrank.kernels.text.short_words import keep_short_word, number_short_words
 from sentrank.kernels.text.words import SLACK, find_words
 
 GROUP = 64  # Words whose slots are all asked for before the first is read: the bits of a mask.
@@ -57,7 +57,7 @@ class Found(NamedTuple):
 
 
 class Work(NamedTuple):
-    lookups: Lookups
+    missed: Ids  # The words of a piece that the cache does not have.
     keys: Ids  # Of a group.
     homes: Ids
     tag: Ids  # The part of a key that tells the language.
@@ -79,11 +79,7 @@ def number_words(
         longest = max(longest, ends[span] - starts[span])
     bounds = np.empty(longest + 2 * STRETCH + SLACK, np.uint32)
     work = Work(
-        Lookups(
-            np.empty(PIECE, np.uint64),
-            np.empty(PIECE, np.uint32),
-            np.empty(PIECE + BLOCK, np.uint32),
-        ),
+        np.empty(PIECE + BLOCK, np.uint32),
         np.empty(GROUP * KEY_LANES, np.uint32),
         np.empty(GROUP, np.uint32),
         np.empty(KEY_LANES, np.uint32),
@@ -115,12 +111,12 @@ def number_piece(
     table: Table, data: Bytes, bounds: Ids, language: int, numbers: Ids, added: int, work: Work
 ) -> tuple[int, bool]:
     """Number some words, if there is room, and count on the spellings that were `added`."""
-    lookups, keys, homes, tag, fresh = work
+    missed, keys, homes, tag, fresh = work
     for lane in range(KEY_LANES):  # The language goes in the byte after the word's.
         tag[lane] = (language + 1 << 24) * (lane == TAG)
-    left = number_short_words(table.short, data, bounds, language, numbers, lookups)
+    left = number_short_words(table.short, data, bounds, language, numbers, missed)
     for group in range(0, left, GROUP):
-        words = lookups.missed[group : min(group + GROUP, left)]
+        words = missed[group : min(group + GROUP, left)]
         find_homes(table, data, bounds, words, tag, keys, homes)
         misses = read_homes(table.slots, words, keys, homes, numbers)
         while misses:
@@ -138,8 +134,9 @@ def number_piece(
                 added += 1
             numbers[words[index]] = number
         for word in words[:SAMPLE]:
-            if numbers[word] < FRESH:
-                keep_short_word(table.short, lookups, signed(word), signed(numbers[word]))
+            keep_short_word(
+                table.short, data, bounds, language, signed(word), signed(numbers[word])
+            )
     return added, True
 
 

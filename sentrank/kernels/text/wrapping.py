@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from sentrank.jit.compiler import Bytes, Ints, inline, kernel, step
+from sentrank.jit.compiler import Ints, inline, step
 from sentrank.jit.simd import BLOCK, ONE, bytes_within, count_bits, low_bits, lowest_bit, masks_of
-from sentrank.kernels.arrays import Strings
 from sentrank.kernels.characters import (
     COLON,
     COMMA,
@@ -18,7 +17,7 @@ from sentrank.kernels.characters import (
     skip,
 )
 from sentrank.kernels.offsets import count_bytes_outside, count_code_points
-from sentrank.kernels.text.cues import Cues, Page
+from sentrank.kernels.text.cues import Page
 from sentrank.kernels.text.lines import (
     DOUBLE_SPACED,
     FEED_BYTES,
@@ -53,28 +52,11 @@ class Stretches(NamedTuple):
     widths: Ints  # The longest line that may have been wrapped, in code points.
 
 
-@kernel(writes="found", usual=3)
-def find_stretches(
-    text: Strings,
-    kinds: Bytes,
-    cues: Cues,
-    languages: Ints,
-    lines_end_paragraphs: bool,
-    found: Stretches,
-) -> int:
-    """Cut each string, even an empty one, into stretches. Returns their whole number."""
-    count = 0
-    for string in range(len(languages)):
-        start, end = text.offsets[string], text.offsets[string + 1]
-        page = Page(text.data, kinds, start, end, cues, languages[string])
-        count = cut_page(page, lines_end_paragraphs, found, count)
-    return count
-
-
-@inline
-def cut_page(page: Page, lines_end_paragraphs: bool, found: Stretches, count: int) -> int:
+@step
+def cut_page(page: Page, lines_end_paragraphs: bool, found: Stretches) -> int:
+    """Fill `found` with the stretches of a page, and count them."""
     style, width = judged_style(page, lines_end_paragraphs)
-    count = record(found, count, page.start, style, width)
+    count = record(found, 0, page.start, style, width)
     at, fewest = skip(page.data, page.kinds, page.start, page.end, SPACE, LINE_BREAK), FEWEST_SIGNS
     if style >= WRAPPED:
         last_sign, at = wrapping_end(page, at, width, STRIDE)
@@ -197,6 +179,5 @@ def goes_on(page: Page, end: int, following: int) -> bool:
 
 @inline
 def record(found: Stretches, count: int, start: int, style: int, width: int) -> int:
-    if count < len(found.starts):
-        found.starts[count], found.styles[count], found.widths[count] = start, style, width
+    found.starts[count], found.styles[count], found.widths[count] = start, style, width
     return count + 1
