@@ -123,7 +123,7 @@ def ranges(starts: Ints, offsets: Ints) -> Ints:
 
 def encode(texts: Iterable[str]) -> Strings:
     """Lay Python strings out for a kernel."""
-    encoded = [text.encode() for text in texts]
+    encoded = [*map(str.encode, texts)]
     offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int64, len(encoded) + 1)
     return Strings(np.frombuffer(b"".join(encoded), np.uint8), offsets)
 
@@ -155,10 +155,14 @@ def taken(strings: Strings, numbers: NDArray[Any]) -> Strings:
 
 
 def replaced(strings: Strings, numbers: Ints, others: Strings) -> Strings:
-    """A copy in which the strings with these numbers are the `others`."""
-    picks = np.arange(len(strings.offsets) - 1)
-    picks[numbers] = len(picks) + np.arange(len(numbers))
-    return taken(joined(strings, others), picks)
+    """A copy in which the strings with these rising numbers are the `others`."""
+    (data, offsets), lengths = strings, lengths_of(strings.offsets)
+    starts, ends = [0, *offsets[numbers + 1].tolist()], [*offsets[numbers].tolist(), offsets[-1]]
+    pieces = [data[start:end] for start, end in zip(starts, ends, strict=True) for _ in range(2)]
+    pieces[1:-1:2] = (others.data[start:end] for start, end in pairwise(others.offsets.tolist()))
+    lengths[numbers] = lengths_of(others.offsets)
+    offsets = offsets_of(lengths)
+    return Strings(np.concatenate(pieces[:-1], out=scratch(offsets[-1], np.uint8)), offsets)
 
 
 def repeated(array: pa.Array, rows: Ints) -> pa.Array:

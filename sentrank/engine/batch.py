@@ -82,8 +82,9 @@ class Batch:
 
     def has(self, *names: str) -> bool:
         """Whether any document has a value in one of these columns."""
-        found = self._names.intersection(names)
-        return bool(found) and any(self.given(name) is not None for name in found)
+        if self._names.isdisjoint(names):
+            return False
+        return any(self.given(name) is not None for name in names)
 
     def shared(self, function: Callable[..., Shared], *arguments: Hashable) -> Shared:
         """`function(batch, *arguments)`, computed once for all the methods that ask."""
@@ -152,7 +153,7 @@ class Batch:
     def sentences(self) -> Sentences:
         """What is scored: the sentences, or the discourse units at that level."""
         given, settings = self.given("sentences"), self.settings
-        sentences = sentences_of(self.text, given, self.blocks, self.languages, settings)
+        sentences = sentences_of(self.text, given, self.layout, self.languages, settings)
         if settings.level == "unit":
             return unit_spans(self.text, self.units, sentences)
         return sentences

@@ -71,12 +71,14 @@ def row_sizes(array: pa.Array) -> Ints:
 def batch_bytes(batch: pa.RecordBatch) -> int:
     """About how many bytes its columns take once decoded, which `nbytes` does not tell."""
     ends = np.array([0, len(batch)])
-    bounds = (_bytes_before(column, ends).tolist() for column in batch.columns)
+    bounds = [_bytes_before(column, ends).tolist() for column in batch.columns]
     return sum(max(last - first, 0) + 8 * len(batch) for first, last in bounds)
 
 
 def _bytes_before(array: pa.Array, rows: Ints) -> Ints:
     """A running size at some rows. Where offsets give it, the items between are not visited."""
+    if type(array) is pa.StringArray and len(array):
+        return _offsets(array)[rows].astype(np.int64)
     array = array.storage if isinstance(array, pa.ExtensionArray) else array
     kind = array.type
     if not len(array) or not (holds_bytes(kind) or kind.num_fields or types.is_dictionary(kind)):

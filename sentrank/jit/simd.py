@@ -13,7 +13,7 @@ ONE = np.uint64(1)
 KEY_LANES, KEY_BYTES = 8, 27
 AHEAD = 4096  # Bytes. A scan asks for them so early, as a CPU's own guesses stop at each page.
 
-_FEW_PLACES = 16
+_FEW_PLACES = 4
 # For each byte, the indices of its bits, with those that are set first.
 _BITS_OF_BYTES = (
     (~np.arange(256)[:, None] >> np.arange(8) & 1).argsort(stable=True).astype(np.uint8)
@@ -58,10 +58,13 @@ def _write_each_place(places: Ids, at: int, mask: np.uint64, first: int, usual: 
     if usual > _FEW_PLACES:
         _look_up_places(places, at, mask, first, _BITS_OF_BYTES)
         return
-    for group in range(at, at + count_bits(mask), 8):  # Whole groups cost fewer mispredictions.
-        for place in range(group, group + 8):
+    while True:  # One group is nearly always enough, so this loop is not mispredicted.
+        for place in range(at, at + _FEW_PLACES):
             places[place] = first + lowest_bit(mask)
             mask &= mask - ONE
+        if not mask:
+            return
+        at += _FEW_PLACES
 
 
 # From `places[at]` on, write `first` plus the index of each bit of `mask` that is set. Up to a

@@ -4,9 +4,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 
 import numpy as np
-import pyarrow as pa
 
-from sentrank.buffers import gather, strings_of
 from sentrank.engine.batch import Batch
 from sentrank.engine.context import Context
 from sentrank.engine.groups import BadMembersError, GroupBatch
@@ -16,6 +14,7 @@ from sentrank.io.corpus import Corpus
 from sentrank.io.groups.gathering import Gathering, Groups
 from sentrank.io.validation.documents import Documents
 from sentrank.jit.compiler import Ints
+from sentrank.kernels.arrays import Strings
 
 
 def gathering_of(corpus: Corpus, documents: Iterable[Documents], resources: ExitStack) -> Gathering:
@@ -43,8 +42,5 @@ class _Numbering:
     def __init__(self) -> None:
         self._table = StringTable()
 
-    def __call__(self, values: pa.Array) -> Ints:
-        data, offsets = strings_of(values)
-        # The table has the empty string from the start, so each gets a byte more.
-        marked = gather(data, offsets[:-1], offsets[1:], b".")
-        return self._table.add(marked).astype(np.int64) - 1
+    def __call__(self, values: Strings) -> Ints:
+        return self._table.add(values).astype(np.int64) - 1  # 0 is the empty string.

@@ -136,7 +136,10 @@ def whole_table(
     few = None if client else few_texts(documents)
     if few and settings.reranker is None and (opened := _opened_for_texts(settings, table)):
         schema, work, context = opened
-        return pa.Table.from_batches([*reported([process(few, context, work)[:2]])], schema)
+        rows, tally, *_ = process(few[0], context, work, Batch(few[0].table, context, text=few[1]))
+        return pa.Table.from_batches(
+            [rows] if tally.is_quiet else [*reported([(rows, tally)])], schema
+        )
     with open_table(documents, settings, table, client=client) as run:
         schema, work = table_work(run, table)
         return pa.Table.from_batches([*run.map(work)], schema)

@@ -34,6 +34,10 @@ class Tally:
     def input_rows(self) -> range:
         return range(self.first_row, self.first_row + self.rows)
 
+    @property
+    def is_quiet(self) -> bool:
+        return not (self.messages or self.notices or self.counts)
+
     @classmethod
     def of(cls, documents: Documents, batch: Batch | None = None) -> "Tally":
         """The tally of some documents, with the notes of the `batch` that was made of them."""
@@ -42,7 +46,8 @@ class Tally:
             documents.rejected,
         )
         is_grouped = batch is not None and batch.members is not batch
-        tally.notices = list(dict.fromkeys(documents.notices))
+        if documents.notices:
+            tally.notices = list(dict.fromkeys(documents.notices))
         if rejected:
             tally.messages = [f"skipped {rejection}" for rejection in rejected]
             tally.counts[_SKIPPED_IN_GROUPS if is_grouped else "skipped"] = len(rejected)

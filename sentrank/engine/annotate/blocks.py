@@ -7,7 +7,17 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import encode, fields_of, gather, joined, owners, strings_of, taken, values_of
+from sentrank.buffers import (
+    encode,
+    fields_of,
+    gather,
+    joined,
+    lengths_of,
+    owners,
+    strings_of,
+    taken,
+    values_of,
+)
 from sentrank.engine.refusals import refuse_items
 from sentrank.engine.text.languages import word_lists
 from sentrank.engine.text.string_table import StringTable
@@ -16,7 +26,7 @@ from sentrank.errors import unknown
 from sentrank.jit.compiler import Bools, Bytes, Ints
 from sentrank.kernels.arrays import Blocks, Strings
 from sentrank.kernels.offsets import byte_positions
-from sentrank.kernels.text.block_signs import block_signs
+from sentrank.kernels.text.block_signs import BLOCKS, block_signs
 from sentrank.kernels.text.blocks import Found, find_blocks
 from sentrank.kernels.text.cues import Cues, cue_table
 from sentrank.schema import BlockKind
@@ -31,40 +41,48 @@ class Layout(NamedTuple):
     blocks: Blocks
     speakers: Strings
     bodies: Ints  # Where each block goes on after the label, list mark or hashes of a plain text.
+    signs: Bytes  # For each document, from `block_signs`.
 
 
 def layout_of(text: Strings, column: pa.Array | None) -> Layout:
     """Needs the columns `text` and `text_blocks`. An empty list of blocks counts as none given."""
     signs = block_signs(text, character_kinds())
+    wanted = signs & BLOCKS
     if column is None:
-        return _recognised(text, signs)
-    given = _given(text, column)
-    signs[np.diff(given.blocks.offsets) > 0] = 0
-    return _joined(given, _recognised(text, signs)) if signs.any() else given
+        return _recognised(text, signs, wanted)
+    given = _given(text, column, signs)
+    wanted[np.diff(given.blocks.offsets) > 0] = 0
+    return _joined(given, _recognised(text, signs, wanted)) if wanted.any() else given
 
 
-def no_blocks(documents: int) -> Blocks:
-    offsets = np.zeros(documents + 1, np.int64)
-    return Blocks(offsets, _NO_INTS, _NO_INTS, _NO_BYTES, _NO_INTS, _NO_INTS)
+def plain_layout(text: Strings) -> Layout:
+    """That of texts in which no blocks are looked for."""
+    return _without_blocks(block_signs(text, character_kinds()))
 
 
-def _recognised(text: Strings, signs: Bytes) -> Layout:
-    if not np.count_nonzero(signs):
-        return Layout(no_blocks(len(signs)), _NO_SPEAKERS, _NO_INTS)
+def _without_blocks(signs: Bytes) -> Layout:
+    offsets = np.zeros(len(signs) + 1, np.int64)
+    blocks = Blocks(offsets, _NO_INTS, _NO_INTS, _NO_BYTES, _NO_INTS, _NO_INTS)
+    return Layout(blocks, _NO_SPEAKERS, _NO_INTS, signs)
+
+
+def _recognised(text: Strings, signs: Bytes, wanted: Bytes) -> Layout:
+    if not np.count_nonzero(wanted):
+        return _without_blocks(signs)
     offsets = np.zeros(len(text.offsets), np.int64)
-    room, count = -1, int(np.diff(text.offsets)[signs > 0].sum()) // _BYTES_PER_BLOCK + 64
+    room, count = -1, int(lengths_of(text.offsets)[wanted > 0].sum()) // _BYTES_PER_BLOCK + 64
     while count > room:
         room = count
         numbers, kinds = np.empty((7, room), np.int64), np.empty(room, np.uint8)
         starts, ends, levels, pages = numbers[:4]
         found = Found(Blocks(offsets, starts, ends, kinds, levels, pages), *numbers[4:])
-        count = find_blocks(text, character_kinds(), _fields(), signs, found)
+        count = find_blocks(text, character_kinds(), _fields(), wanted, found)
     starts, ends, levels, pages, bodies, name_starts, name_ends = numbers[:, :count]
     blocks = Blocks(offsets, starts, ends, kinds[:count], levels, pages)
-    return Layout(blocks, gather(text.data, name_starts, name_ends), bodies)
+    return Layout(blocks, gather(text.data, name_starts, name_ends), bodies, signs)
 
 
-def _given(text: Strings, column: pa.Array) -> Layout:
+def _given(text: Strings, column: pa.Array, signs: Bytes) -> Layout:
     """Documents whose blocks are unsound are refused."""
     offsets, fields = fields_of(column)
     first, last = (values_of(fields[name], -1) for name in ("start", "end"))
@@ -114,7 +132,7 @@ def _given(text: Strings, column: pa.Array) -> Layout:
     refuse_items(offsets, np.logical_or.reduce([is_bad for is_bad, _ in faults]), reason)
     levels, pages = values_of(fields["level"]), values_of(fields["page"])
     blocks = Blocks(offsets, starts, ends, kinds.astype(np.uint8), levels, pages)
-    layout = Layout(blocks, strings_of(fields["speaker"]), starts)
+    layout = Layout(blocks, strings_of(fields["speaker"]), starts, signs)
     if (is_filled := starts < ends).all():
         return layout
     return _picked(layout, np.append(0, is_filled.cumsum())[offsets], np.flatnonzero(is_filled))
@@ -125,13 +143,14 @@ def _joined(one: Layout, other: Layout) -> Layout:
     offsets = one.blocks.offsets + other.blocks.offsets
     pairs: Any = zip(one.blocks[1:], other.blocks[1:], strict=True)
     blocks = Blocks._make([offsets, *(np.append(*pair) for pair in pairs)])
-    both = Layout(blocks, joined(one.speakers, other.speakers), np.append(one.bodies, other.bodies))
+    speakers, bodies = joined(one.speakers, other.speakers), np.append(one.bodies, other.bodies)
+    both = Layout(blocks, speakers, bodies, one.signs)
     return _picked(both, offsets, np.argsort(blocks.starts, kind="stable"))
 
 
 def _picked(layout: Layout, offsets: Ints, picks: Ints) -> Layout:
     blocks = Blocks._make([offsets, *(values[picks] for values in layout.blocks[1:])])
-    return Layout(blocks, taken(layout.speakers, picks), layout.bodies[picks])
+    return Layout(blocks, taken(layout.speakers, picks), layout.bodies[picks], layout.signs)
 
 
 @cache

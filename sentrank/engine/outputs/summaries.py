@@ -101,6 +101,8 @@ def _documents(batch: Batch, sentences: Ints) -> Ints:
 def _indices(batch: Batch, chosen: Ints) -> Ints:
     """They count through a group's documents in the order of the input."""
     numbers = chosen if batch.input_order is None else batch.shared(input_places)[chosen]
+    if batch.size == 1:
+        return numbers
     return numbers - batch.sentences.offsets[_documents(batch, chosen)]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from sentrank.buffers import changes, lists_of, offsets_of, present, scratch, strings_of
-from sentrank.engine.annotate.blocks import no_blocks
+from sentrank.engine.annotate.blocks import Layout, plain_layout
 from sentrank.engine.refusals import refuse_items
 from sentrank.engine.text.languages import Languages, cues_of
 from sentrank.engine.text.unicode import character_kinds
@@ -23,31 +23,36 @@ _RULES = {"auto": parts.AUTO, "blank": parts.BLANK_LINES, "line": parts.LINES}
 
 
 def sentences_of(
-    text: Strings, given: pa.Array | None, blocks: Blocks, languages: Languages, settings: Settings
+    text: Strings, given: pa.Array | None, layout: Layout, languages: Languages, settings: Settings
 ) -> Sentences:
     """Take the `given` sentences where a row has them, and split the other documents."""
     if given is None:
-        return split_sentences(text, languages, settings, blocks)
+        return split_sentences(text, languages, settings, layout)
     found = _find_given(text, given, languages, settings)
-    if len(blocks.starts):
-        found = _with_block_paragraphs(found, blocks)
+    if len(layout.blocks.starts):
+        found = _with_block_paragraphs(found, layout.blocks)
     if given.null_count == 0:
         return found
-    return _choose(present(given), found, split_sentences(text, languages, settings, blocks))
+    return _choose(present(given), found, split_sentences(text, languages, settings, layout))
 
 
 def split_sentences(
-    text: Strings, languages: Languages, settings: Settings, blocks: Blocks | None = None
+    text: Strings, languages: Languages, settings: Settings, layout: Layout | None = None
 ) -> Sentences:
     """Split every string, so that each character but white space lies in one sentence."""
     tables = character_kinds(), cues_of(languages.codes, settings.abbreviations), languages.indices
-    blocks, rule = blocks or no_blocks(len(languages.indices)), _RULES[settings.paragraphs]
+    blocks, _, _, signs = layout or plain_layout(text)
+    shape = parts.Shape(blocks, signs, _RULES[settings.paragraphs])
     room = len(text.offsets) + len(blocks.starts) + len(text.data) // _BYTES_PER_SENTENCE + 16
     while True:
         offsets = np.empty(len(text.offsets), np.int64)
-        starts, ends, paragraphs = scratch(3 * room, np.int64).reshape(3, room)
+        starts, ends, paragraphs = (
+            scratch(room, np.int64),
+            scratch(room, np.int64),
+            scratch(room, np.int64),
+        )
         found = Sentences(offsets, starts, ends, paragraphs)
-        if (count := split_documents(text, *tables, blocks, rule, found)) <= room:
+        if (count := split_documents(text, *tables, shape, found)) <= room:
             return Sentences(offsets, starts[:count], ends[:count], paragraphs[:count])
         room = count
 

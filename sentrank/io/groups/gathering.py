@@ -12,7 +12,15 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import changes, enlarged, number_array, offsets_of, values_of
+from sentrank.buffers import (
+    changes,
+    enlarged,
+    gather,
+    number_array,
+    offsets_of,
+    strings_of,
+    values_of,
+)
 from sentrank.errors import InputError
 from sentrank.io import arrow_types
 from sentrank.io.files.failures import temporary_files
@@ -20,7 +28,9 @@ from sentrank.io.groups.sorting import NUMBER, sorted_in_memory, sorted_on_disk
 from sentrank.io.reader import CHUNK_BYTES, Request, cuts
 from sentrank.io.validation.documents import Documents, quoted
 from sentrank.jit.compiler import Ints
+from sentrank.kernels.arrays import Strings
 from sentrank.schema import COLUMN_TYPES
+from sentrank.threads import lazy
 
 MAX_GROUP_BYTES = 256 << 20  # In all the columns that are read.
 MOST_HELD_BYTES = 128 << 20  # More goes to a temporary file, unless the input is in memory anyway.
@@ -65,15 +75,12 @@ class Gathering:
         group_type: pa.DataType,
         kept: pa.Schema,
         is_in_memory: bool,
-        number: Callable[[pa.Array], Ints],
+        number: Callable[[Strings], Ints],
     ) -> None:
         """`number` gives equal strings the same number, from 0 in order of first appearance."""
-        self._request, self._number, self._kept = request, number, kept.names
-        names = [*request.columns, *["title"] * (request.settings.title_column is not None)]
-        own = [("id", request.id_type), *((name, COLUMN_TYPES[name]) for name in names)]
-        self._own = pa.schema([*own, ("group", group_type)])
-        others = (field.with_name(f"kept {place}") for place, field in enumerate(kept))
-        self._schema = pa.schema([*self._own, *others, (NUMBER, pa.int64())])
+        self._request, self._number, self._kept = request, number, kept
+        self._group_type = group_type
+        self._only: tuple[Documents, Ints] | None = None  # While there are no others.
         self._may_spill = not is_in_memory
         self._held: list[pa.RecordBatch] = []
         self._folder: tempfile.TemporaryDirectory[str] | None = None
@@ -82,6 +89,18 @@ class Gathering:
         self._groups, self._last, self._is_in_order = 0, 0, True
         self._too_large: dict[int, str] = {}
         self.size = 0  # Bytes, once unpacked.
+
+    @lazy
+    def _own(self) -> pa.Schema:
+        request = self._request
+        names = [*request.columns, *["title"] * (request.settings.title_column is not None)]
+        own = [("id", request.id_type), *((name, COLUMN_TYPES[name]) for name in names)]
+        return pa.schema([*own, ("group", self._group_type)])
+
+    @lazy
+    def _schema(self) -> pa.Schema:
+        others = (field.with_name(f"kept {place}") for place, field in enumerate(self._kept))
+        return pa.schema([*self._own, *others, (NUMBER, pa.int64())])
 
     def __enter__(self) -> Self:
         return self
@@ -97,17 +116,20 @@ class Gathering:
         table = documents.table
         if not len(table):
             return
-        numbers = self._number(_as_text(table["group"]))
+        numbers = self._number(_as_bytes(table["group"]))
         columns = [*table.columns, *documents.kept.values()]
         sizes = reduce(np.add, map(arrow_types.row_sizes, columns)) + _ROW_BYTES
+        is_first = not self._groups
         self._count(numbers, sizes)
-        for row in np.flatnonzero(self._sizes[numbers] > MAX_GROUP_BYTES).tolist():
+        for row in (self._sizes[numbers] > MAX_GROUP_BYTES).nonzero()[0].tolist():
             if numbers[row] not in self._too_large:
                 self._refuse(int(numbers[row]), table["group"][row])
-        found = dict(zip(table.schema.names, table.columns, strict=True))
-        own = (found.get(f.name) or pa.nulls(len(table), f.type) for f in self._own)
-        arrays = [*own, *documents.kept.values(), number_array(numbers)]
-        self._held.append(pa.RecordBatch.from_arrays(arrays, schema=self._schema))
+        is_small = self.size <= min(CHUNK_BYTES, MAX_GROUP_BYTES, MOST_HELD_BYTES)
+        if is_first and is_small and self._is_in_order and self._groups <= self._request.max_rows:
+            self._only = documents, numbers
+            return
+        self._hold_the_only()
+        self._hold(documents, numbers)
         if self._may_spill and self.size > MOST_HELD_BYTES:
             self._spill()
 
@@ -116,6 +138,13 @@ class Gathering:
 
     def groups(self, done: Sequence[range] = ()) -> Iterator[Groups]:
         """One pass over all groups but those `done`, in order of first appearance."""
+        if self._only and not done:  # It is a chunk of whole groups already.
+            documents, numbers = self._only
+            yield _groups(
+                documents.table, documents.kept, numbers, range(self._groups), self.size, []
+            )
+            return
+        self._hold_the_only()
         rows = _Rows(self._in_order())
         first_rows, start = offsets_of(self._counts[: self._groups]), 0
         for skipped in (*done, range(self._groups, self._groups)):
@@ -127,6 +156,18 @@ class Gathering:
                 yield self._chunk(parts, first, last, int(size))
             start = skipped.stop
             rows.skip(first_rows[skipped.stop] - first_rows[skipped.start])
+
+    def _hold_the_only(self) -> None:
+        only, self._only = self._only, None
+        if only:
+            self._hold(*only)
+
+    def _hold(self, documents: Documents, numbers: Ints) -> None:
+        table = documents.table
+        found = dict(zip(table.schema.names, table.columns, strict=True))
+        own = (found.get(f.name) or pa.nulls(len(table), f.type) for f in self._own)
+        arrays = [*own, *documents.kept.values(), number_array(numbers)]
+        self._held.append(pa.RecordBatch.from_arrays(arrays, schema=self._schema))
 
     def _count(self, numbers: Ints, sizes: Ints) -> None:
         self._groups = max(self._groups, int(numbers.max()) + 1)
@@ -180,15 +221,26 @@ class Gathering:
     def _chunk(self, parts: list[pa.RecordBatch], first: int, last: int, size: int) -> Groups:
         rows = parts[0] if len(parts) == 1 else pa.concat_batches(parts or [_empty(self._schema)])
         table = pa.RecordBatch.from_arrays(rows.columns[: len(self._own)], schema=self._own)
-        kept = dict(zip(self._kept, rows.columns[len(self._own) : -1], strict=True))
+        kept = dict(zip(self._kept.names, rows.columns[len(self._own) : -1], strict=True))
         rejected = [self._too_large[first]] if first in self._too_large else []
-        names = table["group"]
-        return Groups(
-            *(table, kept, first, size, [], rejected, range(len(table))),
-            place=lambda row: _place(names[row]),
-            count=last - first,
-            numbers=values_of(rows[NUMBER]),
-        )
+        return _groups(table, kept, values_of(rows[NUMBER]), range(first, last), size, rejected)
+
+
+def _groups(
+    table: pa.RecordBatch,
+    kept: dict[str, pa.Array],
+    numbers: Ints,
+    own: range,
+    size: int,
+    rejected: list[str],
+) -> Groups:
+    names = table["group"]
+    return Groups(
+        *(table, kept, own.start, size, [], rejected, range(len(table))),
+        place=lambda row: _place(names[row]),
+        count=len(own),
+        numbers=numbers,
+    )
 
 
 class _Rows:
@@ -218,11 +270,13 @@ def _empty(schema: pa.Schema) -> pa.RecordBatch:
     return pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
 
 
-def _as_text(values: pa.Array) -> pa.Array:
-    """Strings that are equal where the values are."""
+def _as_bytes(values: pa.Array) -> Strings:
+    """Bytes that are equal where the values are, and never empty."""
     values = values.storage if isinstance(values, pa.ExtensionArray) else values
+    values = values.cast(pa.string()) if values.type == pa.bool_() else values
     if arrow_types.holds_bytes(values.type):
-        return arrow_types.as_string(values)
-    if values.type == pa.bool_():
-        return values.cast(pa.string())
-    return values.view(pa.binary(values.type.byte_width)).cast(pa.binary()).view(pa.string())
+        data, offsets = strings_of(arrow_types.as_string(values))
+        return gather(data, offsets[:-1], offsets[1:], b".")
+    width, count = values.type.byte_width, len(values)
+    data = np.frombuffer(values.buffers()[1], np.uint8, width * count, width * values.offset)
+    return Strings(data, np.arange(0, len(data) + 1, width))

@@ -20,6 +20,7 @@ from sentrank.io.validation.documents import Documents
 from sentrank.io.validation.dotted import column_of
 from sentrank.io.validation.kept_types import kept_type_of
 from sentrank.io.validation.sparse_keys import Fill
+from sentrank.kernels.arrays import Strings
 
 _KINDS = "a string, a list of strings or dicts, a pathlib.Path or an Arrow table"
 _FEW_TEXTS, _FEW_CHARACTERS = 32, 1 << 16
@@ -60,19 +61,19 @@ class ListReader(Reader):
             yield Chunk(stop - start, size, partial(self._rows.cut, start, stop))
 
 
-def few_texts(documents: Any) -> Documents | None:
-    """What a `ListReader` and `load` make of a few short, valid strings. None for other input."""
+def few_texts(documents: Any) -> tuple[Documents, Strings] | None:
+    """What a `ListReader` and `load` make of a few short, valid strings, and their bytes."""
     texts = [documents] if type(documents) is str else documents
     if type(texts) is not list or not 0 < len(texts) <= _FEW_TEXTS:
         return None
     try:
         if (size := sum(map(str.__len__, texts))) > _FEW_CHARACTERS:
             return None
-        columns = [_ROW_NUMBERS[len(texts)], string_array(encode(texts))]
+        columns = [_ROW_NUMBERS[len(texts)], string_array(text := encode(texts))]
     except (TypeError, UnicodeError):
         return None
     table = pa.RecordBatch.from_arrays(columns, schema=_ID_AND_TEXT)
-    return Documents(table, {}, 0, size, [], [], range(len(texts)), _position)
+    return Documents(table, {}, 0, size, [], [], range(len(texts)), _position), text
 
 
 def object_readers(documents: Any, request: Request) -> list[Reader]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -61,6 +62,7 @@ class ColumnNames(NamedTuple):
         return next(self.roles[role] for role in TEXT_ROLES if role in self.roles)
 
 
+@lru_cache(1024)
 def plain_name(name: str) -> str:
     """A column's name without the case and separators that people vary."""
     return _SEPARATORS.sub("", name).casefold()

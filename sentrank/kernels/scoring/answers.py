@@ -4,15 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentrank.jit.compiler import Bytes, Floats, Ids, Ints, Keys, inline, kernel, signed
+from sentrank.jit.compiler import Bytes, Floats, Ids, Ints, Keys, inline, kernel, signed, step
+from sentrank.jit.simd import BLOCK, ONE, load_eight, low_bits, lowest_bit, masks_of
 from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.characters import COLON, DIGIT, KATAKANA, MARK, UNSPACED, UPPER, ZERO, decode
-from sentrank.kernels.text.cues import Cues, find_slot, word_hash
+from sentrank.kernels.text.cues import Cues, find_slot, mixed, word_hash
+from sentrank.kernels.text.words import ASCII_WORD_BYTES, HIGH_BYTES
 
 # Cues: a month, a number in letters, a word before a place, and one before an hour.
 DATE, NUMBER, PLACE, HOUR = 1, 2, 4, 8
 MOST_WORDS = 64  # Of a query. Later ones are not compared.
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_MIXER, _SMALL_BITS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0x2020202020202020)
 
 
 class Offers(NamedTuple):
@@ -47,11 +49,11 @@ def offers_of(
         np.zeros(size),
     )
     keys, holders = np.empty(MOST_WORDS, np.uint64), np.zeros(MOST_WORDS, np.uint32)
-    query, count = -1, 0
+    query, count, known = -1, 0, np.uint64(0)
     for row in range(len(asked)):
         if asked[row] != query:
             query = asked[row]
-            count = read_keys(queries, kinds, query, keys)
+            count, known = read_keys(queries, kinds, query, keys)
         for sentence in range(spans.offsets[row], spans.offsets[row + 1]):
             at, end = spans.starts[sentence], spans.ends[sentence]
             words = shared = run = before = 0
@@ -63,7 +65,8 @@ def offers_of(
                 words += 1
                 run *= start - gap <= 2
                 slot = find_slot(cues, languages[row], word_hash(data, start, at))
-                place, flags = place_of(key, keys, count), signed(cues.flags[slot])
+                place = place_of(key, keys, count) if known & bit_of(key) else count
+                flags = signed(cues.flags[slot])
                 if place < count:
                     shared += is_first_time(holders, place, sentence)
                     run = 0
@@ -83,17 +86,22 @@ def offers_of(
 
 
 @inline
-def read_keys(queries: Strings, kinds: Bytes, query: int, keys: Keys) -> int:
-    """Fill in those of a query's distinct words, and give their number."""
-    at, count = queries.offsets[query], 0
+def read_keys(queries: Strings, kinds: Bytes, query: int, keys: Keys) -> tuple[int, np.uint64]:
+    """Fill in those of a query's distinct words, and give their number and their bits."""
+    at, count, known = queries.offsets[query], 0, np.uint64(0)
     while count < MOST_WORDS:
         start, at, _, key = next_word(queries.data, kinds, at, queries.offsets[query + 1])
         if start == at:
             break
         if place_of(key, keys, count) == count:
-            keys[count] = key
+            keys[count], known = key, known | bit_of(key)
             count += 1
-    return count
+    return count, known
+
+
+@inline
+def bit_of(key: np.uint64) -> np.uint64:
+    return ONE << (key >> np.uint64(58))
 
 
 @inline
@@ -102,7 +110,23 @@ def next_word(data: Bytes, kinds: Bytes, at: int, end: int) -> tuple[int, int, i
 
     In a script without spaces, each character is a word.
     """
-    start, first, key = at, 0, np.uint64(1)
+    letters, high = masks_of(data, at, (ASCII_WORD_BYTES, HIGH_BYTES))
+    letters &= low_bits(end - at)
+    start = lowest_bit(letters)
+    stop = lowest_bit(~letters & ~low_bits(start))
+    if stop < BLOCK and not high & low_bits(stop + 1):
+        return (
+            at + start,
+            at + stop,
+            signed(kinds[data[at + start]]),
+            ascii_key(data, at + start, at + stop),
+        )
+    return any_word(data, kinds, at, end)
+
+
+@step
+def any_word(data: Bytes, kinds: Bytes, at: int, end: int) -> tuple[int, int, int, np.uint64]:
+    start, first, key, highest = at, 0, np.uint64(1), 0
     while at < end:
         code, after = decode(data, at)
         kind = signed(kinds[code])
@@ -111,12 +135,20 @@ def next_word(data: Bytes, kinds: Bytes, at: int, end: int) -> tuple[int, int, i
         if kind > KATAKANA:
             start = after
         else:
-            first = kind if at == start else first
+            first, highest = kind if at == start else first, max(highest, code)
             key = (key ^ np.uint64(folded(code))) * _MIXER
         at = after
         if UNSPACED <= kind <= KATAKANA:
             break
-    return start, at, first, key
+    return start, at, first, key if highest >= 0x80 else ascii_key(data, start, at)
+
+
+@inline
+def ascii_key(data: Bytes, start: int, end: int) -> np.uint64:
+    key = np.uint64(0)
+    for at in range(start, end, 8):
+        key = mixed(key, (load_eight(data, at) | _SMALL_BITS) & low_bits(8 * (end - at)))
+    return key
 
 
 @inline

@@ -25,7 +25,7 @@ SETTLED = UNFIT + 1  # In `Summary.flaws`: it was taken, or it never will be.
 
 # In `Summary.state`. `SIZES` has a bit for each size of sentence that was taken. `SLOTS` are those
 # of `seen`, and negative until they are used. `CRAMPED` is 1 once a sound sentence lacked room.
-TAKEN, LEFT, SIZES, SLOTS, CRAMPED, PASSED, OWED, STATE = range(8)
+TAKEN, LEFT, SIZES, SLOTS, CRAMPED, PASSED, OWED, ROW, STATE = range(9)
 
 
 class Rules(NamedTuple):
@@ -53,7 +53,7 @@ def begin(candidates: Candidates, row: int, summary: Summary) -> None:
     offsets, state = candidates.sentences.offsets, summary.state
     for entry in range(STATE):
         state[entry] = 0
-    state[LEFT] = candidates.budgets[row]
+    state[LEFT], state[ROW] = candidates.budgets[row], row
     state[SLOTS] = -2 * min(offsets[row + 1] - offsets[row], state[LEFT])
 
 
@@ -115,7 +115,7 @@ def is_wanted(rules: Rules, sentence: int) -> bool:
 
 @inline
 def flaw_here(candidates: Candidates, rules: Rules, sentence: int, summary: Summary) -> int:
-    flaw = flaw_of(candidates.data, candidates.kinds, rules.prose, sentence)
+    flaw = flaw_of(candidates.data, candidates.kinds, rules.prose, summary.state[ROW], sentence)
     return SOUND if flaw == DANGLES and summary.turns[sentence - 1] else flaw
 
 

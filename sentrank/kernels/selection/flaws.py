@@ -67,9 +67,9 @@ class Prose(NamedTuple):
 
 
 @step
-def flaw_of(data: Bytes, kinds: Bytes, prose: Prose, sentence: int) -> int:
+def flaw_of(data: Bytes, kinds: Bytes, prose: Prose, row: int, sentence: int) -> int:
     """A text's first sentence of prose leans on none, however it opens."""
-    spans, text = prose.sentences, group_of(prose.sentences.offsets, sentence)
+    spans, text = prose.sentences, group_of(prose.sentences.offsets, sentence, row)
     flaw, first = own_flaw(data, kinds, prose, text, sentence), spans.offsets[text]
     if flaw != DANGLES or sentence > first + MOST_FURNITURE:
         return flaw
@@ -81,8 +81,10 @@ def flaw_of(data: Bytes, kinds: Bytes, prose: Prose, sentence: int) -> int:
 
 
 @inline
-def group_of(offsets: Ints, item: int) -> int:
+def group_of(offsets: Ints, item: int, guess: int) -> int:
     low, high = 0, len(offsets) - 1
+    if guess < high and offsets[guess] <= item < offsets[guess + 1]:
+        return guess
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if offsets[middle] <= item else (low, middle)

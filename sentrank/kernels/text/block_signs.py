@@ -1,4 +1,5 @@
-"""A quick look at line starts and colons, which shows that most plain texts have no blocks."""
+"""A quick look at line starts and colons. It shows that most plain texts have no blocks, and
+that many wrap nowhere."""
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from sentrank.jit.simd import (
     BLOCK,
     ONE,
     bytes_within,
+    count_bits,
     low_bits,
     lowest_bit,
     masks_of,
@@ -16,18 +18,23 @@ from sentrank.jit.simd import (
 from sentrank.kernels.arrays import Strings
 from sentrank.kernels.characters import (
     BLANK,
+    CAPITAL_A,
+    CAPITAL_Z,
     COLON,
     DOT,
     HASH,
     HYPHEN,
     LINE_BREAK,
     LINE_FEED,
+    LOWER,
     NINE,
     RIGHT_PARENTHESIS,
+    SMALL_BYTES,
     SPACE,
     STAR,
     ZERO,
     is_small,
+    kind_at,
     skip,
 )
 from sentrank.kernels.text.lines import FEED_BYTES
@@ -35,52 +42,60 @@ from sentrank.kernels.text.markup import BACKTICK, PIPE, PLUS, TAB, TILDE
 from sentrank.kernels.text.records import is_opener
 from sentrank.kernels.text.speakers import LONGEST_LABEL
 
-MARKUP, LABELS = 1, 2  # What a text may have. JSON counts as markup.
+MARKUP, LABELS, SMALL_STARTS = 1, 2, 4  # What a text may have. JSON counts as markup.
+BLOCKS = MARKUP | LABELS
+FEWEST_SMALL_STARTS = 3  # Lines that start with a small letter.
 ENOUGH_POINTS = 2  # A line that starts like a heading, a fence or a row has them; an item has one.
 _WIDE_COLON = tuple("：".encode())
 _COLON_BYTES = ((COLON, COLON), (_WIDE_COLON[2], _WIDE_COLON[2]))
-_WIDE_BYTES = tuple(((byte, byte),) for byte in _WIDE_COLON[1:])
-_LETTER_BYTES = ((0x41, 0x5A), (0x61, 0x7A))
-_CLASSES = (
-    FEED_BYTES,
-    ((COLON, COLON),),
-    ((BLANK, BLANK), (TAB, TAB)),
-    _LETTER_BYTES,
-    *_WIDE_BYTES,
-)
+_WIDE_CLASSES = tuple(((byte, byte),) for byte in _WIDE_COLON[1:])
+_CLASSES = (FEED_BYTES, ((COLON, COLON),), ((0x80, 0xFF),))
+_START_CLASSES = (((BLANK, BLANK), (TAB, TAB)), SMALL_BYTES, ((CAPITAL_A, CAPITAL_Z),))
 
 
 @kernel(usual=0.7)
 def block_signs(text: Strings, kinds: Bytes) -> Bytes:
-    """For each document, `MARKUP`, `LABELS`, both, or 0."""
+    """For each document, those that it has."""
     signs = np.zeros(len(text.offsets) - 1, np.uint8)
     for document in range(len(signs)):
         end = text.offsets[document + 1]
         start = skip(text.data, kinds, text.offsets[document], end, SPACE, LINE_BREAK)
         if start < end:
-            signs[document] = signs_of(text.data, start, end) | MARKUP * is_opener(text.data[start])
+            signs[document] = signs_of(text.data, kinds, start, end) | MARKUP * is_opener(
+                text.data[start]
+            )
     return signs
 
 
 @inline
-def signs_of(data: Bytes, start: int, end: int) -> int:
-    points, labels, carry = 0, 0, ONE
+def signs_of(data: Bytes, kinds: Bytes, start: int, end: int) -> int:
+    points, labels, small_starts, carry = 0, 0, 0, ONE
     for at in range(start, end, BLOCK):
         prefetch(data, at + AHEAD)
-        feeds, colons, indents, letters, seconds, thirds = masks_of(data, at, _CLASSES)
+        feeds, colons, high = masks_of(data, at, _CLASSES)
+        if high:
+            seconds, thirds = masks_of(data, at, _WIDE_CLASSES)
+            colons |= thirds & (seconds << ONE | ONE)
+        if not feeds | colons | carry:
+            continue
+        indents, smalls, capitals = masks_of(data, at, _START_CLASSES)
         total = (feeds << ONE | carry) + indents  # Each carry runs on to the end of its indent.
         carry = feeds >> np.uint64(BLOCK - 1) | np.uint64(total < indents)
-        firsts = total & ~(indents | letters | feeds)
-        places = (firsts | colons | thirds & (seconds << ONE | ONE)) & low_bits(end - at)
+        inside = low_bits(end - at)
+        small_starts += count_bits(total & smalls & inside)
+        firsts = total & ~(indents | smalls | capitals | feeds)
+        places = (firsts | colons) & inside
         while places:
             bit, places = lowest_bit(places), places & places - ONE
             if firsts >> np.uint64(bit) & ONE:
                 points += line_points(data, at + bit, end)
+                small_starts += kind_at(data, kinds, at + bit, end)[0] == LOWER
             else:
                 labels += ends_label(data, start, at + bit)
         if points >= ENOUGH_POINTS and labels >= 2:
-            break
-    return MARKUP * (points >= ENOUGH_POINTS) + LABELS * (labels >= 2)
+            return BLOCKS | SMALL_STARTS
+    signs = MARKUP * (points >= ENOUGH_POINTS) + LABELS * (labels >= 2)
+    return signs + SMALL_STARTS * (small_starts >= FEWEST_SMALL_STARTS)
 
 
 @step

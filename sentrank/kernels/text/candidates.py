@@ -94,7 +94,7 @@ def list_candidates(page: Page, start: int, is_wrapped: bool, places: Ids) -> in
         elif at >= 2 and data[at - 1] >= 0x80:
             mask |= borrowed_stops(data, at)
         mask = (mask | feeds) & low_bits(min(page.end - at, STEP))
-        write_places(places, count, mask, at, 16)
+        write_places(places, count, mask, at, 4)
         count += count_bits(mask)
     return count
 

@@ -43,6 +43,8 @@ def judge_languages(text: Strings, kinds: Bytes, words: Cues) -> Verdicts:
             prefetch(text.data, first + sample * stride)
         for sample in range(samples):
             english += glances_english(text.data, first + sample * stride, size)
+            if 2 * english >= samples:
+                break
         verdict = ENGLISH
         if 2 * english < samples:
             page = Page(text.data, kinds, start, end, words, 0)

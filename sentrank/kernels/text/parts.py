@@ -2,14 +2,23 @@
 
 from typing import NamedTuple
 
-from sentrank.jit.compiler import Bools, inline
+from sentrank.jit.compiler import Bools, Bytes, inline
 from sentrank.kernels.arrays import CODE, HEADING, ROW, TITLE, Blocks
+from sentrank.kernels.text.block_signs import SMALL_STARTS
 from sentrank.kernels.text.cues import Page
 from sentrank.kernels.text.lines import NARROWEST_WRAP, PARAGRAPH_LINES, VERBATIM, WHOLE, WRAPPED
 from sentrank.kernels.text.wrapping import Stretches, cut_page, record
 
 LONGEST_WHOLE = 500  # Bytes. A longer row or heading is split at its stops.
 AUTO, BLANK_LINES, LINES = range(3)  # What ends a paragraph.
+
+
+class Shape(NamedTuple):
+    """What is known of a batch before it is split."""
+
+    blocks: Blocks
+    signs: Bytes  # From `block_signs`.
+    paragraphs: int
 
 
 class Parts(NamedTuple):
@@ -26,11 +35,10 @@ def most_parts(size: int, blocks: int) -> int:
 
 
 @inline
-def list_parts(
-    page: Page, blocks: Blocks, document: int, paragraphs: int, run: Stretches, parts: Parts
-) -> int:
+def list_parts(page: Page, shape: Shape, document: int, run: Stretches, parts: Parts) -> int:
     """Fill `parts` and count them. Code and rows have no say in how the prose between them wraps,
     so each `run` of that is judged alone."""
+    blocks = shape.blocks
     block, last, at = blocks.offsets[document], blocks.offsets[document + 1], page.start
     count, owner, stretch, stretches, run_end = 0, -1, 0, 0, page.start
     while at < page.end:
@@ -44,7 +52,7 @@ def list_parts(
                 while apart < last and not is_apart(blocks, apart):
                     apart += 1
                 run_end, stretch = blocks.starts[apart] if apart < last else page.end, 0
-                stretches = cut_run(page, at, run_end, paragraphs, run)
+                stretches = cut_run(page, at, run_end, shape, document, run)
             while stretch + 1 < stretches and run.starts[stretch + 1] <= at:
                 stretch += 1
             end = run.starts[stretch + 1] if stretch + 1 < stretches else run_end
@@ -67,11 +75,11 @@ def is_apart(blocks: Blocks, block: int) -> bool:
 
 
 @inline
-def cut_run(page: Page, start: int, end: int, paragraphs: int, run: Stretches) -> int:
-    if paragraphs == LINES:
+def cut_run(page: Page, start: int, end: int, shape: Shape, document: int, run: Stretches) -> int:
+    if shape.paragraphs == LINES:
         return record(run, 0, start, PARAGRAPH_LINES, 0)
     own = Page(page.data, page.kinds, start, end, page.cues, page.language)
-    return cut_page(own, paragraphs == AUTO, run)
+    return cut_page(own, shape.paragraphs == AUTO, shape.signs[document] & SMALL_STARTS != 0, run)
 
 
 @inline

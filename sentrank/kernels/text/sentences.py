@@ -4,7 +4,7 @@ import numpy as np
 
 from sentrank.jit.compiler import Bytes, Ids, Ints, inline, kernel, signed, step
 from sentrank.jit.simd import BLOCK, bytes_within, count_bits, leading_zeros, low_bits, lowest_bit
-from sentrank.kernels.arrays import Blocks, Sentences, Strings
+from sentrank.kernels.arrays import Sentences, Strings
 from sentrank.kernels.characters import (
     BLANK,
     CAPITAL_A,
@@ -40,7 +40,7 @@ from sentrank.kernels.text.lines import (
     unspaced_breaks,
 )
 from sentrank.kernels.text.marks import marks_end
-from sentrank.kernels.text.parts import Parts, list_parts, most_parts
+from sentrank.kernels.text.parts import Parts, Shape, list_parts, most_parts
 from sentrank.kernels.text.stops import ends_sentence
 from sentrank.kernels.text.wrapping import Stretches
 
@@ -54,13 +54,12 @@ def split_documents(
     kinds: Bytes,
     cues: Cues,
     languages: Ints,
-    blocks: Blocks,
-    paragraphs: int,
+    shape: Shape,
     found: Sentences,
 ) -> int:
     """Fill `found` with the sentences that there is room for, and return how many exist."""
     data, count, places = text.data, 0, np.empty(STRETCH + BLOCK, np.uint32)
-    room = most_parts(longest_group(text.offsets), longest_group(blocks.offsets))
+    room = most_parts(longest_group(text.offsets), longest_group(shape.blocks.offsets))
     run = Stretches(np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64))
     bounds, styles = np.empty(room, np.int64), np.empty(room, np.int64)
     parts = Parts(Stretches(bounds, styles, np.empty(room, np.int64)), np.empty(room, np.bool_))
@@ -69,7 +68,7 @@ def split_documents(
         start, end = text.offsets[document], text.offsets[document + 1]
         whole = Page(data, kinds, start, end, cues, languages[document])
         paragraph, last_end, opens = -1, 0, True
-        for part in range(list_parts(whole, blocks, document, paragraphs, run, parts)):
+        for part in range(list_parts(whole, shape, document, run, parts)):
             start, end = trim(data, kinds, bounds[part], bounds[part + 1])
             style, width = styles[part], parts.stretches.widths[part]
             opens |= parts.opens[part]

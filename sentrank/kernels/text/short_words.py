@@ -25,17 +25,19 @@ _UP, _DOWN = np.uint64(SLOT_BITS), np.uint64(64 - SLOT_BITS)
 
 @step
 def number_short_words(
-    cache: Keys, data: Bytes, bounds: Ids, language: int, numbers: Ids, missed: Ids
+    cache: Keys, data: Bytes, bounds: Ids, language: int, numbers: Ids, missed: Ids, digests: Keys
 ) -> int:
     """Number the words that the cache has. List the others in `missed`, which needs a block to
     spare, and count them."""
     count, left, tag = len(bounds) // 2 * (language < MOST_LANGUAGES), 0, tag_of(language)
     while count and bounds[2 * count - 2] + 8 > len(data):
         count -= 1
+    for word in range(count):  # In a loop of their own, more entries are fetched at once.
+        digests[word] = hash_of(data, bounds, word)
     for first in range(0, count, BLOCK):
         misses = np.uint64(0)
         for word in range(min(first + BLOCK, count) - 1, first - 1, -1):
-            digest = hash_of(data, bounds, word)
+            digest = digests[word]
             numbers[word] = number = cache[digest >> _DOWN] ^ (digest << _UP) + tag
             misses += misses + np.uint64(number >= np.uint64(NUMBERS))
         write_places(missed, left, misses, first, BLOCK // 2)

@@ -58,6 +58,7 @@ class Found(NamedTuple):
 
 class Work(NamedTuple):
     missed: Ids  # The words of a piece that the cache does not have.
+    digests: Keys
     keys: Ids  # Of a group.
     homes: Ids
     tag: Ids  # The part of a key that tells the language.
@@ -80,6 +81,7 @@ def number_words(
     bounds = np.empty(longest + 2 * STRETCH + SLACK, np.uint32)
     work = Work(
         np.empty(PIECE + BLOCK, np.uint32),
+        np.empty(PIECE, np.uint64),
         np.empty(GROUP * KEY_LANES, np.uint32),
         np.empty(GROUP, np.uint32),
         np.empty(KEY_LANES, np.uint32),
@@ -111,10 +113,10 @@ def number_piece(
     table: Table, data: Bytes, bounds: Ids, language: int, numbers: Ids, added: int, work: Work
 ) -> tuple[int, bool]:
     """Number some words, if there is room, and count on the spellings that were `added`."""
-    missed, keys, homes, tag, fresh = work
+    missed, digests, keys, homes, tag, fresh = work
     for lane in range(KEY_LANES):  # The language goes in the byte after the word's.
         tag[lane] = (language + 1 << 24) * (lane == TAG)
-    left = number_short_words(table.short, data, bounds, language, numbers, missed)
+    left = number_short_words(table.short, data, bounds, language, numbers, missed, digests)
     for group in range(0, left, GROUP):
         words = missed[group : min(group + GROUP, left)]
         find_homes(table, data, bounds, words, tag, keys, homes)

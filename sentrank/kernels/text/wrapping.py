@@ -3,20 +3,10 @@
 from typing import NamedTuple
 
 from sentrank.jit.compiler import Ints, inline, step
-from sentrank.jit.simd import BLOCK, ONE, bytes_within, count_bits, low_bits, lowest_bit, masks_of
-from sentrank.kernels.characters import (
-    COLON,
-    COMMA,
-    DOT,
-    LINE_BREAK,
-    LOWER,
-    SMALL_BYTES,
-    SPACE,
-    SPACE_BYTES,
-    kind_at,
-    skip,
-)
+from sentrank.jit.simd import BLOCK, ONE, bytes_within, count_bits, lowest_bit
+from sentrank.kernels.characters import COLON, COMMA, DOT, LINE_BREAK, LOWER, SPACE, kind_at, skip
 from sentrank.kernels.offsets import count_bytes_outside, count_code_points
+from sentrank.kernels.text.block_signs import FEWEST_SMALL_STARTS
 from sentrank.kernels.text.cues import Page
 from sentrank.kernels.text.lines import (
     DOUBLE_SPACED,
@@ -35,12 +25,13 @@ from sentrank.kernels.text.lines import (
 )
 
 WIDE = 40  # Code points. Narrower lines show wrapping only if they are even.
-FEWEST_SIGNS = 3  # Lines that break inside a sentence, before a stretch counts as wrapped.
+FEWEST_SIGNS = (
+    FEWEST_SMALL_STARTS  # Lines that break inside a sentence, before a stretch counts as wrapped.
+)
 NEAR = 4  # Lines between two of those first signs.
 QUIET_LINES = 24  # So many without a sign end a wrapped stretch.
 STRIDE = 16  # Lines that are passed over after each sign, while a text goes on wrapping.
 
-_SMALL_LEADS = (*SMALL_BYTES, (0xC3, 0xD6))  # With the leads of other alphabets that have case.
 _PROSE_BYTES = ((COMMA, COMMA), (DOT, DOT), (0xE0, 0xEF))
 
 
@@ -53,8 +44,13 @@ class Stretches(NamedTuple):
 
 
 @step
-def cut_page(page: Page, lines_end_paragraphs: bool, found: Stretches) -> int:
-    """Fill `found` with the stretches of a page, and count them."""
+def cut_page(
+    page: Page, lines_end_paragraphs: bool, has_small_starts: bool, found: Stretches
+) -> int:
+    """Fill `found` with the stretches of a page, and count them.
+
+    Without lines that start with a small letter, no later stretch shows wrapping.
+    """
     style, width = judged_style(page, lines_end_paragraphs)
     count = record(found, 0, page.start, style, width)
     at, fewest = skip(page.data, page.kinds, page.start, page.end, SPACE, LINE_BREAK), FEWEST_SIGNS
@@ -65,7 +61,7 @@ def cut_page(page: Page, lines_end_paragraphs: bool, found: Stretches) -> int:
         at, fewest = wrapping_end(page, last_sign, width, 0)[1], 1
         style = PARAGRAPH_LINES if lines_end_paragraphs else SENTENCE_LINES
         count = record(found, count, at, style, 0)
-    elif count_small_starts(page) < FEWEST_SIGNS:
+    elif not has_small_starts:
         return count
     while at < page.end:
         start, at, spacing, width = next_wrapping(page, at, fewest, 1 + lines_end_paragraphs)
@@ -118,19 +114,6 @@ def after_lines(page: Page, at: int, lines: int) -> int:
             break
         at, lines = at + BLOCK, lines - count_bits(feeds)
     return skip(page.data, page.kinds, min(at, page.end), page.end, SPACE, LINE_BREAK)
-
-
-@inline
-def count_small_starts(page: Page) -> int:
-    """About how many lines start with a small letter. Without some, no stretch shows wrapping."""
-    count, classes = 0, (FEED_BYTES, SPACE_BYTES, _SMALL_LEADS)
-    for at in range(page.start, page.end, BLOCK):
-        if bytes_within(page.data, at, FEED_BYTES) & low_bits(page.end - at):
-            feeds = bytes_within(page.data, at, FEED_BYTES) & low_bits(page.end - at - 1)
-            _, spaces, smalls = masks_of(page.data, at + 1, classes)
-            firsts = (feeds + spaces) & ~spaces  # The carry runs through each indent.
-            count += count_bits(firsts & smalls) + (feeds + spaces < spaces)
-    return count
 
 
 @step
