@@ -79,18 +79,24 @@ def _masks(context: Any, builder: Any, signature: Any, arguments: Any, classes: 
     return masks
 
 
-@intrinsic
-def items_above(_: Any, items: Any, position: Any, limit: Any) -> Any:
-    """A mask of which of the 64 floats or unsigned numbers from `position` are above a limit."""
+def _comparison(lanes: int) -> Any:
+    def typed(_: Any, items: Any, position: Any, limit: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            array, at, limit = arguments
+            kind, is_float = ir.VectorType(limit.type, lanes), items.dtype == types.float64
+            block = _load(context, builder, signature.args[0], array, at, kind, lanes)
+            compare = builder.fcmp_ordered if is_float else builder.icmp_unsigned
+            above = compare(">", block, _splat(builder, limit, limit.type, lanes))
+            return builder.zext(builder.bitcast(above, ir.IntType(lanes)), _WORD)
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array, at, limit = arguments
-        kind = ir.VectorType(limit.type, BLOCK)
-        block = _load(context, builder, signature.args[0], array, at, kind, BLOCK)
-        compare = builder.fcmp_ordered if items.dtype == types.float64 else builder.icmp_unsigned
-        return builder.bitcast(compare(">", block, _splat(builder, limit, limit.type)), _WORD)
+        return types.uint64(items, types.int64, items.dtype), generate
 
-    return types.uint64(items, types.int64, items.dtype), generate
+    return intrinsic(typed)
+
+
+# A mask of which of the 64 floats or unsigned numbers from a position are above a limit.
+items_above = _comparison(BLOCK)
+half_above = _comparison(BLOCK // 2)  # The same for 32.
 
 
 @intrinsic

@@ -117,11 +117,15 @@ class Lexicon:
             memo = self._idle_memos.pop()
         except IndexError:
             room = min(expected_words(len(data) // _BYTES_PER_WORD), MOST_SPELLINGS)
+            room = max(room, int(self._novelty * len(data)))
             memo = _Memo(room, keeps_acronyms=self._stopwords is None)
         numbers = _language_numbers(languages.codes)[languages.indices]
+        is_new = not memo.spellings
         scan = memo.scan(
             Spans(data, character_kinds(), starts, ends, numbers), self._consult, in_order
         )
+        if is_new:
+            self._novelty = memo.spellings / len(data) if memo.is_full else 0.0
         if not memo.is_full and len(self._idle_memos) < _MOST_IDLE_MEMOS:
             self._idle_memos.append(memo)
         return scan
@@ -138,6 +142,7 @@ class Lexicon:
         self._glossaries: dict[str, Glossary] = {}
         self._lock = threading.Lock()
         self._idle_memos: list[_Memo] = []
+        self._novelty = 0.0  # Spellings a byte, if one batch filled a memo, as Chinese does.
         self._process = os.getpid()
 
     def _consult(self, code: str, method: Callable[[Glossary, Any], Any], words: Any) -> Any:
@@ -164,14 +169,14 @@ class _Memo:
         self._keeps_acronyms, self._has_acronyms = keeps_acronyms, False
         self._short = np.zeros(short_words.ENTRIES, np.uint64)
         self._make_table(max(2 << room.bit_length(), 1 << 13))
-        self._spellings, self._terms = 0, StringTable(room)
+        self.spellings, self._terms = 0, StringTable(room)
         self._is_dense = False  # Whether a text had more words than first guessed, as Chinese has.
         self._places = np.zeros(0, np.uint32)
         self._known: dict[Hashable, Any] = {}
 
     @property
     def is_full(self) -> bool:
-        return max(self._spellings, self._terms.weight) > MOST_SPELLINGS
+        return max(self.spellings, self._terms.weight) > MOST_SPELLINGS
 
     def scan(self, spans: Spans, consult: _Consult, in_order: bool) -> Scan:
         count, done = len(spans.starts), 0
@@ -180,14 +185,14 @@ class _Memo:
         numbers = scratch(most if most < _SURE_ROOM or self._is_dense else most * 2 // 5, np.uint32)
         while done < count:
             found, first = Found(offsets, numbers, self._fresh), offsets[done]
-            done, added = number_words(self._table, self._spellings, spans, done, found)
+            done, added = number_words(self._table, self.spellings, spans, done, found)
             if added:
-                fresh, self._spellings = self._fresh[: 4 * added], self._spellings + added
+                fresh, self.spellings = self._fresh[: 4 * added], self.spellings + added
                 terms = self._terms_of(spans.data, fresh.reshape(-1, 4), consult)
                 if self._keeps_acronyms:
                     self._mark_acronyms(spans.data, fresh.reshape(-1, 4), terms)
                 fill_in_terms(self._table.slots, numbers[first : offsets[done]], fresh, terms)
-            if done < count and self._spellings < len(self._table.slots) // (2 * KEY_LANES):
+            if done < count and self.spellings < len(self._table.slots) // (2 * KEY_LANES):
                 numbers, self._is_dense = enlarged(numbers[: offsets[done]], most), True
             elif done < count:
                 old = self._table.slots

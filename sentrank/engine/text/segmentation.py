@@ -18,7 +18,7 @@ from sentrank.kernels.text.sentences import split_documents
 from sentrank.kernels.text.structure import place_sentences
 from sentrank.settings import Settings
 
-_BYTES_PER_SENTENCE = 64  # A first guess; a batch with more sentences is split again.
+_BYTES_PER_SENTENCE = 32  # A first guess; a batch with more sentences is split again.
 _RULES = {"auto": parts.AUTO, "blank": parts.BLANK_LINES, "line": parts.LINES}
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.jit.compiler import Floats, Ids, Ints, inline, kernel, signed, step
-from sentrank.jit.simd import BLOCK, count_bits, items_above, low_bits, write_places
+from sentrank.jit.simd import BLOCK, all_bits_if, count_bits, items_above, low_bits, write_places
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.phrases.candidates import LONGEST, Phrases, words_of
 from sentrank.kernels.phrases.notes import (
@@ -164,20 +164,19 @@ def read_phrases(
         tallies = notes.tallies[last + 1] - notes.tallies[first]
         frequency, rarest = notes.logs[first], notes.counts[first]
         for further in range(1, LONGEST):
-            frequency += notes.logs[first + further] * (first + further <= last)
+            frequency += notes.logs[first + further] * -all_bits_if(first + further <= last)
             rarest = min(rarest, notes.counts[min(first + further, last)])
         cells[cell(_SIZE, at)], cells[cell(TOTAL, at)] = (
             lane(tallies, TERMS),
             room.edges[place + at],
         )
-        cells[cell(COUNT, at)], cells[cell(REPEATED, at)] = log(times), times
-        cells[cell(EARLINESS, at)] = log(signed(found[_FIRST]) + 8)
+        cells[cell(REPEATED, at)] = times
         cells[cell(POSITION, at)], cells[cell(SPREAD, at)] = found[_FIRST], found[_LAST]
         cells[cell(TWO, at)], cells[cell(COMPOUND, at)] = (
             last + 1 - first,
             lane(tallies, BOUND_WORDS),
         )
-        cells[cell(STOP_WORDS, at)] = notes.flags[first] & notes.flags[last] & CAPITAL == 0
+        cells[cell(STOP_WORDS, at)] = ~(notes.flags[first] & notes.flags[last]) // CAPITAL & 1
         cells[cell(LETTERS, at)] = lane(tallies, LETTER_COUNT)
         cells[cell(SHORT_WORD, at)] = lane(tallies, SHORT_WORDS)
         cells[cell(HAS_NUMBER, at)] = lane(tallies, NUMBERS)
@@ -190,6 +189,9 @@ def read_phrases(
         cells[cell(COMMON_FIRST, at)] = notes.flags[first] & COMMON != 0
         cells[cell(COMMON_LAST, at)] = notes.flags[last] & COMMON != 0
         cells[cell(COMMON_ALL, at)] = lane(tallies, COMMON_WORDS)
+    for at in range(count):  # The rare call would take the registers of the loop above.
+        cells[cell(COUNT, at)] = log(signed(phrases.counts[lowest + at]))
+        cells[cell(EARLINESS, at)] = log(signed(room.sums[_SUMS * (place + at) + _FIRST]) + 8)
 
 
 @step

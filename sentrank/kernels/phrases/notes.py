@@ -25,7 +25,7 @@ OPENS_RUN, CLOSES_RUN, CAPITAL, NAMED, CUTS_BEFORE, CUTS_AFTER, COMMON = (1 << n
 TERMS, LETTER_COUNT, SHORT_WORDS, NUMBERS, CAPITAL_WORDS, COMMON_WORDS, BOUND_WORDS = range(
     0, 56, 8
 )
-_LOGS = np.log(np.arange(1024).clip(1))
+_LOGS = np.log(np.arange(4096).clip(1))
 
 
 class Text(NamedTuple):
@@ -65,16 +65,19 @@ def note_words(text: Text, edges: Floats, row: int, notes: Notes) -> int:
         notes.terms[terms[word]] += 1
     notes.terms[STOP] = 1
     for word in range(start, end):
-        at, is_term, count = word - start, terms[word] != STOP, notes.terms[terms[word]]
-        notes.counts[at], notes.logs[at] = count | -signed(not is_term), log(signed(count))
+        at, count = word - start, notes.terms[terms[word]]
+        notes.counts[at], notes.logs[at] = count | -signed(terms[word] == STOP), log(signed(count))
+    for word in range(start, end):
+        notes.terms[terms[word]] = 0
+    for word in range(start, end):  # It runs in vector steps.
         size = signed(tokens.ends[word]) - signed(tokens.starts[word])
         own = 1 << TERMS | min(size, 12) << LETTER_COUNT | (size < 3) << SHORT_WORDS
         own |= (shapes[word] == NUMBER) << NUMBERS | (shapes[word] == CAPITALS) << CAPITAL_WORDS
-        own = (own | text.common[word] << COMMON_WORDS) * is_term
-        total += np.uint64(own | (links[word] == BOUND) << BOUND_WORDS)
-        notes.tallies[at + 1] = total
-    for word in range(start, end):
-        notes.terms[terms[word]] = 0
+        own = (own | text.common[word] << COMMON_WORDS) * (terms[word] != STOP)
+        notes.tallies[word - start + 1] = own | (links[word] == BOUND) << BOUND_WORDS
+    for at in range(1, end - start + 1):
+        total += notes.tallies[at]
+        notes.tallies[at] = total
     note_edges(text, edges, start, end, notes)
     return length
 

@@ -41,11 +41,13 @@ _LINKING_WORDS = "of de des du à en del della dei di da do dos das der von van 
 _LINKING_KEYS = [
     int.from_bytes(bytes(b | 0x20 for b in w.encode()), "little") for w in _LINKING_WORDS
 ]
-_LINKING_SLOTS = next(
-    n for n in count(64) if len({k % n for k in _LINKING_KEYS}) == len(_LINKING_KEYS)
+_LINKING_MIXER = next(
+    np.uint64(mixer)
+    for mixer in (pow(0x9E3779B97F4A7C15, power, 2**64) for power in count(1))
+    if len({key * mixer % 2**64 >> 56 for key in _LINKING_KEYS}) == len(_LINKING_KEYS)
 )
-_LINKING = np.zeros(_LINKING_SLOTS, np.uint64)
-_LINKING[[key % _LINKING_SLOTS for key in _LINKING_KEYS]] = _LINKING_KEYS
+_LINKING = np.zeros(256, np.uint64)
+_LINKING[np.array(_LINKING_KEYS, np.uint64) * _LINKING_MIXER >> np.uint64(56)] = _LINKING_KEYS
 _LONGEST_ELISION = 6  # Letters, as in "lorsqu'".
 _SMALL_BITS = np.uint64(0x2020202020202020)
 
@@ -114,7 +116,7 @@ def packed(data: Bytes, start: int, end: int) -> np.uint64:
 @inline
 def is_linking(data: Bytes, start: int, end: int) -> bool:
     key = packed(data, start, end)
-    return _LINKING[key % np.uint64(_LINKING_SLOTS)] == key
+    return _LINKING[key * _LINKING_MIXER >> np.uint64(56)] == key
 
 
 @step

@@ -123,7 +123,8 @@ def blend_scores(
         for feature in range(WIDTH):
             short, long = weights[2 * feature], weights[2 * feature + 1]
             own[feature] = short + longness[document] * (long - short)
-            own[feature] += added[WIDTH * document + feature] if len(added) else 0.0
+        for feature in range(WIDTH if len(added) else 0):
+            own[feature] += added[WIDTH * document + feature]
         for feature in range(LEAD):
             means[feature] = variances[feature] = 0.0
         tally(text.terms, first, last, words.rows[words.starts[document] :], notes.tallies)
@@ -135,7 +136,7 @@ def blend_scores(
                 if sweep != SCORE:
                     add_moments(rows, size, means, variances, sweep)
                     continue
-                weigh_rows(rows, size, means, variances, own, shape.is_bare)
+                weigh_rows(rows, padded(size), means, variances, own, shape.is_bare)
                 for index in range(size):
                     scores[start + index] = rows[cell(TOTAL, index)]
                 for item in range(size * WIDTH if len(table) else 0):
@@ -228,6 +229,12 @@ def interest_of(text: Text, notes: Notes, sentence: int) -> float:
 
 
 @inline
+def padded(size: int) -> int:
+    """Whole vectors, so that no loop needs scalar steps at its end. Spare rows are never read."""
+    return size + 3 & ~3
+
+
+@inline
 def cell(column: int, index: int) -> int:
     return STRIDE * column + index
 
@@ -241,7 +248,7 @@ def fill_rows(text: Text, shape: Shape, notes: Notes, start: int, size: int, row
         read_additions(text, shape, notes, start, size, rows)
     if not shape.is_ascii:
         count_lengths(text.data, text.sentences, start, size, rows)
-    scale_rows(rows, size, size_of(shape), shape.longest)
+    scale_rows(rows, padded(size), size_of(shape), shape.longest)
 
 
 @step

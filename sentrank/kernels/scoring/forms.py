@@ -6,11 +6,15 @@ from sentrank.kernels.arrays import Sentences
 from sentrank.kernels.characters import (
     CASELESS,
     DIGIT,
+    DOT,
+    DOUBLE_QUOTE,
+    EXCLAMATION_MARK,
     FIRM_STOP,
     KATAKANA,
     LOWER,
     MARK,
     PAUSE,
+    QUESTION_MARK,
     SMALL_BYTES,
     SPACE,
     SPACE_BYTES,
@@ -42,6 +46,10 @@ def form_of(
 def is_punctuated(data: Bytes, kinds: Bytes, start: int, end: int) -> bool:
     """Whether a span ends in a pause, or has a stop after its last letter, as in `so." [3]`."""
     at, in_number = end, False
+    if end - start > 1:
+        last = data[end - 1 - (data[end - 1] == DOUBLE_QUOTE)]
+        if (last == DOT) | (last == QUESTION_MARK) | (last == EXCLAMATION_MARK):
+            return True  # As most sentences do.
     while at > start:
         kind, before = kind_before(data, kinds, at, start)
         if kind <= KATAKANA and kind != DIGIT:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sentrank.jit.compiler import Floats, Ids, Ints, inline, kernel, step
-from sentrank.jit.simd import BLOCK, count_bits, items_above, low_bits
+from sentrank.jit.simd import BLOCK, count_bits, half_above, low_bits
 from sentrank.kernels.offsets import longest_group
 
 RUN = BLOCK  # Up to this many scores, comparing all pairs in vector steps beats sorting.
@@ -53,7 +53,10 @@ def sort_run(scores: Floats, start: int, size: int, order: Ids, equals: Ids) -> 
     for index in range(size):
         equals[index] = 0
     for index in range(start, start + size):
-        higher = count_bits(items_above(scores, start, scores[index]) & low_bits(size))
+        above = half_above(scores, start, scores[index])
+        if size > BLOCK // 2:
+            above |= half_above(scores, start + BLOCK // 2, scores[index]) << np.uint64(BLOCK // 2)
+        higher = count_bits(above & low_bits(size))
         order[start + higher + equals[higher]] = index
         equals[higher] += 1
 

@@ -22,6 +22,7 @@ from sentrank.kernels.characters import (
     CAPITAL_Z,
     COLON,
     DOT,
+    DOUBLE_QUOTE,
     HASH,
     HYPHEN,
     LINE_BREAK,
@@ -50,7 +51,11 @@ _WIDE_COLON = tuple("：".encode())
 _COLON_BYTES = ((COLON, COLON), (_WIDE_COLON[2], _WIDE_COLON[2]))
 _WIDE_CLASSES = tuple(((byte, byte),) for byte in _WIDE_COLON[1:])
 _CLASSES = (FEED_BYTES, ((COLON, COLON),), ((0x80, 0xFF),))
-_START_CLASSES = (((BLANK, BLANK), (TAB, TAB)), SMALL_BYTES, ((CAPITAL_A, CAPITAL_Z),))
+_START_CLASSES = (
+    ((BLANK, BLANK), (TAB, TAB)),
+    SMALL_BYTES,
+    ((CAPITAL_A, CAPITAL_Z), (DOUBLE_QUOTE, DOUBLE_QUOTE)),
+)
 
 
 @kernel(usual=0.7)
@@ -78,12 +83,12 @@ def signs_of(data: Bytes, kinds: Bytes, start: int, end: int) -> int:
             colons |= thirds & (seconds << ONE | ONE)
         if not feeds | colons | carry:
             continue
-        indents, smalls, capitals = masks_of(data, at, _START_CLASSES)
+        indents, smalls, openers = masks_of(data, at, _START_CLASSES)
         total = (feeds << ONE | carry) + indents  # Each carry runs on to the end of its indent.
         carry = feeds >> np.uint64(BLOCK - 1) | np.uint64(total < indents)
         inside = low_bits(end - at)
         small_starts += count_bits(total & smalls & inside)
-        firsts = total & ~(indents | smalls | capitals | feeds)
+        firsts = total & ~(indents | smalls | openers | feeds)
         places = (firsts | colons) & inside
         while places:
             bit, places = lowest_bit(places), places & places - ONE

@@ -10,7 +10,7 @@ import numpy as np
 from sentrank.jit.compiler import Bytes, Ids, Keys, inline, signed, step
 from sentrank.jit.simd import BLOCK, count_bits, load_inside, write_places
 
-SLOT_BITS = 14
+SLOT_BITS = 16
 ENTRIES = 1 << SLOT_BITS
 LONGEST = 7  # Bytes.
 MOST_LANGUAGES = 63  # Words of any further one are not kept.
