@@ -12,7 +12,8 @@ from sentrank.engine.text.unicode import DATA
 SCRIPTS = Path(__file__).parents[2] / "scripts"
 FLOORS = {
     "blend": {"gum": 0.293, "cnndm": 0.316, "scitldr": 0.3, "orangesum": 0.288, "dialogsum": 0.293}
-    | {"aclsum": 0.512, "pcc": 0.252, "scisummnet": 0.461, "squality": 0.407, "qmsum": 0.308},
+    | {"aclsum": 0.512, "pcc": 0.252, "scisummnet": 0.461, "squality": 0.407, "qmsum": 0.308}
+    | {"pcc with trees": 0.258},
     "group": {"opinosis": 0.326, "multinews": 0.455, "fewsum": 0.302},
     "induction": {"gum, marcu": 0.305, "gum, pagerank": 0.35, "gum, indegree": 0.366},
     "phrase": {"inspec": 0.368, "semeval2010": 0.276, "wikinews_fr": 0.46},

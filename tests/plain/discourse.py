@@ -116,8 +116,27 @@ def homes(units, sentences):
 
 
 def marcu(document, reduce="max", binarize=False):
+    scores = marcu_units(document["tree"], len(unit_spans(document)), binarize)
+    return by_sentence(document, scores, reduce)
+
+
+def sentence_scopes(document):
+    """The share of the units under the highest node that promotes one of a sentence's units."""
+    count, scopes = len(unit_spans(document)), {}
+
+    def size(node):
+        return sum(map(size, node["children"])) or 1
+
+    nodes = nested(document["tree"], count)
+    for node in nodes:
+        nodes += node["children"]
+        for unit in promotion_set(node):
+            scopes.setdefault(unit, size(node) / count)
+    return by_sentence(document, [scopes[unit] for unit in range(count)], "max")
+
+
+def by_sentence(document, scores, reduce):
     units, sentences = unit_spans(document), sentence_spans(document)
-    scores = marcu_units(document["tree"], len(units), binarize)
     held = defaultdict(list)
     for home, score in zip(homes(units, sentences), scores, strict=True):
         held[home].append(score)

@@ -47,7 +47,7 @@ class Layout(NamedTuple):
 def layout_of(text: Strings, column: pa.Array | None) -> Layout:
     """Needs the columns `text` and `text_blocks`. An empty list of blocks counts as none given."""
     signs = block_signs(text, character_kinds())
-    wanted = signs & BLOCKS
+    wanted = signs & np.uint8(BLOCKS)
     if column is None:
         return _recognised(text, signs, wanted)
     given = _given(text, column, signs)

@@ -96,6 +96,9 @@ class Lexicon:
     in a result.
     """
 
+    _process: int
+    _novelty: float  # Spellings a byte, if one batch filled a memo, as Chinese does.
+
     def __init__(self, stopwords: tuple[str, ...] | None, stem: bool) -> None:
         self._stopwords, self._stem = stopwords, stem
         self._start_afresh()
@@ -142,7 +145,7 @@ class Lexicon:
         self._glossaries: dict[str, Glossary] = {}
         self._lock = threading.Lock()
         self._idle_memos: list[_Memo] = []
-        self._novelty = 0.0  # Spellings a byte, if one batch filled a memo, as Chinese does.
+        self._novelty = 0.0
         self._process = os.getpid()
 
     def _consult(self, code: str, method: Callable[[Glossary, Any], Any], words: Any) -> Any:

@@ -1,5 +1,6 @@
 """`marcu`, `indegree` and `pagerank` on given units, trees and edges."""
 
+import json
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 import sentrank
+from sentrank.engine.models.document import DOCUMENT
 from sentrank.errors import InputError, InputWarning
 from sentrank.schema import DOCUMENT_TYPES
 from tests.plain import discourse as plain
@@ -108,6 +110,22 @@ def test_methods_equal_the_plain_versions(batch):
     for method, function in expected.items():
         values = [score for document in batch for score in function(document)]
         assert table[method].to_pylist() == pytest.approx(values, abs=1e-6), method
+
+
+@pytest.fixture(scope="module")
+def only_scope(tmp_path_factory):
+    model = json.loads(DOCUMENT.path.read_bytes())
+    weights = dict.fromkeys(model["weights"], (0, 0)) | {"scope": (1, 1)}
+    path = tmp_path_factory.mktemp("weights") / "scope.json"
+    path.write_text(json.dumps(model | {"weights": weights, "words": {}, "genres": {}}))
+    return path
+
+
+@given(st.lists(documents(), min_size=1, max_size=4))
+def test_the_scope_that_blend_weighs_equals_the_plain_version(only_scope, batch):
+    expected = [share for document in batch for share in plain.sentence_scopes(document)]
+    found = rank(batch, "blend", weights=only_scope)["blend"].to_pylist()
+    assert found == pytest.approx(expected)
 
 
 @given(st.lists(documents(), min_size=1, max_size=4))

@@ -13,6 +13,7 @@ import sentrank
 from sentrank.engine.models.document import DOCUMENT
 from tests.corpus import PLAIN, WORDS, quietly, terms_of
 from tests.plain import models as plain
+from tests.plain.discourse import sentence_scopes
 
 ROOT = Path(__file__).parents[3]
 EXAMPLES = ROOT / "examples"
@@ -94,11 +95,15 @@ def test_the_lead_is_the_first_whole_sentence(language, furniture, body, length)
 def test_a_tree_counts_only_for_its_own_document():
     plainly = sentrank.rank(EXAMPLES / "documents.jsonl")["blend"].to_numpy()
     rows = sentrank.read(EXAMPLES / "documents.jsonl", structures=EXAMPLES / "trees").to_pylist()
-    levels = sentrank.rank(rows[:1], "marcu")["marcu"].to_numpy()
+    ranked = sentrank.rank(rows[:1], "marcu", details=True)
+    levels, sentences = ranked["marcu"].to_numpy(), ranked["text"].to_pylist()
     mixed = [rows[0], *({"text": row["text"]} for row in rows[1:])]
     gains = sentrank.rank([{**row, "id": "x"} for row in mixed])["blend"].to_numpy() - plainly
     assert gains.max() > 0.2
-    assert gains[: len(levels)] == pytest.approx(gains.max() * levels / levels.max())
+    scopes = sentence_scopes(rows[0] | {"sentences": sentences})
+    features = np.column_stack([levels / levels.max(), scopes])
+    weights = np.linalg.lstsq(features, gains[: len(levels)])[0]
+    assert gains[: len(levels)] == pytest.approx(features @ weights) and weights.min() > 0
     assert not gains[len(levels) :].any()
 
 
