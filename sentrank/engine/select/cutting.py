@@ -17,8 +17,8 @@ _USUAL_BYTES = {"chars": 1, "words": 6, "tokens": 4}
 _MOST_BYTES = 256  # That a word or a token is taken to have.
 _UNSPACED = "\u3001-\u30ff\u3400-\u9fff"
 # Each Chinese or Japanese character is a word here.
-_WORD = re.compile(rf"[^\s{_UNSPACED}]*[{_UNSPACED}][\u3099\u309a]?|\S+")
-_CHARACTER = re.compile(r"\S")
+_WORD = rf"[^\s{_UNSPACED}]*[{_UNSPACED}][\u3099\u309a]?|\S+"
+_CHARACTER = r"\S"
 _LEAD_IN = 3  # One in so many of the words around a match stands before it.
 
 Fits = Callable[[list[str], list[int]], list[bool]]  # For texts, and the numbers of their cuts.
@@ -35,8 +35,8 @@ class Stretch(NamedTuple):
 class Growth:
     """Ever longer spans of a stretch: through its core, and then to both sides."""
 
-    def __init__(self, stretch: Stretch, unit: re.Pattern[str]) -> None:
-        self._spans = [found.span() for found in unit.finditer(stretch.text)]
+    def __init__(self, stretch: Stretch, unit: str) -> None:
+        self._spans = [found.span() for found in re.finditer(unit, stretch.text)]
         self._first, last = (sum(end <= at for _, end in self._spans) for at in stretch.core)
         self._core = last + 1 - self._first
 

@@ -202,7 +202,8 @@ class JsonReader(RecordReader):
             return _decode(self.as_utf8(records, {}), {}, True)
 
     def _id_type_among(self, items: list[Any]) -> pa.DataType | None:
-        if "id" not in self._first_columns.roles:
+        name = self._first_columns.roles.get("id")
+        if name is None or plain_name(column_of(name)) not in map(plain_name, keys_of(items)):
             return None
         return from_python.id_type_of(columns_of(items, self._first_columns, {})[0]["id"])
 

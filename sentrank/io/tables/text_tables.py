@@ -1,7 +1,6 @@
 """What CSV and JSON share: text that is cut into records at once, and parsed on worker threads."""
 
 import codecs
-import struct
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
@@ -27,7 +26,9 @@ from sentrank.io.reader import (
     Span,
 )
 from sentrank.jit.compiler import Ints
+from sentrank.kernels.arrays import Strings
 from sentrank.kernels.formats.records import places_of
+from sentrank.kernels.formats.utf8 import are_utf8
 
 HEAD_BYTES = 1 << 18
 _OPENING_BYTES = 1 << 10
@@ -236,9 +237,4 @@ class RecordReader(Reader):
 
 
 def _is_utf8(data: Text) -> bool:
-    buffers = [None, pa.py_buffer(struct.pack("=ii", 0, len(data))), pa.py_buffer(data)]
-    try:
-        pa.Array.from_buffers(pa.string(), 1, buffers).validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return True
+    return are_utf8(Strings(np.frombuffer(data, np.uint8), np.array([0, len(data)])))

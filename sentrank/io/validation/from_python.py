@@ -145,11 +145,12 @@ def describe(value: Any) -> str:
 
 def _plain_strings(values: list[Any]) -> Strings | None:
     try:
-        if sum(map(str.__len__, values)) > MAX_DOCUMENT_BYTES // 4:
+        if sum(map(str.__len__, values)) > MAX_DOCUMENT_BYTES:
             return None
-        return encode(values)
+        strings = encode(values)
     except (TypeError, UnicodeError):
         return None
+    return strings if len(strings.data) <= MAX_DOCUMENT_BYTES else None
 
 
 def _converter(name: str, kind: pa.DataType) -> Callable[[Any], Any]:
