@@ -47,7 +47,7 @@ PROGRAM = """
 from sentrank.io.documents.pdf import read_pdf
 from tests.io.documents.pdf.drawing import annotation, box, pdf, prose, text
 
-MARKED = f"/Annots [{annotation('Highlight', (0, 0, 600, 700))}]"
+MARKED = f"/Annots [{{annotation('Highlight', (0, 0, 600, 700))}}]"
 
 def crowded(size, draw):
     "One page, on which every piece still has a place of its own."
