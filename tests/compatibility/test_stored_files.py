@@ -3,6 +3,7 @@
 import json
 import math
 from functools import reduce
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -69,6 +70,15 @@ def test_weights_of_version_3():
     table = sentrank.rank(text * 2, "blend", weights=STORED / "weights-3.json")
     terms = sentrank.matrices(text).terms.sum()
     assert table["blend"].to_pylist() == [1 + terms / 4, 8 + terms / 4]
+
+
+def test_weights_of_version_3_need_no_scope(tmp_path):
+    content = json.loads(files("sentrank.engine").joinpath("data/models/blend.json").read_bytes())
+    text = " ".join(f"The storm shut port {number} for a whole week." for number in range(150))
+    for part in (content, *content["genres"].values()):
+        del part["weights"]["scope"]
+    (path := tmp_path / "weights.json").write_text(json.dumps(content))
+    assert sentrank.rank(text, weights=path)["blend"] == sentrank.rank(text)["blend"]
 
 
 def test_the_weights_of_the_first_model_give_its_scores():

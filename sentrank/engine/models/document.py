@@ -17,7 +17,7 @@ TOLERANCE = 1e-12  # Closer scores tie.
 _DECIMALS, _WORD_DECIMALS = 4, 3
 _LARGEST = 1e6
 _RANGE = f"from {-_LARGEST:g} to {_LARGEST:g}"
-_SINCE_VERSION_3 = ("scope", "data", "aside")
+_SINCE_VERSION_3 = ("data", "aside")
 
 
 def content_of(weights: Weights) -> Content:
@@ -77,7 +77,8 @@ def _object(value: Any, name: str) -> Mapping[str, Any]:
 
 
 def _features(value: Any, names: Sequence[str], are_pairs: bool) -> Floats:
-    weights = _object(value, "weights")
+    """Only some files of version 3 have `scope`. In the others it weighs nothing."""
+    weights = {"scope": [0, 0] if are_pairs else 0, **_object(value, "weights")}
     for feature in sorted(weights.keys() - set(names)):
         raise InputError(f"the weights file has an {unknown('feature', feature, names)}")
     for feature in names:
