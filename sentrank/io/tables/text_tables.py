@@ -129,7 +129,9 @@ class RecordReader(Reader):
         self, bounds: tuple[int, ...] | None = None, lines_before: Callable[[], int] = int
     ) -> Iterator[Chunk]:
         step = self.request.max_rows
-        for records, _, size in self.read(bounds, CHUNK_BYTES, lines_before):
+        # Each thread may unpack a file of its own. Smaller chunks make up for that memory.
+        most = CHUNK_BYTES if self._seekable else CHUNK_BYTES - CHUNK_BYTES // 4
+        for records, _, size in self.read(bounds, most, lines_before):
             count = len(records)
             for start in range(0, count, step):
                 stop = min(start + step, count)
