@@ -1,6 +1,6 @@
 """Functions in LLVM's language that each kernel gets in place of numba's."""
 
-from sentrank.jit.runtime import UNPICKLER
+from sentrank.jit.runtime import ARRAY_CLASS, UNPICKLER
 
 _UNPICKLING = f"""
 @{UNPICKLER} = external global i8
@@ -16,8 +16,8 @@ define i8* @numba_unpickle(i8* %data, i32 %size, i8* %hash) noinline {{
   ret i8* %value
 }}"""
 
-# No two threads share a count of references, as each call wraps its arguments anew. numba's own
-# counts are atomic, which costs the default method a fortieth of its time.
+# No two threads share a count of references, as only the arrays that a call makes have one.
+# numba's own counts are atomic, which costs the default method a fortieth of its time.
 _COUNTING = """
 declare void @NRT_MemInfo_call_dtor(i8*)
 
@@ -53,51 +53,70 @@ done:
 
 # A kernel checks no bounds, so it must get the arrays that it was compiled for. numba's dispatcher
 # would take longer to type a named tuple than a kernel takes for a short text.
-# An array's struct has 5 numbers, and 2 for each of up to 64 dimensions. In numpy's object, the
-# dimensions, type and flags lie 8, 40 and 48 bytes after the header; in a type, the kind and the
-# byte order lie 8 and 10 bytes after it.
+# The caller holds the arguments, so they are only borrowed, and get no count of references.
+# In numpy's object, the data, dimensions, shape, type and flags lie 0, 8, 16, 40 and 48 bytes after
+# the header; in a type, its letter and its byte order lie 9 and 10 bytes after it.
 _HEADER = object.__basicsize__
 _TAKING = f"""
-declare i32 @NRT_adapt_ndarray_from_python(i8*, i8*)
+@{ARRAY_CLASS} = external global i8
+declare i32 @PyType_IsSubtype(i8*, i8*)
 
-define zeroext i8 @sentrank_take_array(i8* %array, i8* %into, i8 %kind, i64 %size) noinline {{
-  %room = alloca [133 x i64]
+define internal i8* @sentrank_pointer_at(i8* %object, i64 %offset) alwaysinline {{
+  %byte = getelementptr i8, i8* %object, i64 %offset
+  %at = bitcast i8* %byte to i8**
+  %pointer = load i8*, i8** %at
+  ret i8* %pointer
+}}
+
+define internal i8 @sentrank_byte_at(i8* %object, i64 %offset) alwaysinline {{
+  %at = getelementptr i8, i8* %object, i64 %offset
+  %byte = load i8, i8* %at
+  ret i8 %byte
+}}
+
+define zeroext i8 @sentrank_take_array(i8* %array, i8* %into, i8 %letter, i8 %synonym, i64 %size)
+    noinline {{
   %target = bitcast i8* %into to [7 x i64]*
   store [7 x i64] zeroinitializer, [7 x i64]* %target
   %none = icmp eq i8* %array, null
-  br i1 %none, label %refuse, label %adapt
-adapt:
-  %bytes = bitcast [133 x i64]* %room to i8*
-  %error = call i32 @NRT_adapt_ndarray_from_python(i8* %array, i8* %bytes)
-  %other = icmp ne i32 %error, 0
+  br i1 %none, label %refuse, label %classify
+classify:
+  %class = call i8* @sentrank_pointer_at(i8* %array, i64 {_HEADER - 8})
+  %plain = icmp eq i8* %class, @{ARRAY_CLASS}
+  br i1 %plain, label %check, label %descend
+descend:
+  %derived = call i32 @PyType_IsSubtype(i8* %class, i8* @{ARRAY_CLASS})
+  %other = icmp eq i32 %derived, 0
   br i1 %other, label %refuse, label %check
 check:
-  %source = bitcast [133 x i64]* %room to [7 x i64]*
-  %view = load [7 x i64], [7 x i64]* %source
-  store [7 x i64] %view, [7 x i64]* %target
-  %dimensions.at = getelementptr i8, i8* %array, i64 {_HEADER + 8}
-  %type.byte = getelementptr i8, i8* %array, i64 {_HEADER + 40}
-  %flags.at = getelementptr i8, i8* %array, i64 {_HEADER + 48}
-  %type.at = bitcast i8* %type.byte to i8**
-  %type = load i8*, i8** %type.at
-  %kind.at = getelementptr i8, i8* %type, i64 {_HEADER + 8}
-  %order.at = getelementptr i8, i8* %type, i64 {_HEADER + 10}
-  %dimensions = load i8, i8* %dimensions.at
-  %flags = load i8, i8* %flags.at
-  %own.kind = load i8, i8* %kind.at
-  %order = load i8, i8* %order.at
-  %own.size = extractvalue [7 x i64] %view, 3
+  %dimensions = call i8 @sentrank_byte_at(i8* %array, i64 {_HEADER + 8})
+  %shape = call i8* @sentrank_pointer_at(i8* %array, i64 {_HEADER + 16})
+  %type = call i8* @sentrank_pointer_at(i8* %array, i64 {_HEADER + 40})
+  %flags = call i8 @sentrank_byte_at(i8* %array, i64 {_HEADER + 48})
+  %own = call i8 @sentrank_byte_at(i8* %type, i64 {_HEADER + 9})
+  %order = call i8 @sentrank_byte_at(i8* %type, i64 {_HEADER + 10})
   %flat = icmp eq i8 %dimensions, 1
   %contiguous = trunc i8 %flags to i1
-  %same.kind = icmp eq i8 %own.kind, %kind
-  %same.size = icmp eq i64 %own.size, %size
+  %same = icmp eq i8 %own, %letter
+  %alike = icmp eq i8 %own, %synonym
   %little = icmp ne i8 %order, {ord(">")}
   %layout = and i1 %flat, %contiguous
-  %element = and i1 %same.kind, %same.size
+  %element = or i1 %same, %alike
   %both = and i1 %layout, %element
   %all = and i1 %both, %little
-  %result = zext i1 %all to i8
-  ret i8 %result
+  br i1 %all, label %view, label %refuse
+view:
+  %length.at = bitcast i8* %shape to i64*
+  %length = load i64, i64* %length.at
+  %data = call i8* @sentrank_pointer_at(i8* %array, i64 {_HEADER})
+  %address = ptrtoint i8* %data to i64
+  %counted = insertvalue [7 x i64] zeroinitializer, i64 %length, 2
+  %sized = insertvalue [7 x i64] %counted, i64 %size, 3
+  %placed = insertvalue [7 x i64] %sized, i64 %address, 4
+  %shaped = insertvalue [7 x i64] %placed, i64 %length, 5
+  %strided = insertvalue [7 x i64] %shaped, i64 %size, 6
+  store [7 x i64] %strided, [7 x i64]* %target
+  ret i8 1
 refuse:
   ret i8 0
 }}"""

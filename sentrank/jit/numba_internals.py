@@ -3,7 +3,7 @@
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -139,22 +139,23 @@ def _plain_indexing() -> type:
 
     numba tests every signed index for that, which costs time in each loop and in the compiler.
     """
-    from numba.core.boxing import unbox_array
+    from numba.core.boxing import box_array, unbox_array
     from numba.core.compiler_machinery import register_pass
     from numba.core.lowering import Lower
-    from numba.core.pythonapi import _unboxers
+    from numba.core.pythonapi import _boxers, _unboxers
     from numba.core.typed_passes import NativeLowering
 
-    unboxers, wrap = _unboxers.functions, Lower.create_cpython_wrapper
+    boxers, unboxers, wrap = _boxers.functions, _unboxers.functions, Lower.create_cpython_wrapper
 
     class PlainIndexing(Lower):
         def create_cpython_wrapper(self, *arguments: Any, **options: Any) -> None:
             """numba compiles under one lock, so no other function is wrapped meanwhile."""
+            boxers[numba.types.Array] = partial(_owned_array, box_array)
             unboxers[numba.types.Array] = _checked_array
             try:
                 wrap(self, *arguments, **options)
             finally:
-                unboxers[numba.types.Array] = unbox_array
+                boxers[numba.types.Array], unboxers[numba.types.Array] = box_array, unbox_array
 
         def lower_getitem(
             self, kind: Any, expression: Any, array: Any, index: Any, *rest: Any
@@ -203,7 +204,9 @@ def _checked_array(kind: Any, value: Any, unboxing: Any) -> Any:
     builder, byte, dtype = unboxing.builder, ir.IntType(8), numpy.dtype(str(kind.dtype))
     view = cgutils.alloca_once(builder, unboxing.context.get_value_type(kind))
     operands = [builder.bitcast(each, byte.as_pointer()) for each in (value, view)]
-    operands += [byte(ord(dtype.kind)), ir.IntType(64)(dtype.itemsize)]
+    # C has two names for some integers, and numpy a letter for each.
+    letters = [letter for letter in "?bBhHiIlLqQfd" if numpy.dtype(letter) == dtype]
+    operands += [byte(ord(letters[0])), byte(ord(letters[-1])), ir.IntType(64)(dtype.itemsize)]
     signature = ir.FunctionType(byte, [each.type for each in operands])
     take = cgutils.get_or_insert_function(builder.module, signature, linked_code.TAKE_ARRAY)
     is_refused = cgutils.is_null(builder, builder.call(take, operands))
@@ -211,3 +214,16 @@ def _checked_array(kind: Any, value: Any, unboxing: Any) -> Any:
         cause = f"a kernel takes flat, contiguous arrays, and one is to be of {dtype}"
         unboxing.pyapi.err_set_string("PyExc_TypeError", cause)
     return NativeValue(builder.load(view), is_error=is_refused)
+
+
+def _owned_array(box: Callable[..., Any], kind: Any, value: Any, boxing: Any) -> Any:
+    """A result that lies in a borrowed argument is copied, as nothing would keep that alive."""
+    builder, model = boxing.builder, boxing.context.data_model_manager[kind]
+    is_borrowed = cgutils.is_null(builder, model.get(builder, value, "meminfo"))
+    result = cgutils.alloca_once_value(builder, view := box(kind, value, boxing))
+    with cgutils.if_unlikely(
+        builder, builder.and_(is_borrowed, cgutils.is_not_null(builder, view))
+    ):
+        builder.store(boxing.pyapi.call_method(view, "copy"), result)
+        boxing.pyapi.decref(view)
+    return builder.load(result)

@@ -20,10 +20,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
+import numpy as np
 
 # Compiled code unpickles the classes of its results with this. numba's own would import numba.
 UNPICKLER = "sentrank_unpickler"
 _unpickle = cache(pickle.loads)
+ARRAY_CLASS = "sentrank_array_class"
 # Whether a kernel's code and constants must lie close together. It is tested nowhere else.
 IS_COMPACT = sys.platform == "linux" and platform.machine() == "x86_64"
 
@@ -108,7 +110,7 @@ def linker() -> Any:
     """An engine for object files. Symbols get the addresses that numba gives them too."""
     memory = _alone("numba.core.runtime._nrt_python")
     memory.memsys_use_cpython_allocator()
-    symbols = {UNPICKLER: id(_unpickle), "_Py_NoneStruct": id(None)}
+    symbols = {UNPICKLER: id(_unpickle), ARRAY_CLASS: id(np.ndarray), "_Py_NoneStruct": id(None)}
     symbols |= {f"NRT_{name}": address for name, address in memory.c_helpers.items()}
     helpers = _alone("numba._helperlib").c_helpers
     symbols |= {f"numba_{name}": address for name, address in helpers.items()}

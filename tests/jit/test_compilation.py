@@ -13,6 +13,7 @@ import pytest
 
 import sentrank
 from sentrank.jit import cpus, runtime
+from sentrank.kernels.scoring.ranking import rank_scores
 from sentrank.kernels.text.interning import renumber
 
 PACKAGE = Path(sentrank.__file__).parent
@@ -31,6 +32,20 @@ from sentrank.kernels.inner.constants import OFFSET
 @inline
 def offset():
     return OFFSET
+"""
+TAIL = """
+import numpy as np
+from sentrank.jit.compiler import Ints, kernel
+
+@kernel()
+def tail(numbers: Ints) -> Ints:
+    return numbers[1:]
+
+def add(_):
+    found = tail(numbers := np.arange(4))
+    is_kept_alive = found.flags.owndata or found.base is not None
+    del numbers
+    return is_kept_alive and found.tolist() == [1, 2, 3]
 """
 # numba's own cache would import scipy.linalg, so that tells whether the fast way was taken.
 PROGRAM = """
@@ -171,6 +186,19 @@ def test_a_read_only_install(root):
 def test_an_array_of_the_wrong_layout_never_reaches_a_kernel(numbers):
     with pytest.raises(TypeError, match="takes flat, contiguous arrays"):
         renumber(numbers, np.zeros(1, np.uint32))
+
+
+@pytest.mark.parametrize("letter", ["q", np.dtype(np.int64).char])
+def test_a_kernel_takes_any_name_of_its_numbers_and_any_class_of_array(letter):
+    class Own(np.ndarray):
+        pass
+
+    assert rank_scores(np.array([0, 2], letter).view(Own), np.arange(2.0), 0.0).tolist() == [2, 1]
+
+
+def test_a_result_that_lies_in_an_argument_outlives_it(root):
+    (root / "sentrank/kernels/tails.py").write_text(TAIL)
+    assert output(start(root, "sentrank.kernels.tails")).split()[0] == "True"
 
 
 @pytest.mark.slow
