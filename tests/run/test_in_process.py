@@ -1,5 +1,6 @@
 """What a program that embeds sentrank can rely on."""
 
+import gc
 import multiprocessing
 import os
 import re
@@ -13,6 +14,9 @@ from contextlib import suppress
 import pytest
 
 import sentrank
+from sentrank.engine.batch import Batch
+from sentrank.engine.groups import GroupBatch
+from sentrank.run.pipeline import Run
 from tests.support import documents, save
 
 ROWS = documents(200)
@@ -59,6 +63,20 @@ EAGER = (
 def rank(seed):
     rows = documents(40, seed)
     return sentrank.rank(rows, METHODS, induce=True, stem=seed % 2 == 0, threads=2, batch_size=7)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("options", [{}, {"query": "storming"}, {"group_by": "group"}])
+@pytest.mark.parametrize("function", [sentrank.rank, sentrank.summarize])
+def test_a_call_frees_its_batches_without_the_garbage_collector(function, options):
+    rows = [row | {"group": number // 4} for number, row in enumerate(ROWS[:20])]
+    gc.collect()
+    gc.disable()
+    try:
+        function(rows, **options)
+        assert not [each for each in gc.get_objects() if type(each) in (Batch, GroupBatch, Run)]
+    finally:
+        gc.enable()
 
 
 def test_many_threads_get_what_one_gets():

@@ -1,5 +1,6 @@
 """What `blend` makes of each row's query, by the question model and any reranker."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -19,17 +20,18 @@ def answers(batch: Batch, need: Need) -> tuple[Floats, Answering, Bools]:
     has_query = batch.shared(queries.wording).has_query
     if batch.context.reranker is None:
         asking, scores = question.matching_rows(batch), batch.shared(question.question_scores)
-        batch.note(queries.UNMATCHED, np.flatnonzero(has_query & ~asking))
-        chances, is_near = partial(question.question_chances, batch), question.near_the_query(batch)
+        batch.note(queries.UNMATCHED, (has_query > asking).nonzero()[0])
+        known, is_near = None, question.near_the_query(batch)
     else:
         from sentrank.engine.interests.reranking import reranked
 
         asking, (scores, known) = has_query, reranked(batch, need)
-        chances, is_near = partial(np.asarray, known), known > 0
+        is_near = known > 0
+    is_likely = question.below_best(batch.sentences.offsets, scores) >= math.log(LIKELY)
+    return scores, Answering(asking, partial(_chances, asking, known)), is_likely & is_near
 
-    def chances_where_asked() -> Floats:
-        factors = np.where(has_query, asking, np.nan)
-        return chances() * factors.repeat(lengths_of(batch.sentences.offsets))
 
-    is_likely = question.below_best(batch.sentences.offsets, scores) >= np.log(LIKELY)
-    return scores, Answering(asking, chances_where_asked), is_likely & is_near
+def _chances(asking: Bools, known: Floats | None, batch: Batch) -> Floats:
+    chances = question.question_chances(batch) if known is None else known
+    factors = np.where(batch.shared(queries.wording).has_query, asking, np.nan)
+    return chances * factors.repeat(lengths_of(batch.sentences.offsets))

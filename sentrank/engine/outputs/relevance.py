@@ -39,7 +39,7 @@ class RelevanceTable:
 
     def columns(self, batch: Batch) -> list[pa.Array]:
         need = Need(batch.sentences.offsets, partial(self._sentences_until_wanted, batch))
-        chances, members = answers(batch, need)[1].chances(), batch.members
+        chances, members = answers(batch, need)[1].chances(batch), batch.members
         return [members.documents["id"], number_array(highest(members.sentences.offsets, chances))]
 
     def _sentences_until_wanted(self, batch: Batch, order: Ints) -> Ints:

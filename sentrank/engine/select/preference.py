@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentrank.engine.batch import Batch
 from sentrank.jit.compiler import Bools, Floats, Ints
 from sentrank.kernels.scoring.coverage import Concepts
 from sentrank.kernels.selection.candidates import Candidates
@@ -21,7 +22,9 @@ class Coverage(NamedTuple):
 
 class Answering(NamedTuple):
     rows: Bools  # Those whose scores are the logs of the odds that a sentence holds the answer.
-    chances: Callable[[], Floats]  # For each sentence, and NaN in a row that has no query.
+    # For each sentence, and NaN in a row that has no query. It must not hold the batch, which holds
+    # it: the garbage collector would free both only after many more.
+    chances: Callable[[Batch], Floats]
 
 
 class Need(NamedTuple):

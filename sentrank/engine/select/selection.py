@@ -20,6 +20,7 @@ from sentrank.engine.select.turns import choose
 from sentrank.engine.text.unicode import character_kinds
 from sentrank.errors import InputError
 from sentrank.jit.compiler import Bools, Floats, Ints
+from sentrank.kernels.arrays import Sentences
 from sentrank.kernels.scoring.ranking import rank_scores
 from sentrank.kernels.selection.candidates import NEVER, Candidates
 from sentrank.kernels.selection.flaws import SCRAP_WORDS
@@ -71,7 +72,7 @@ def _selection(
     costs, budgets = costs_of(batch, budget, limits)
     for barred in _barred(batch, preference, budget, offsets):
         costs = np.where(barred, NEVER, costs if len(costs) else 1)
-    spans = batch.sentences._replace(offsets=offsets)
+    spans = Sentences(offsets, *batch.sentences[1:])
     candidates = Candidates(batch.text.data, character_kinds(), spans, costs, budgets)
     if budget.unit == "sentences":
         return listed(batch, candidates, chooser(candidates), style)
@@ -90,7 +91,7 @@ def _barred(batch: Batch, preference: Preference, budget: Budget, offsets: Ints)
     if budget.min_relevance is not None:
         if preference.answering is None:
             raise InputError("min_relevance needs a query, and the default method to answer it")
-        chances = preference.answering.chances()
+        chances = preference.answering.chances(batch)
         cause = "it has no query, which min_relevance needs"
         refuse_items(batch.sentences.offsets, np.isnan(chances), lambda *_: cause)
         masks.append(chances < budget.min_relevance)
@@ -119,7 +120,7 @@ def _without_padding(
     choice, offsets = chooser(candidates), candidates.sentences.offsets
     chosen = choice.turns > 0
     is_scrap = chosen & (lengths_of(batch.words.offsets) <= SCRAP_WORDS)
-    if not (is_scrap := is_scrap & ~wanted if len(wanted) else is_scrap).any():
+    if not np.count_nonzero(is_scrap := is_scrap & ~wanted if len(wanted) else is_scrap):
         return choice
     is_passed = ~chosen & (candidates.costs > 1) & (candidates.costs < NEVER)
     # A greedy method ranks only what it chose, and is taken to have passed the rest at once.
@@ -138,7 +139,7 @@ def _with_long_answers(asking: Bools, candidates: Candidates, choice: Choice) ->
         owners(candidates.sentences.offsets),
     )
     is_long = asking[rows] & (costs > candidates.budgets[rows]) & (costs < NEVER)
-    if not is_long.any():
+    if not np.count_nonzero(is_long):
         return choice
     odds: Floats = np.exp(choice.scores - best_of_group(offsets, choice.scores))
     wins = is_long & (odds == best_of_group(offsets, odds * is_long))
