@@ -57,18 +57,20 @@ def values_of(array: pa.Array, null: Any = 0) -> NDArray[Any]:
 
 def strings_of(array: pa.Array) -> Strings:
     """The bytes of a validated `string` array, where a null is empty."""
-    bounds = _bounds(array)
-    data = np.frombuffer(array.buffers()[2] or b"", np.uint8)[bounds[0] : bounds[-1]]
+    buffers = array.buffers()
+    bounds = _bounds(array, buffers[1])
+    start = bounds.item(0)
+    data = np.frombuffer(buffers[2] or b"", np.uint8, bounds.item(-1) - start, start)
     if array.null_count:
         lengths, kept = lengths_of(bounds), present(array)
         if lengths[~kept].any():  # Nulls can hold bytes.
             return Strings(data[np.repeat(kept, lengths)], offsets_of(lengths * kept))
-    return Strings(data, bounds - bounds[0] if bounds[0] else bounds)
+    return Strings(data, bounds - start if start else bounds)
 
 
 def lists_of(array: pa.Array) -> tuple[Ints, pa.Array]:
     """The offsets and the items of a validated `list` array, where a null is empty."""
-    bounds = _bounds(array)
+    bounds = _bounds(array, array.buffers()[1])
     if array.null_count:
         return offsets_of(lengths_of(bounds) * present(array)), array.flatten()
     return bounds - bounds[0], array.values.slice(bounds[0], bounds[-1] - bounds[0])
@@ -208,16 +210,15 @@ def list_array(offsets: Ints, items: pa.Array) -> pa.Array:
 
 
 def _narrow(offsets: Ints) -> pa.Buffer:
-    if offsets[-1] >= 2**31:
+    if offsets.item(-1) >= 2**31:
         raise OverflowError("a batch is too large for Arrow's 32-bit offsets")
     return pa.py_buffer(offsets.astype(np.int32))
 
 
-def _bounds(array: pa.Array) -> Ints:
+def _bounds(array: pa.Array, offsets: pa.Buffer) -> Ints:
     if not len(array):
         return np.zeros(1, np.int64)
-    bounds = np.frombuffer(array.buffers()[1], np.int32, len(array) + 1, 4 * array.offset)
-    return bounds.astype(np.int64)
+    return np.frombuffer(offsets, np.int32, len(array) + 1, 4 * array.offset).astype(np.int64)
 
 
 def _bits(buffer: pa.Buffer, array: pa.Array) -> Bools:

@@ -1,6 +1,7 @@
 """A batch whose rows are groups of documents. To a method, each looks like one long document."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -51,36 +52,37 @@ class GroupBatch(Batch):
     ) -> None:
         """`offsets` group the `documents`, whose column `group` has each group's value."""
         self.input_documents, self.input_kept, self._offsets = documents, kept, offsets
-        names = [
-            name
+        given = {
+            name: column
             for name, column in zip(documents.schema.names, documents.columns, strict=True)
             if column.null_count < len(column) or name in ("id", "text", "group")
-        ]
-        own = documents.select([name for name in names if name not in (*_OF_THE_GROUP, "group")])
-        self.origins = _content_order(own, offsets)  # For each member, its input row.
+        }
+        own = documents.select([name for name in given if name not in (*_OF_THE_GROUP, "group")])
+        order = _content_order(given, offsets)
+        self.origins = values_of(order)  # For each member, its input row.
         self._members = Batch(
             # Within a group the value is the same, and not all of its types have `take`.
-            own.take(number_array(self.origins)).append_column("group", documents["group"]),
+            pc.call_function("take", [own, order]).append_column("group", given["group"]),
             context,
             {name: repeated(column, self.origins) for name, column in kept.items()},
         )
         data, bounds = self._members.text
         text = Strings(data, bounds[offsets])
         table = {
-            "id": repeated(documents["group"], offsets[:-1]),
+            "id": repeated(given["group"], offsets[:-1]),
             "text": string_array(text),
-            **{name: self._first(documents[name]) for name in _OF_THE_GROUP if name in names},
+            **{name: self._first(given[name]) for name in _OF_THE_GROUP if name in given},
         }
-        if "language" in names:  # The group's own texts, such as its query, are read in it.
+        if "language" in given:  # The group's own texts, such as its query, are read in it.
             rows = self.origins[offsets[:-1]]
-            if "query" in names:
+            if "query" in given:
                 own_query = repeated(table["query"], owners(offsets))
-                is_asking = values_of(pc.equal(documents["query"], own_query), False)
+                is_asking = values_of(pc.equal(given["query"], own_query), False)
                 asking = self.origins[self._first_rows(is_asking[self.origins])]
                 rows = np.where(_filled(table["query"]), asking, rows)
-            table["language"] = repeated(documents["language"], rows)
+            table["language"] = repeated(given["language"], rows)
         firsts = {name: self._first(column) for name, column in kept.items()}
-        super().__init__(pa.record_batch(table), context, firsts, text)
+        super().__init__(_batch_of(table), context, firsts, text)
 
     @property
     def members(self) -> Batch:
@@ -147,6 +149,8 @@ class GroupBatch(Batch):
     def _first_rows(self, filled: Bools) -> Ints:
         """Each group's first row that is filled, or else its first."""
         starts, ends = self._offsets[:-1], self._offsets[1:]
+        if np.count_nonzero(filled) == len(filled):
+            return starts
         rows = np.concatenate([filled.nonzero()[0], [len(filled)]])
         found = rows[rows.searchsorted(starts)]
         return np.where(found < ends, found, starts)
@@ -161,12 +165,19 @@ def _filled(column: pa.Array) -> Bools:
     return present(column)
 
 
-def _content_order(documents: pa.RecordBatch, offsets: Ints) -> Ints:
-    keys = {"group": number_array(owners(offsets))}
-    names = documents.schema.names
-    keys |= {name: documents[name] for name in ("text", "title", "language", "id") if name in names}
-    order = pc.sort_indices(pa.record_batch(keys), [(name, "ascending") for name in keys])
-    return values_of(order.view(pa.int64()))
+def _content_order(columns: dict[str, pa.Array], offsets: Ints) -> pa.Array:
+    keys = {"group": number_array(owners(offsets))} if len(offsets) > 2 else {}
+    keys |= {name: columns[name] for name in ("text", "title", "language", "id") if name in columns}
+    return pc.call_function("sort_indices", [_batch_of(keys)], _rising(len(keys))).view(pa.int64())
+
+
+@cache
+def _rising(keys: int) -> pc.SortOptions:
+    return pc.SortOptions([(key, "ascending") for key in range(keys)])
+
+
+def _batch_of(columns: dict[str, pa.Array]) -> pa.RecordBatch:
+    return pa.RecordBatch.from_arrays([*columns.values()], [*columns])
 
 
 def _input_order(batch: GroupBatch) -> Ints:

@@ -46,18 +46,20 @@ class Layout(NamedTuple):
 
 def layout_of(text: Strings, column: pa.Array | None) -> Layout:
     """Needs the columns `text` and `text_blocks`. An empty list of blocks counts as none given."""
-    signs = block_signs(text, character_kinds())
+    signs, anywhere = block_signs(text, character_kinds())
+    given = None if column is None else _given(text, column, signs)
+    if not anywhere & BLOCKS:
+        return given or _without_blocks(signs)
     wanted = signs & np.uint8(BLOCKS)
-    if column is None:
+    if given is None:
         return _recognised(text, signs, wanted)
-    given = _given(text, column, signs)
     wanted[np.diff(given.blocks.offsets) > 0] = 0
     return _joined(given, _recognised(text, signs, wanted)) if wanted.any() else given
 
 
 def plain_layout(text: Strings) -> Layout:
     """That of texts in which no blocks are looked for."""
-    return _without_blocks(block_signs(text, character_kinds()))
+    return _without_blocks(block_signs(text, character_kinds())[0])
 
 
 def _without_blocks(signs: Bytes) -> Layout:
@@ -67,8 +69,6 @@ def _without_blocks(signs: Bytes) -> Layout:
 
 
 def _recognised(text: Strings, signs: Bytes, wanted: Bytes) -> Layout:
-    if not np.count_nonzero(wanted):
-        return _without_blocks(signs)
     offsets = np.zeros(len(text.offsets), np.int64)
     room, count = -1, int(lengths_of(text.offsets)[wanted > 0].sum()) // _BYTES_PER_BLOCK + 64
     while count > room:

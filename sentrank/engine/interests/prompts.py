@@ -47,7 +47,7 @@ def prompts(batch: Batch) -> Prompts:
         is_question &= (kinds != ROW) & (kinds != CODE)
         opens |= changes(batch.sentence_blocks)
         turns = _turns(batch) * (kinds == TURN)
-    parts = kernels.Parts(is_question, is_heading, np.cumsum(opens), turns)
+    parts = kernels.Parts(is_question, is_heading, opens.cumsum(), turns)
     above = kernels.prompts_of(spans.offsets, parts)
     has_answers = any_within(spans.offsets, above >= 0).repeat(lengths_of(spans.offsets))
     is_prompt = (is_question | is_heading) & has_answers
@@ -61,12 +61,13 @@ def passed_on(batch: Batch, scores: Floats) -> Floats:
     if not np.count_nonzero(is_prompt):
         return scores
     worth = scores + ECHO * batch.shared(sentence_offers).echoes ** 4
-    answers = np.flatnonzero(above >= 0)
+    answers = (above >= 0).nonzero()[0]
     opens = changes(above[answers])
     # Several questions in a row share one answer, and the best of them counts.
-    edges = np.column_stack([above[answers[opens]], answers[opens]]).ravel()
+    edges = answers[opens].repeat(2)
+    edges[::2] = above[edges[::2]]
     best = np.maximum.reduceat(np.where(is_prompt, worth, -np.inf), edges)[::2]
-    bounds = np.append(np.flatnonzero(opens), len(answers))
+    bounds = np.concatenate([opens.nonzero()[0], [len(answers)]])
     given = best[owners(bounds)] - _FADING * np.log1p(places(bounds))
     scores = scores - _BELOW_ANSWER * is_prompt
     scores[answers] = np.logaddexp(scores[answers], given)
@@ -79,17 +80,18 @@ def heading_shares(batch: Batch) -> Floats:
     if not len(found.firsts):
         return np.empty(0)
     offsets, lengths = found.firsts.searchsorted(batch.sentences.offsets), lengths_of(terms.offsets)
-    own = _joined(terms, terms.offsets[found.firsts], lengths[found.firsts])
+    own = _joined(terms, terms.offsets[found.firsts], lengths := lengths[found.firsts])
     hits = match_queries(offsets, own, batch.shared(queries.wording).queries, 0.0, 0.0).hits
     documents = owners(batch.members.sentences.offsets)[found.firsts]
-    shares = kernels.with_ancestors(hits / lengths[found.firsts].clip(1), found.levels, documents)
-    return np.append(shares.clip(0, 1), 0)[np.where(found.is_heading, -1, found.numbers)]
+    shares = kernels.with_ancestors(hits / np.maximum(lengths, 1), found.levels, documents)
+    shares = np.concatenate([np.minimum(np.maximum(shares, 0), 1), [0]])
+    return shares[np.where(found.is_heading, -1, found.numbers)]
 
 
 def headers(batch: Batch) -> Ints:
     """For each sentence in a row of a table, the first sentence of the table's header, or -1."""
     offsets, kinds = batch.members.sentences.offsets, batch.sentence_kinds
-    if not (is_row := kinds == ROW).any():
+    if not np.count_nonzero(is_row := kinds == ROW):
         return np.full(offsets[-1], -1)
     blocks = batch.sentence_blocks
     is_header = is_row & (batch.blocks.levels[blocks] == 1)

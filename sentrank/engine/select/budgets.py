@@ -22,7 +22,8 @@ Chooser = Callable[[Candidates], Choice]
 def limits_of(batch: Batch, budget: Budget, offsets: Ints) -> Ints:
     """The most that each summary may have, of the sentences that `offsets` group."""
     if budget.ratio is None:
-        return np.array([vars(budget)[budget.unit]]).repeat(len(offsets) - 1)
+        (limits := np.empty(len(offsets) - 1, np.int64)).fill(vars(budget)[budget.unit])
+        return limits
     whole = lengths_of(offsets) if budget.unit == "sentences" else _characters(batch, offsets)
     # 0.29 · 100 is just under 29 in floating point.
     return (whole * budget.ratio + 1e-9).astype(np.int64).clip(1)
@@ -30,12 +31,12 @@ def limits_of(batch: Batch, budget: Budget, offsets: Ints) -> Ints:
 
 def costs_of(batch: Batch, budget: Budget, limits: Ints) -> tuple[Ints, Ints]:
     """What each sentence costs, and what each summary may spend."""
-    if budget.unit == "words":
-        return lengths_of(batch.words.offsets).clip(1), limits
-    if budget.unit == "chars":  # Each sentence pays for a joining space; the last needs none.
+    if (unit := budget.unit) == "words":
+        return np.maximum(lengths_of(batch.words.offsets), 1), limits
+    if unit == "chars":  # Each sentence pays for a joining space; the last needs none.
         starts, ends = batch.code_points
         return ends - starts + 1, limits + 1
-    if budget.unit == "tokens":  # A low guess, until a sentence is counted.
+    if unit == "tokens":  # A low guess, until a sentence is counted.
         return (lengths_of(batch.words.offsets) * 3 // 4).clip(1), limits
     return np.empty(0, np.int64), limits
 

@@ -46,9 +46,7 @@ def within_budget(
         unchecked = np.flatnonzero(lengths_of(offsets))
     else:
         is_long = candidates.costs[chosen] > candidates.budgets[owners(offsets)]
-        unchecked = np.flatnonzero(
-            any_within(offsets, is_long | has_additions(batch, chosen, style))
-        )
+        unchecked = any_within(offsets, is_long | has_additions(batch, chosen, style)).nonzero()[0]
     too_long = np.zeros(len(limits), np.bool_)
     while len(unchecked):
         sizes = _sizes(batch, budget, extracts.of_rows(unchecked), style)
@@ -62,7 +60,7 @@ def within_budget(
             choice.turns[last_first[: max(int(share * len(own)), 1)]] = 0
         if len(unchecked):
             extracts = _extracts(batch, candidates, choice)
-    if too_long.any():
+    if np.count_nonzero(too_long):
         extracts = _shortened(batch, extracts, np.flatnonzero(too_long), budget, limits, style)
     return _with_texts(batch, extracts, choice, style)
 
@@ -78,7 +76,7 @@ def input_places(batch: Batch) -> Ints:
 def _extracts(batch: Batch, candidates: Candidates, choice: Choice) -> Extracts:
     offsets, chosen = list_chosen(candidates, choice.turns, choice.ranks)
     if batch.input_order is not None:
-        chosen = chosen[np.argsort(batch.shared(input_places)[chosen])]
+        chosen = chosen[batch.shared(input_places)[chosen].argsort()]
     return Extracts(offsets, chosen, batch.sentences, np.zeros(len(chosen), np.bool_))
 
 

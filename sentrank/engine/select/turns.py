@@ -98,14 +98,13 @@ def _likeness(batch: Batch, offsets: Ints, diversity: float) -> Likeness:
 
 
 def _empty_summary(sentences: int, rules: Rules) -> Summary:
-    taken, passed, owed = [np.empty(sentences, np.uint32) for _ in range(3)]
     sizes, shared = np.empty(RECENT, np.int64), np.empty(RECENT, np.int64)
     return Summary(
         np.zeros(sentences, np.int64),
         np.zeros(sentences, np.uint8),
-        taken,
-        passed,
-        owed,
+        np.empty(sentences, np.uint32),
+        np.empty(sentences, np.uint32),
+        np.empty(sentences, np.uint32),
         np.empty(2 * sentences, np.uint64),
         Recent(np.zeros(rules.terms.vocabulary_size, np.uint64), sizes, shared),
         np.empty(STATE, np.int64),

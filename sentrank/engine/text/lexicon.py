@@ -5,7 +5,7 @@ import re
 import threading
 from collections.abc import Callable, Hashable
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -55,7 +55,7 @@ class Scan(NamedTuple):
     """Words, and the terms that their numbers stand for."""
 
     words: Words
-    used: Ids  # For each of those numbers, the term's own in `terms`.
+    used: Ints  # For each of those numbers, the term's own in `terms`.
     terms: Strings  # They are not copied out, as most methods never look at them.
     is_renumbered: bool  # If not, `used` is 0, 1, 2 and so on.
     known: dict[Hashable, Any]  # The values of `by_term`, and how many `terms` they cover.
@@ -78,9 +78,8 @@ class Scan(NamedTuple):
             if len(self.known) >= _MOST_KEYS and not done:
                 self.known.clear()
             self.known[key] = values, size
-        return cast(
-            Values, values.take(self.used) if self.is_renumbered else values[: len(self.used)]
-        )
+        own: Values = values[self.used] if self.is_renumbered else values[: len(self.used)]
+        return own
 
 
 def expected_words(count: int) -> int:
@@ -184,7 +183,8 @@ class _Memo:
     def scan(self, spans: Spans, consult: _Consult, in_order: bool) -> Scan:
         count, done = len(spans.starts), 0
         offsets = np.zeros(count + 1, np.int64)
-        most = (int(np.add.reduce(spans.ends - spans.starts)) + count) // 2
+        most = (len(spans.data) + count) // 2  # Measuring spans would cost a short text too much.
+        most = most if most < _SURE_ROOM else _most_words(spans)
         numbers = scratch(most if most < _SURE_ROOM or self._is_dense else most * 2 // 5, np.uint32)
         while done < count:
             found, first = Found(offsets, numbers, self._fresh), offsets[done]
@@ -196,7 +196,8 @@ class _Memo:
                     self._mark_acronyms(spans.data, fresh.reshape(-1, 4), terms)
                 fill_in_terms(self._table.slots, numbers[first : offsets[done]], fresh, terms)
             if done < count and self.spellings < len(self._table.slots) // (2 * KEY_LANES):
-                numbers, self._is_dense = enlarged(numbers[: offsets[done]], most), True
+                numbers = enlarged(numbers[: offsets[done]], _most_words(spans))
+                self._is_dense = True
             elif done < count:
                 old = self._table.slots
                 self._make_table(2 * len(old) // KEY_LANES)
@@ -209,7 +210,7 @@ class _Memo:
                 self._places = np.zeros(2 * known, np.uint32)
             used = number_by_appearance(numbers, self._places)
         else:
-            used = np.arange(known, dtype=np.uint32)
+            used = np.arange(known)
         words = Words(offsets, numbers, len(used))
         return Scan(words, used, self._terms.strings, is_renumbered, self._known)
 
@@ -247,6 +248,10 @@ class _Memo:
         skipped = -lanes.ctypes.data // lanes.itemsize % KEY_LANES
         self._table = Table(lanes[skipped:][: slots * KEY_LANES], _SALT, self._short)
         self._fresh = np.empty(4 * slots // 2, np.uint32)
+
+
+def _most_words(spans: Spans) -> int:
+    return (int(np.add.reduce(spans.ends - spans.starts)) + len(spans.starts)) // 2
 
 
 def _unbroken(words: Strings) -> Strings:

@@ -59,9 +59,9 @@ _START_CLASSES = (
 
 
 @kernel(usual=0.7)
-def block_signs(text: Strings, kinds: Bytes) -> Bytes:
-    """For each document, those that it has."""
-    signs = np.zeros(len(text.offsets) - 1, np.uint8)
+def block_signs(text: Strings, kinds: Bytes) -> tuple[Bytes, int]:
+    """For each document, those that it has, and then those that any has."""
+    signs, anywhere = np.zeros(len(text.offsets) - 1, np.uint8), 0
     for document in range(len(signs)):
         end = text.offsets[document + 1]
         start = skip(text.data, kinds, text.offsets[document], end, SPACE, LINE_BREAK)
@@ -69,7 +69,8 @@ def block_signs(text: Strings, kinds: Bytes) -> Bytes:
             signs[document] = signs_of(text.data, kinds, start, end) | MARKUP * is_opener(
                 text.data[start]
             )
-    return signs
+            anywhere |= signs[document]
+    return signs, anywhere
 
 
 @inline

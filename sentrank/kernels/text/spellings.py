@@ -208,12 +208,12 @@ def fill_in_terms(slots: Ids, numbers: Ids, fresh: Ids, terms: Ids) -> None:
 
 
 @kernel(writes="numbers places", usual=0.2)
-def number_by_appearance(numbers: Ids, places: Ids) -> Ids:
+def number_by_appearance(numbers: Ids, places: Ids) -> Ints:
     """Number terms anew, by first appearance, and return the old number of each. 0 stays 0.
 
     `places` has an entry for each term, and is all 0 before and after.
     """
-    used = np.empty(min(len(places), len(numbers)) + 1, np.uint32)
+    used = np.empty(min(len(places), len(numbers)) + 1, np.int64)
     used[0], places[0], count = 0, 1, 1  # A place is one more than the new number.
     for index in range(len(numbers)):
         term = numbers[index]
