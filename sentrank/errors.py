@@ -1,8 +1,7 @@
 """What goes wrong with users' input, and the wording that all messages share."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
 from difflib import get_close_matches
 from importlib import import_module
@@ -40,15 +39,16 @@ def warn(message: str) -> None:
         messages.append(message)
 
 
-@contextmanager
-def collecting() -> Iterator[list[str]]:
+class collecting:
     """Gather this thread's warnings in a list, to be sent to whoever asked for the work."""
-    messages: list[str] = []
-    token = _collected.set(messages)
-    try:
-        yield messages
-    finally:
-        _collected.reset(token)
+
+    def __enter__(self) -> list[str]:
+        messages: list[str] = []
+        self._token = _collected.set(messages)
+        return messages
+
+    def __exit__(self, *_: object) -> None:
+        _collected.reset(self._token)
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:

@@ -96,7 +96,7 @@ def summarize(
     """
     kinds = {type(method), *map(type, options.values())}
     if kinds <= {str, int, float, bool} and "tokenizer" not in options:  # Its file may change.
-        table, settings = _usual_summary_table(method, **cast(dict[str, Any], options))
+        table, settings = _usual_summary_table(method, **cast("dict[str, Any]", options))
     else:
         table, settings = summary_table(method, options, Settings.of(options))
     return _whole(documents, table, settings, client, parts, options)

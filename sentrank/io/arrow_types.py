@@ -15,11 +15,11 @@ from sentrank.kernels.formats.utf8 import are_utf8
 VERBATIM = pa.opaque(pa.string(), "json", "sentrank")
 
 _BINARY_TWINS = {
-    pa.string(): pa.binary(),
-    pa.large_string(): pa.large_binary(),
-    pa.string_view(): pa.binary_view(),
+    pa.string().id: pa.binary(),
+    pa.large_string().id: pa.large_binary(),
+    pa.string_view().id: pa.binary_view(),
 }
-_BYTES_IDS = frozenset(kind.id for pair in _BINARY_TWINS.items() for kind in pair)
+_BYTES_IDS = frozenset([*_BINARY_TWINS, *(kind.id for kind in _BINARY_TWINS.values())])
 _LARGE_TWINS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
 _OFFSET_WIDTHS = {
     **{kind.id: 4 for kind in (pa.string(), pa.binary(), pa.list_(pa.null()))},
@@ -52,7 +52,8 @@ def bounds_of(array: pa.Array) -> Ints:
 
 def _offsets(array: pa.Array) -> np.ndarray:
     width = _OFFSET_WIDTHS[array.type.id]
-    return np.frombuffer(array.buffers()[1], f"i{width}", len(array) + 1, width * array.offset)
+    dtype = np.int32 if width == 4 else np.int64
+    return np.frombuffer(array.buffers()[1], dtype, len(array) + 1, width * array.offset)
 
 
 def items_of(array: pa.Array) -> tuple[Ints, pa.Array]:
@@ -70,9 +71,19 @@ def row_sizes(array: pa.Array) -> Ints:
 
 def batch_bytes(batch: pa.RecordBatch) -> int:
     """About how many bytes its columns take once decoded, which `nbytes` does not tell."""
-    ends = np.array([0, len(batch)])
-    bounds = [_bytes_before(column, ends).tolist() for column in batch.columns]
-    return sum(max(last - first, 0) + 8 * len(batch) for first, last in bounds)
+    return sum(map(array_bytes, batch.columns)) + 8 * len(batch) * batch.num_columns
+
+
+def array_bytes(array: pa.Array) -> int:
+    """The sum of its `row_sizes`."""
+    if isinstance(array, pa.NumericArray) or not len(array):
+        return 0
+    if type(array) is pa.StringArray:
+        offsets = _offsets(array)
+        first, last = offsets.item(0), offsets.item(-1)
+    else:
+        first, last = _bytes_before(array, np.array([0, len(array)])).tolist()
+    return int(max(last - first, 0))
 
 
 def _bytes_before(array: pa.Array, rows: Ints) -> Ints:
@@ -117,8 +128,8 @@ def check_structure(array: pa.Array) -> None:
     """Raise ArrowInvalid unless all offsets and indexes are sound. UTF-8 is not looked at."""
     kind = array.type
     array.validate()
-    if kind in _BINARY_TWINS:
-        array.view(_BINARY_TWINS[kind]).validate(full=True)
+    if kind.id in _BINARY_TWINS:
+        array.view(_BINARY_TWINS[kind.id]).validate(full=True)
     elif types.is_struct(kind):
         for index, _ in enumerate(kind.names):  # Reading the names checks that they are UTF-8.
             check_structure(array.field(index))

@@ -11,11 +11,11 @@ import pyarrow as pa
 
 from sentrank.errors import InputError, excerpt, unknown, warn
 from sentrank.io.arrow_types import value_type
+from sentrank.io.documents.processes import NO_PROCESSES, ReaderProcesses
 from sentrank.io.files.encodings import codec_name
 from sentrank.io.files.identity import changed, refuse_overwriting
 from sentrank.io.files.sources import Source
 from sentrank.io.reader import GROUP, TITLE, Chunk, Reader, Request, Span, numbered
-from sentrank.io.tables.arrow import StreamReader
 from sentrank.io.tables.objects import has_splits, object_readers
 from sentrank.io.validation.column_names import listing, plain_name
 from sentrank.io.validation.from_python import common_type
@@ -45,9 +45,10 @@ class Corpus:
     @lazy
     def request(self) -> Request:
         """With the types that hold the values of all inputs. JSON may be read through for them."""
-        kinds = [reader.id_type for reader in self.readers]
-        id_type, kept = _id_type(kinds), _kept_schema(self.readers, self.asked)
-        has_ids = any(kind is not None for kind in kinds)
+        kinds = {reader.id_type for reader in self.readers}
+        has_ids = kinds != {None} and bool(kinds)
+        id_type = _id_type(kinds) if has_ids else pa.int64()
+        kept = _kept_schema(self.readers, self.asked)
         made_ids = MadeIds(id_type, has_ids, are_shown=not self.asked.keep_input)
         types = {"id_type": id_type, "kept_schema": kept, "made_ids": made_ids}
         return Request(**vars(self.asked) | types)
@@ -58,7 +59,8 @@ class Corpus:
 
     @lazy
     def kept_schema(self) -> pa.Schema:
-        own = [field for field in self.request.kept_schema if field.name not in (GROUP, TITLE)]
+        kept = self.request.kept_schema
+        own = [kept.field(at) for at, name in enumerate(kept.names) if name not in (GROUP, TITLE)]
         return pa.schema(own) if own else _NO_COLUMNS
 
     @property
@@ -74,8 +76,7 @@ class Corpus:
             if source.spool is not None:
                 source.spool.close()
         for reader in self.readers:
-            if isinstance(reader, StreamReader):
-                reader.close()
+            reader.close()
 
     @property
     def divisible(self) -> bool:
@@ -100,8 +101,7 @@ class Corpus:
         """Allow more than one pass, by keeping a copy on disk of what can be read only once."""
         self._replayable = True
         for reader in self.readers:
-            if isinstance(reader, StreamReader):
-                reader.make_replayable()
+            reader.make_replayable()
 
     def chunks(self) -> Iterator[Chunk]:
         """One pass over the input."""
@@ -162,15 +162,17 @@ def open_corpus(
     wanted = {"text", "text_blocks", "sentences", "language", *columns}.difference(
         settings.ignore or ()
     )
-    roles = tuple(name for name in COLUMN_TYPES if name in wanted)
-    request = Request(settings, roles, keep_rest, keep_input, to_json)
+    roles = tuple(filter(wanted.__contains__, COLUMN_TYPES))
+    locations = locations_of(documents)
+    has_markup = locations is not None or settings.markup != "auto"
+    processes = ReaderProcesses() if has_markup else NO_PROCESSES
+    request = Request(settings, roles, keep_rest, keep_input, to_json, processes)
     if settings.encoding is not None:
         codec_name(settings.encoding)
     if settings.markup != "auto":
         from sentrank.io.formats import BY_MARKUP
 
         BY_MARKUP[settings.markup].require()
-    locations = locations_of(documents)
     if locations is None:
         if settings.source_column is not None:
             raise InputError("source_column names each row's file, so the input must be files")
@@ -212,7 +214,7 @@ def locations_of(documents: Any) -> Sequence[str] | None:
     return ["./-" if name == "-" else name for name in map(os.fsdecode, paths)]
 
 
-def _id_type(kinds: list[pa.DataType | None]) -> pa.DataType:
+def _id_type(kinds: set[pa.DataType | None]) -> pa.DataType:
     """The one type that holds every id; rows without one have their numbers."""
     distinct = {pa.int64() if kind is None else kind for kind in kinds}
     if len(distinct) == 1:
@@ -230,15 +232,14 @@ def _group_type(kept: pa.Schema, name: str | None) -> pa.DataType | None:
 
 
 def _kept_schema(readers: list[Reader], request: Request) -> pa.Schema:
-    if not (request.keeps_unnamed or request.to_keep or request.settings.source_column is not None):
+    to_keep = request.to_keep
+    if not (to_keep or request.keeps_unnamed or request.settings.source_column is not None):
         return _NO_COLUMNS
-    kinds: dict[str, list[pa.DataType]] = (
-        {} if request.keep_input else {n: [] for n in request.to_keep}
-    )
+    kinds: dict[str, list[pa.DataType]] = {} if request.keep_input else {n: [] for n in to_keep}
     for reader in readers:
         for name, kind in reader.kept_types.items():
             kinds.setdefault(name, []).append(kind)
-    for key, name in request.to_keep.items():
+    for key, name in to_keep.items():
         if not kinds.get(key):
             _refuse_unreadable(readers)
             names = dict.fromkeys(name for reader in readers for name in reader.names)

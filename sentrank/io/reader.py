@@ -57,8 +57,10 @@ class Request:
         """For each kept column that is named, the name that it is asked for by."""
         settings = self.settings
         names = {name: name for name in settings.keep or () if name != ALL_COLUMNS}
-        named = {GROUP: settings.group_by, TITLE: settings.title_column}
-        return names | {key: name for key, name in named.items() if name is not None}
+        for key, name in (GROUP, settings.group_by), (TITLE, settings.title_column):
+            if name is not None:
+                names[key] = name
+        return names
 
     @property
     def keeps_all(self) -> bool:
@@ -145,6 +147,12 @@ class Reader(ABC):
         """The rows that begin in these bytes of a file that `has_lines`."""
         raise NotImplementedError
 
+    def make_replayable(self) -> None:  # noqa: B027
+        """Allow more than one pass. Only a stream of batches has to do anything for that."""
+
+    def close(self) -> None:  # noqa: B027
+        """Remove what `make_replayable` made."""
+
     def spans(self, size: int) -> Iterator[Span]:
         """Divide the input into parts of about `size` bytes, where the format allows it."""
         yield Span(self, sum(chunk.rows for chunk in self.chunks()), self.size or 0, None)
@@ -152,7 +160,7 @@ class Reader(ABC):
 
 def numbered(chunks: Iterable[Chunk], first_row: int = 0) -> Iterator[Chunk]:
     for chunk in chunks:
-        yield chunk._replace(first_row=first_row)
+        yield chunk if chunk.first_row == first_row else chunk._replace(first_row=first_row)
         first_row += chunk.rows
 
 

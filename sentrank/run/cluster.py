@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -17,7 +17,6 @@ from sentrank.engine.batch import Batch
 from sentrank.engine.context import Context
 from sentrank.engine.method import Call
 from sentrank.errors import InputError, import_extra, warn
-from sentrank.io.corpus import Corpus
 from sentrank.io.files.sources import one_line
 from sentrank.io.reader import Request, Span
 from sentrank.io.validation.documents import Documents
@@ -30,7 +29,7 @@ from sentrank.run.cluster_versions import (
     own_versions,
 )
 from sentrank.run.counts import Census, Parts, counting_work
-from sentrank.run.pipeline import Job, Progress, Run, Store, Tallied, process
+from sentrank.run.pipeline import Job, Run, Store, Tallied, process
 from sentrank.run.shares import SHARE_BYTES, Share, shares_of
 from sentrank.run.tally import Tally, reported, tallied
 from sentrank.settings import PATH_OPTIONS, Settings
@@ -89,20 +88,14 @@ class ClusterRun(Run):
 
     reads_once = False  # The rows are counted first.
 
-    def __init__(
-        self,
-        corpus: Corpus,
-        context: Context,
-        calls: Sequence[Call],
-        progress: Progress | None,
-        client: Any,
-        resources: ExitStack,
-    ) -> None:
+    def __init__(self, opened: Run, client: Any) -> None:
+        """It takes the place of a run that is only `opened`, and closes that."""
         if not isinstance(client, import_extra("distributed", "dask", "client=").Client):
             raise InputError(f"client must be a distributed.Client, not {type(client).__name__}")
         check_cluster(client)
         # One thread for each task, as Dask fills the cores with those.
-        super().__init__(corpus, context, calls, progress, 1, resources)
+        super().__init__(opened.corpus, opened.context, opened.calls, opened.progress, 1)
+        self.resources = opened.resources
         self._client = client
         self._spans: list[Span] | None = None
 

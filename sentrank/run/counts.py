@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
+from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
 from sentrank.engine.batch import Batch
@@ -12,6 +13,7 @@ from sentrank.kernels.arrays import Counts
 from sentrank.kernels.scoring.frequency import document_frequencies
 
 Parts = Mapping[str, tuple[Any, ...]]  # By the field of `Context` that will hold their total.
+_NEEDS_FREQUENCIES = attrgetter("method.needs_frequencies")
 
 
 class Total(Protocol):
@@ -43,7 +45,7 @@ def _boilerplate() -> Any:
 COUNTS = {
     "frequencies": Count(
         "tfidf",
-        lambda _, calls: any(call.method.needs_frequencies for call in calls),
+        lambda _, calls: any(map(_NEEDS_FREQUENCIES, calls)),
         _term_counts,
         Frequencies,
     ),
@@ -83,8 +85,10 @@ class Census(dict[str, Any]):
 
 def missing_counts(context: Context, calls: Sequence[Call]) -> list[str]:
     """The names of those that these methods need, and that no file has given."""
-    needed = (name for name, count in COUNTS.items() if count.is_needed(context, calls))
-    return [name for name in needed if vars(context)[name] is None]
+    known = vars(context)
+    return [
+        n for n, count in COUNTS.items() if known[n] is None and count.is_needed(context, calls)
+    ]
 
 
 def counting_work(names: Sequence[str], calls: Sequence[Call], batch: Batch) -> Parts:

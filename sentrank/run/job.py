@@ -14,17 +14,14 @@ from sentrank.engine.method import Call
 from sentrank.engine.outputs.tables import OutputTable
 from sentrank.errors import InputError, warn
 from sentrank.io.corpus import open_corpus
-from sentrank.io.tables.objects import few_texts
 from sentrank.run.manifest import metadata_of
 from sentrank.run.options import Shard
-from sentrank.run.pipeline import STRUCTURE_COLUMNS, Progress, Run, process
+from sentrank.run.pipeline import STRUCTURE_COLUMNS, Progress, Run
 from sentrank.run.progress import ProgressBar
 from sentrank.run.reference import context_for
-from sentrank.run.tally import reported
 from sentrank.run.unused import unused_settings, warn_of_unused
 from sentrank.settings import PATH_OPTIONS, Settings
 
-_OF_COLUMNS = ("keep", "source_column", "group_by", "title_column")
 _RERANKED_AT_ONCE = 32  # Questions. They fill a model's batches, and let progress show.
 
 
@@ -55,10 +52,10 @@ def open_run(
         context = context_for(settings)
     if settings.shortlist and context.reranker is None:
         warn("shortlist has no effect without a reranker")
-    context.lists_terms = not calls or any(
-        call.method.needs_frequencies or call.method.lists_terms for call in calls
-    )
-    wanted = {*columns, *(column for call in calls for column in call.method.reads)}
+    context.lists_terms, wanted = not calls, set(columns)
+    for call in calls:
+        context.lists_terms |= call.method.needs_frequencies or call.method.lists_terms
+        wanted.update(call.method.reads)
     if settings.level == "unit":
         wanted.update(STRUCTURE_COLUMNS)
     is_local = client is None and address is None
@@ -66,22 +63,19 @@ def open_run(
         from sentrank.run import cluster
 
         settings = cluster.for_workers(settings)
-    corpus, resources = open_corpus(documents, settings, wanted, **reading), ExitStack()
-    resources.push(corpus)
+    run = Run(open_corpus(documents, settings, wanted, **reading), context, calls, progress)
     try:
         if progress is None and settings.reranker and sys.stderr and sys.stderr.isatty():
-            progress = resources.enter_context(closing(ProgressBar()))
+            run.progress = run.resources.enter_context(closing(ProgressBar()))
         if shard is not None:
             from sentrank.run.sharding import shard_of
 
-            corpus = shard_of(corpus, shard)
-        if is_local:
-            return Run(corpus, context, calls, progress, resources=resources)
+            run.corpus = shard_of(run.corpus, shard)
         if address is not None:
-            client = resources.enter_context(cluster.connect(address, settings.threads))
-        return cluster.ClusterRun(corpus, context, calls, progress, client, resources)
+            client = run.resources.enter_context(cluster.connect(address, settings.threads))
+        return run if is_local else cluster.ClusterRun(run, client)
     except BaseException:
-        with resources:
+        with run:
             raise
 
 
@@ -94,8 +88,8 @@ def open_table(
 ) -> Run:
     """Open the run that makes an output table."""
     keep_input = adds_to_input(table)
-    if any(call.method.borrows for call in table.calls):  # It needs values, not their JSON text.
-        running["to_json"] = False
+    if running.get("to_json") and any(call.method.borrows for call in table.calls):
+        running["to_json"] = False  # It needs values, not their JSON text.
     run = open_run(documents, settings, table.calls, shard=shard, keep_input=keep_input, **running)
     if shard is not None and shard.total > 1 and run.must_count:
         with run:
@@ -133,33 +127,9 @@ def whole_table(
     documents: Any, settings: Settings, table: OutputTable, client: Any = None
 ) -> pa.Table:
     """All rows of a table at once."""
-    few = None if client else few_texts(documents)
-    if few and settings.reranker is None and (opened := _opened_for_texts(settings, table)):
-        schema, work, context = opened
-        rows, tally, *_ = process(few[0], context, work, Batch(few[0].table, context, text=few[1]))
-        return pa.Table.from_batches(
-            [rows] if tally.is_quiet else [*reported([(rows, tally)])], schema
-        )
     with open_table(documents, settings, table, client=client) as run:
         schema, work = table_work(run, table)
         return pa.Table.from_batches([*run.map(work)], schema)
-
-
-@lru_cache(16)
-def _opened_for_texts(
-    settings: Settings, table: OutputTable
-) -> tuple[pa.Schema, Callable[[Batch], pa.RecordBatch], Context] | None:
-    """Backends repeat one call on a text or two, and opening its run would take a third of that.
-
-    There is nothing to keep if the call reads more than plain texts, counts, or warns as it opens.
-    """
-    names = (*PATH_OPTIONS, *_OF_COLUMNS, "shortlist", "batch_size")
-    if any(vars(settings)[name] is not None for name in names) or settings.markup != "auto":
-        return None
-    if unused_settings(settings, table.calls, ()) or adds_to_input(table):
-        return None
-    with open_run("", settings, table.calls) as run:
-        return None if run.must_count else (*table_work(run, table), run.context)
 
 
 def schema_of(run: Run, table: OutputTable) -> pa.Schema:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from itertools import chain, groupby
-from operator import call
+from operator import call, itemgetter
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 import pyarrow as pa
@@ -38,6 +38,7 @@ _MEMORY_FOR_SECOND_PASS = 384 << 20
 _LANE_BYTES = 8 << 20  # Of file. Each lane opens its file anew.
 _JOBS_AHEAD = 16  # Their results are small, and their sizes differ.
 QUICK_BYTES = 64 << 10  # So little is done before a thread has started, or Ctrl-C is missed.
+_TALLIED = itemgetter(0, 1)  # Of an `Outcome`.
 
 
 class Progress(Protocol):
@@ -121,23 +122,28 @@ class Run:
         calls: Sequence[Call],
         progress: Progress | None,
         threads: int | None = None,
-        resources: ExitStack | None = None,
     ) -> None:
-        """The `resources` are closed with the run. By default they are the corpus."""
         self.corpus, self.context, self.calls, self.progress = corpus, context, calls, progress
-        self.settings = context.settings
-        self.threads = threads or self.settings.threads or available_cores()  # Of one task.
-        self.resources = resources or ExitStack()
-        if resources is None:
-            self.resources.push(corpus)
-        self._most_held = _MEMORY_FOR_SECOND_PASS if corpus.is_in_memory else CHUNK_BYTES
+        self.settings, self._threads = context.settings, threads
         self._held: deque[Outcome[Any]] | None = None  # The batches of the last pass.
 
     def __enter__(self) -> "Run":
         return self
 
     def __exit__(self, *error: Any) -> None:
-        self.resources.__exit__(*error)
+        vars(self).get("resources", self.corpus).__exit__(*error)
+
+    @lazy
+    def resources(self) -> ExitStack:
+        """All that is closed with the run. Most runs have only their corpus."""
+        resources = ExitStack()
+        resources.push(self.corpus)
+        return resources
+
+    @lazy
+    def threads(self) -> int:
+        """Those of one task."""
+        return self._threads or self.settings.threads or available_cores()
 
     @property
     def must_count(self) -> list[str]:
@@ -149,12 +155,7 @@ class Run:
         """The documents of a run on groups. Getting them is a pass over the input."""
         from sentrank.run.grouping import gathering_of
 
-        def task(chunk: Chunk) -> Outcome[Documents]:
-            documents = load(chunk, self.corpus.request)
-            _stop_at_rejected(documents, self.settings)
-            return Outcome(documents, Tally.of(documents))
-
-        loaded = (outcome[:2] for outcome in self._read("finding groups", task))
+        loaded = map(_TALLIED, self._read("finding groups", self._loaded))
         gathering = gathering_of(self.corpus, reported(loaded), self.resources)
         self.corpus.check_unchanged(is_read_once=True)
         return gathering
@@ -196,14 +197,15 @@ class Run:
         small, so they are not validated and split again.
         """
         held: deque[Outcome[Any]] | None = None
-        if self.corpus.size is not None and self.corpus.size <= self._most_held:
+        most_held = _MEMORY_FOR_SECOND_PASS if self.corpus.is_in_memory else CHUNK_BYTES
+        if self.corpus.size is not None and self.corpus.size <= most_held:
             held = deque()
         size = 0
         for outcome in self._pass(activity, work, keeps_batches=held is not None):
             if held is not None:
                 size += batch_bytes(outcome.documents.table)  # Once unpacked.
                 held.append(Outcome(None, *outcome[1:]))
-                held = held if size <= 2 * self._most_held else None
+                held = held if size <= 2 * most_held else None
             yield outcome[:2]
         self._held = held
 
@@ -228,7 +230,7 @@ class Run:
 
         `store` takes the results in the process that made them, and gives what is left to report.
         """
-        return store(outcome[:2] for outcome in self._pass("scoring", work, done))
+        return store(map(_TALLIED, self._pass("scoring", work, done)))
 
     def _pass(
         self,
@@ -237,14 +239,7 @@ class Run:
         done: Sequence[range] = (),
         keeps_batches: bool = False,
     ) -> Iterator[Outcome[Result]]:
-        def task(item: Chunk | Documents | Outcome[Any]) -> Outcome[Result]:
-            if isinstance(item, Outcome):
-                outcome = process(item.documents, self.context, work, item.batch)
-            else:
-                documents = load(item, self.corpus.request) if isinstance(item, Chunk) else item
-                outcome = process(documents, self.context, work)
-            return outcome if keeps_batches else Outcome(outcome.result, outcome.tally)
-
+        task = partial(self._processed, work, keeps_batches)
         held, self._held = self._held, None
         if held is not None and not done:
             return self._work(activity, self.corpus.size, task, [drain(held)])
@@ -252,6 +247,24 @@ class Run:
             size, groups = self.gathering.size_without(done), self.gathering.groups(done)
             return self._work(activity, size, task, [groups], any_thread=False)
         return self._read(activity, task, done)
+
+    def _loaded(self, chunk: Chunk) -> Outcome[Documents]:
+        documents = load(chunk, self.corpus.request)
+        _stop_at_rejected(documents, self.settings)
+        return Outcome(documents, Tally.of(documents))
+
+    def _processed(
+        self,
+        work: Callable[[Batch], Result],
+        keeps_batches: bool,
+        item: Chunk | Documents | Outcome[Any],
+    ) -> Outcome[Result]:
+        if isinstance(item, Outcome):
+            outcome = process(item.documents, self.context, work, item.batch)
+        else:
+            documents = load(item, self.corpus.request) if isinstance(item, Chunk) else item
+            outcome = process(documents, self.context, work)
+        return outcome if keeps_batches else Outcome(outcome.result, outcome.tally)
 
     def _read(
         self, activity: str, task: Callable[[Chunk], Outcome[Result]], done: Sequence[range] = ()
@@ -272,13 +285,15 @@ class Run:
         any_thread: bool = True,
     ) -> Iterator[Outcome[Result]]:
         self._start(activity, size)
-        items, threads = chain.from_iterable(lanes), self.threads
+        items = chain.from_iterable(lanes)
+        outcomes: Iterator[Outcome[Result]]
         if self.corpus.is_in_memory and (size or 0) < QUICK_BYTES:
-            outcomes = ordered_map(task, items, threads if self.settings.batch_size else 1)
-        elif any_thread and self.corpus.divisible and threads > 1:
-            outcomes = map_lanes(task, lanes, threads, _weight)
+            is_cut = self.settings.batch_size is not None
+            outcomes = ordered_map(task, items, self.threads) if is_cut else map(task, items)
+        elif any_thread and self.corpus.divisible and self.threads > 1:
+            outcomes = map_lanes(task, lanes, self.threads, _weight)
         else:  # A pipe could block a worker for good, and a stream may be tied to its thread.
-            outcomes = pooled_map(task, items, threads)
+            outcomes = pooled_map(task, items, self.threads)
         for outcome in outcomes:
             self._advance(outcome.tally)
             yield outcome

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import Any, TypeVar
 
 from sentrank.engine.batch import Batch
@@ -33,10 +34,6 @@ class Tally:
     @property
     def input_rows(self) -> range:
         return range(self.first_row, self.first_row + self.rows)
-
-    @property
-    def is_quiet(self) -> bool:
-        return not (self.messages or self.notices or self.counts)
 
     @classmethod
     def of(cls, documents: Documents, batch: Batch | None = None) -> "Tally":
@@ -85,12 +82,14 @@ def tallied(results: Iterable[tuple[Result, Tally]], total: Tally) -> Iterator[R
 
 def reported(results: Iterable[tuple[Result, Tally]]) -> Iterator[Result]:
     """Pass results on. Messages are shown as they come, and the rest is summed up at the end."""
-    total, shown = Tally(), set[str]()
-    for result in tallied(results, total):
-        for message in (*(each for each in total.notices if each not in shown), *total.messages):
-            warn(message)
-        shown.update(total.notices)
-        total.notices, total.messages = [], []
+    total = Tally()
+    shown: set[str] = set()
+    for result, tally in results:
+        if tally.notices or tally.messages or tally.counts:
+            for message in (*filterfalse(shown.__contains__, tally.notices), *tally.messages):
+                warn(message)
+            shown.update(tally.notices)
+            total.add(Tally(counts=tally.counts, examples=tally.examples))
         yield result
     for message, count in total.counts.items():
         ids = total.examples.get(message, [])

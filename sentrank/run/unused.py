@@ -33,9 +33,12 @@ def unused_settings(
     settings: Settings, calls: Sequence[Call], columns: Collection[str]
 ) -> list[str]:
     """The names of those that are given in vain to a run that also reads `columns`."""
-    given = [name for name in _FOR_SOME_METHODS if calls and vars(settings)[name]]
+    given = [*filter(vars(settings).get, _FOR_SOME_METHODS)]
+    if not (given and calls):
+        return []
     used = {name for column in columns for name in _BY_COLUMN.get(column, ())}
-    used.update(name for call in calls for name in call.method.uses)
+    for call in calls:
+        used.update(call.method.uses)
     used.update(["idf"] * settings.boilerplate)
     used.update(["structures"] * (settings.level == "unit"))
     return [name for name in given if name not in used]

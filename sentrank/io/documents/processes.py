@@ -65,7 +65,7 @@ class ReaderProcesses:
         return result
 
     def close(self) -> None:
-        if self._owner != os.getpid():
+        if self._is_closed or self._owner != os.getpid():
             return
         with self._changed:
             self._is_closed = True
@@ -97,6 +97,9 @@ class ReaderProcesses:
             )
             self._started.append(process)
             return process
+
+
+NO_PROCESSES = ReaderProcesses(is_closed=True)  # For runs that have nothing to convert.
 
 
 def serve() -> None:

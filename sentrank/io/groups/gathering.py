@@ -12,15 +12,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import (
-    changes,
-    enlarged,
-    gather,
-    number_array,
-    offsets_of,
-    strings_of,
-    values_of,
-)
+from sentrank.buffers import enlarged, gather, number_array, offsets_of, strings_of, values_of
 from sentrank.errors import InputError
 from sentrank.io import arrow_types
 from sentrank.io.files.failures import temporary_files
@@ -53,7 +45,9 @@ class Groups(Documents):
     def offsets(self) -> Ints:
         """Groups the rows of `table`. A group that has lost them all is left out."""
         numbers = self.numbers[self.origins] if self.rejected else self.numbers
-        return np.concatenate([changes(numbers).nonzero()[0], [len(numbers)]])
+        is_edge = np.empty(len(numbers) + 1, np.bool_)
+        is_edge[0], is_edge[1:-1], is_edge[-1] = True, numbers[1:] != numbers[:-1], True
+        return is_edge.nonzero()[0]
 
     def portable(self) -> Self:
         return replace(super().portable(), numbers=self.numbers.copy())
@@ -117,23 +111,22 @@ class Gathering:
         if not len(table):
             return
         numbers = self._number(_as_bytes(table["group"]))
-        columns = [*table.columns, *documents.kept.values()]
-        sizes = reduce(np.add, map(arrow_types.row_sizes, columns)) + _ROW_BYTES
-        is_first = not self._groups
-        self._count(numbers, sizes)
-        for row in (self._sizes[numbers] > MAX_GROUP_BYTES).nonzero()[0].tolist():
-            if numbers[row] not in self._too_large:
-                self._refuse(int(numbers[row]), table["group"][row])
-        is_small = self.size <= min(CHUNK_BYTES, MAX_GROUP_BYTES, MOST_HELD_BYTES)
-        if is_first and is_small and self._is_in_order and self._groups <= self._request.max_rows:
-            self._only = documents, numbers
-            return
+        if not self._groups and _rises(numbers):
+            groups, columns = numbers.item(-1) + 1, [*table.columns, *documents.kept.values()]
+            size = sum(map(arrow_types.array_bytes, columns)) + _ROW_BYTES * len(table)
+            is_small = size <= min(CHUNK_BYTES, MAX_GROUP_BYTES, MOST_HELD_BYTES)
+            if is_small and groups <= self._request.max_rows:
+                self._only, self._groups, self.size = (documents, numbers), groups, size
+                return
         self._hold_the_only()
         self._hold(documents, numbers)
         if self._may_spill and self.size > MOST_HELD_BYTES:
             self._spill()
 
     def size_without(self, done: Sequence[range]) -> int:
+        if not done:
+            return self.size
+        self._hold_the_only()
         return self.size - sum(int(self._sizes[rows.start : rows.stop].sum()) for rows in done)
 
     def groups(self, done: Sequence[range] = ()) -> Iterator[Groups]:
@@ -160,11 +153,17 @@ class Gathering:
     def _hold_the_only(self) -> None:
         only, self._only = self._only, None
         if only:
+            self.size = 0  # It is counted again, by group.
             self._hold(*only)
 
     def _hold(self, documents: Documents, numbers: Ints) -> None:
         table = documents.table
         found = dict(zip(table.schema.names, table.columns, strict=True))
+        sizes = map(arrow_types.row_sizes, [*found.values(), *documents.kept.values()])
+        self._count(numbers, reduce(np.add, sizes) + _ROW_BYTES)
+        for row in (self._sizes[numbers] > MAX_GROUP_BYTES).nonzero()[0].tolist():
+            if numbers[row] not in self._too_large:
+                self._refuse(int(numbers[row]), found["group"][row])
         own = (found.get(f.name) or pa.nulls(len(table), f.type) for f in self._own)
         arrays = [*own, *documents.kept.values(), number_array(numbers)]
         self._held.append(pa.RecordBatch.from_arrays(arrays, schema=self._schema))
@@ -176,7 +175,7 @@ class Gathering:
             self._counts, self._sizes = enlarged(self._counts, room), enlarged(self._sizes, room)
         np.add.at(self._counts, numbers, 1)
         np.add.at(self._sizes, numbers, sizes)
-        self._is_in_order &= numbers[0] >= self._last and not (numbers[1:] < numbers[:-1]).any()
+        self._is_in_order &= numbers[0] >= self._last and _rises(numbers)
         self._last = numbers[-1]
         self.size += int(sizes.sum())
 
@@ -234,10 +233,9 @@ def _groups(
     size: int,
     rejected: list[str],
 ) -> Groups:
-    names = table["group"]
     return Groups(
         *(table, kept, own.start, size, [], rejected, range(len(table))),
-        place=lambda row: _place(names[row]),
+        place=lambda row: _place(table["group"][row]),
         count=len(own),
         numbers=numbers,
     )
@@ -260,6 +258,10 @@ class _Rows:
     def skip(self, count: int) -> None:
         for _ in self.take(count):
             pass
+
+
+def _rises(numbers: Ints) -> bool:
+    return not np.count_nonzero(numbers[1:] < numbers[:-1])
 
 
 def _place(name: pa.Scalar) -> str:

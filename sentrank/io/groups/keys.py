@@ -22,14 +22,14 @@ from sentrank.io import arrow_types
 def group_keys(values: pa.Array, name: str, faults: dict[int, str]) -> pa.Array:
     """Each key in its plain form. A row that has none gets an entry in `faults`."""
     values = arrow_types.expanded(values)
-    missing = ~present(values)
+    missing = (~present(values)).nonzero()[0].tolist() if values.null_count else []
     if types.is_floating(values.type):
         numbers = values_of(values.cast(pa.float64()), np.nan)
-        missing |= np.isnan(numbers)
+        missing = np.isnan(numbers).nonzero()[0].tolist()
         values = number_array(numbers + 0.0).cast(values.type)  # -0.0 becomes 0.0.
     elif values.type in (pa.string(), pa.large_string(), pa.string_view()):
         values = _plain_keys(values)
-    for row in np.flatnonzero(missing).tolist():
+    for row in missing:
         faults.setdefault(row, f"it has no value in {excerpt(name)}, so it is in no group")
     return values
 

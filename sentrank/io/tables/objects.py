@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import encode, number_array, string_array
 from sentrank.errors import InputError, counted, excerpt
 from sentrank.io.files.sources import blaming, one_line
 from sentrank.io.reader import CHUNK_BYTES, Chunk, Reader, Request, Rows, cuts
@@ -16,16 +15,11 @@ from sentrank.io.tables.mappings import columns_of, keys_beside_text, keys_of, m
 from sentrank.io.tables.partitions import PartitionReader
 from sentrank.io.validation import from_python
 from sentrank.io.validation.column_names import TEXT_ROLES, ColumnNames, match_columns
-from sentrank.io.validation.documents import Documents
 from sentrank.io.validation.dotted import column_of
 from sentrank.io.validation.kept_types import kept_type_of
 from sentrank.io.validation.sparse_keys import Fill
-from sentrank.kernels.arrays import Strings
 
 _KINDS = "a string, a list of strings or dicts, a pathlib.Path or an Arrow table"
-_FEW_TEXTS, _FEW_CHARACTERS = 32, 1 << 16
-_ROW_NUMBERS = [number_array(np.arange(count)) for count in range(_FEW_TEXTS + 1)]
-_ID_AND_TEXT = pa.schema([("id", pa.int64()), ("text", pa.string())])
 
 
 class ListReader(Reader):
@@ -33,9 +27,10 @@ class ListReader(Reader):
 
     def __init__(self, items: Sequence[Any], request: Request) -> None:
         self.request, self.kept_types = request, {}
-        if not request.keep_input and all(type(item) is str for item in items):
+        if not request.keep_input and {*map(type, items)} <= {str}:
             self.names, self._rows = ["text"], Rows({"text": list(items)}, {}, {}, _position)
             self.kept_types = dict.fromkeys([] if items else request.to_keep, pa.string())
+            self._sizes = [*map(len, items)]
         else:
             self.names = keys_of(items) or ["text"]
             chosen, faults = match_keys(self.names, items, request, ""), dict[int, str]()
@@ -49,8 +44,8 @@ class ListReader(Reader):
                 key: kept_type_of(kept[key], key, name, request)
                 for key, name in chosen.kept.items()
             }
-        texts = (self._rows.columns[name] for name in TEXT_ROLES if name in self._rows.columns)
-        self._sizes = list(map(sum, zip(*(map(_size, each) for each in texts), strict=True)))
+            texts = (roles[name] for name in TEXT_ROLES if name in roles)
+            self._sizes = [*map(sum, zip(*(map(_size, each) for each in texts), strict=True))]
         self.size: int = sum(self._sizes)
 
     def chunks(self, bounds: tuple[int, ...] | None = None) -> Iterator[Chunk]:
@@ -59,21 +54,6 @@ class ListReader(Reader):
         for start, stop in [(0, count)] if is_one else cuts(np.array(self._sizes, np.int64), most):
             size = sum(self._sizes[start:stop])
             yield Chunk(stop - start, size, partial(self._rows.cut, start, stop))
-
-
-def few_texts(documents: Any) -> tuple[Documents, Strings] | None:
-    """What a `ListReader` and `load` make of a few short, valid strings, and their bytes."""
-    texts = [documents] if type(documents) is str else documents
-    if type(texts) is not list or not 0 < len(texts) <= _FEW_TEXTS:
-        return None
-    try:
-        if (size := sum(map(str.__len__, texts))) > _FEW_CHARACTERS:
-            return None
-        columns = [_ROW_NUMBERS[len(texts)], string_array(text := encode(texts))]
-    except (TypeError, UnicodeError):
-        return None
-    table = pa.RecordBatch.from_arrays(columns, schema=_ID_AND_TEXT)
-    return Documents(table, {}, 0, size, [], [], range(len(texts)), _position), text
 
 
 def object_readers(documents: Any, request: Request) -> list[Reader]:

@@ -68,6 +68,30 @@ def plain_name(name: str) -> str:
     return _SEPARATORS.sub("", name).casefold()
 
 
+class _Index:
+    """A table's columns, by any spelling of their names."""
+
+    def __init__(self, names: Sequence[str], place: str, holds: Callable[[Dotted], bool]) -> None:
+        self._names, self._place, self._holds = names, place, holds
+        self._by_plain_name: dict[str, list[str]] = {}
+        for name in names:
+            self._by_plain_name.setdefault(plain_name(name), []).append(name)
+
+    def find(self, wanted: str) -> str | None:
+        if matches := self._by_plain_name.get(plain_name(wanted)):
+            if len(matches) > 1 and matches.count(wanted) != 1:
+                raise self.failure(f"more than one column is named {excerpt(wanted)}")
+            return matches[matches.index(wanted) if len(matches) > 1 else 0]
+        if "." not in wanted:
+            return None
+        below = ((self.find(key), path) for key, path in splits(wanted))
+        dotted = (Dotted.of(wanted, key, path) for key, path in below if type(key) is str)
+        return next(filter(self._holds, dotted), None)
+
+    def failure(self, cause: str, kind: type[InputError] = InputError) -> InputError:
+        return kind(at(self._place, f"{cause}; {listing(self._names)}"))
+
+
 def match_columns(
     names: Sequence[str],
     request: Request,
@@ -80,26 +104,9 @@ def match_columns(
     `holds` tells whether a dotted name reaches anything. `elsewhere` has the columns that the
     table's folders give it.
     """
-    settings = request.settings
-    by_plain_name: dict[str, list[str]] = {}
-    for name in names:
-        by_plain_name.setdefault(plain_name(name), []).append(name)
-
-    def fail(cause: str, kind: type[InputError] = InputError) -> InputError:
-        return kind(at(place, f"{cause}; {listing(names)}"))
-
-    def find(wanted: str) -> str | None:
-        matches = by_plain_name.get(plain_name(wanted), [])
-        matches = [name for name in matches if name == wanted] or matches
-        if len(matches) > 1:
-            raise fail(f"more than one column is named {excerpt(wanted)}")
-        if matches:
-            return matches[0]
-        below = ((find(key), path) for key, path in splits(wanted))
-        dotted = (Dotted.of(wanted, key, path) for key, path in below if type(key) is str)
-        return next(filter(holds, dotted), None)
-
-    named, roles = request.named_roles, dict[str, str]()
+    settings, named, index = request.settings, request.named_roles, _Index(names, place, holds)
+    find, fail = index.find, index.failure
+    roles: dict[str, str] = {}
     for role in request.roles:
         found = find(named.get(role, role))
         if found is not None and (role in ("id", "text", *named) or found not in roles.values()):

@@ -28,6 +28,8 @@ from sentrank.io.validation.column_names import BESIDE
 from sentrank.io.validation.documents import Documents
 from sentrank.schema import COLUMN_TYPES, DOCUMENT_TYPES, HIGHLIGHT, MAX_DOCUMENT_BYTES
 
+_ORDER = ("id", *COLUMN_TYPES, "group")
+
 
 class _UnusualTypeError(Exception):
     """There is no way for a whole array; its rows are converted one by one."""
@@ -49,9 +51,9 @@ def _documents_of(chunk: Chunk, request: Request, notices: list[str]) -> Documen
         given = given | _conversations(given, faults)
     ids = _column(given["id"], "id", request.id_type, faults) if "id" in given else None
     table = {"id": request.made_ids.filled(ids, first_row + request.id_offset, chunk.rows, faults)}
-    for name, kind in COLUMN_TYPES.items():
-        if name in given and name in request.columns and name != "units":
-            table[name] = _column(given[name], name, kind, faults)
+    for name in request.columns:
+        if name in given and name != "units":
+            table[name] = _column(given[name], name, COLUMN_TYPES[name], faults)
     if settings.markup != "auto" and "text" in table and not chunk.is_prose:
         from sentrank.io.documents.marked_up import without_markup
 
@@ -68,16 +70,15 @@ def _documents_of(chunk: Chunk, request: Request, notices: list[str]) -> Documen
     table["text"] = _text(table.get("text"), table.get("sentences"), chunk.rows, faults)
     if "units" in given and "units" in request.columns:
         table["units"] = _units(given["units"], table["text"], faults)
-    kept = {
-        field.name: _kept(given_kept.get(field.name), field, chunk.rows, faults)
-        for field in request.kept_schema
-    }
+    kept = {}
+    for at, name in enumerate(request.kept_schema.names):
+        kept[name] = _kept(given_kept.get(name), request.kept_schema.field(at), chunk.rows, faults)
     if TITLE in kept:
         table["title"] = _column(kept.pop(TITLE), "title", pa.string(), faults)
     if GROUP in kept:
         table["group"] = group_keys(kept.pop(GROUP), request.settings.group_by, faults)
-    names = [name for name in ("id", *COLUMN_TYPES, "group") if name in table]
-    batch = pa.RecordBatch.from_arrays([table[name] for name in names], names)
+    names = sorted(table, key=_ORDER.index)
+    batch = pa.RecordBatch.from_arrays([*map(table.get, names)], names)
     origins = range(chunk.rows)
     return Documents(batch, kept, first_row, chunk.size, notices, [], origins, place).reject(faults)
 
@@ -93,7 +94,9 @@ def _with_structures(documents: Documents, request: Request) -> Documents:
 def _column(given: Column, name: str, kind: pa.DataType, faults: dict[int, str]) -> pa.Array:
     if isinstance(given, list):
         return from_python.column_of(given, name, kind, faults)
-    if given.type != kind or given.nbytes > MAX_DOCUMENT_BYTES:  # Other types may hide their size.
+    # Other types may hide their size. The buffers' is quicker to tell than that of a slice of them.
+    may_be_large = given.get_total_buffer_size() > MAX_DOCUMENT_BYTES
+    if given.type != kind or (may_be_large and given.nbytes > MAX_DOCUMENT_BYTES):
         given = _within_limit(given, name, faults)
     try:
         return _convert(given, name, kind)
@@ -135,15 +138,15 @@ def _convert(array: pa.Array, name: str, kind: pa.DataType) -> pa.Array:
     """Convert a whole array. Its structure is sound, but its text is yet to be checked."""
     if array.null_count == len(array):
         return pa.nulls(len(array), kind)
-    array = arrow_types.expanded(array)
+    array = array if array.type == kind else arrow_types.expanded(array)
     given = array.type
+    if kind == pa.string() and arrow_types.holds_bytes(given):
+        arrow_types.check_utf8(array := arrow_types.as_string(array))
+        return array
     if types.is_list(kind):
         return _convert_lists(array, name, kind)
     if types.is_struct(kind):
         return _convert_structs(array, kind)
-    if kind == pa.string() and arrow_types.holds_bytes(given):
-        arrow_types.check_utf8(array := arrow_types.as_string(array))
-        return array
     if given == kind:
         if types.is_floating(given) and name == "ratings" and np.isnan(values_of(array)).any():
             raise _UnusualTypeError  # There NaN means unrated.

@@ -27,17 +27,21 @@ class MadeIds:
             is_roomy = kind in (pa.int32(), pa.int64())
             self._origin, self._step = _FAR_BELOW if is_roomy else np.iinfo(str(kind)).max, -1
         # The first and last row of each chunk's made ids, and of those that given ids look like.
-        self._made, self._alike = list[int](), list[int]()
+        self._made: list[int] = []
+        self._alike: list[int] = []
+        self._are_row_numbers = not has_ids and kind == pa.int64()
 
     def filled(
         self, ids: pa.Array | None, first_row: int, count: int, faults: dict[int, str]
     ) -> pa.Array:
         """A chunk's ids. A bad row that has none stays so, and is named by its place alone."""
+        if self._are_row_numbers and ids is None and count and not faults:
+            self._check([first_row, first_row + count - 1], [])
+            return number_array(np.arange(first_row, first_row + count))
         missing = np.ones(count, np.bool_) if ids is None else ~present(ids)
         missing[list(faults)] = False
         rows = np.flatnonzero(missing) + first_row
-        if self._are_shown:
-            self._check(rows, rows[:0] if ids is None else self._rows_alike(ids))
+        self._check(_ends(rows), _ends(self._rows_alike(ids)) if self._are_shown and ids else [])
         if ids is not None and not len(rows):
             return ids
         if self._step == 1 and self._kind == pa.int64() and len(rows) == count:
@@ -70,10 +74,10 @@ class MadeIds:
         wide = numbers if self._kind == pa.uint64() else numbers.astype(np.int64)
         return self._origin - wide[wide <= self._origin]
 
-    def _check(self, made: Ints, alike: Ints) -> None:
+    def _check(self, made: list[int], alike: list[int]) -> None:
         """Only ranges are compared, so that memory stays flat."""
-        for rows, ends in ((made, self._made), (alike, self._alike)):
-            ends += [int(rows.min()), int(rows.max())] if len(rows) else []
+        for new, ends in ((made, self._made), (alike, self._alike)):
+            ends += new
             if (count := len(ends)) > _MOST_ENDS:
                 ends[:count] = min(ends), max(ends)
         if not (self._made and self._alike):
@@ -83,3 +87,7 @@ class MadeIds:
                 "some documents have no id, and the ids of others are like those that would be "
                 "made for them; give every document an id, or number all rows with --ignore id"
             )
+
+
+def _ends(rows: Ints) -> list[int]:
+    return [int(rows.min()), int(rows.max())] if len(rows) else []
