@@ -126,8 +126,10 @@ class Lexicon:
         scan = memo.scan(
             Spans(data, character_kinds(), starts, ends, numbers), self._consult, in_order
         )
-        if is_new:
-            self._novelty = memo.spellings / len(data) if memo.is_full else 0.0
+        if is_new and memo.is_full:
+            self._novelty = memo.spellings / len(data)
+        elif is_new and memo.spellings < self._novelty * len(data):  # Not just a shorter batch.
+            self._novelty = 0.0
         if not memo.is_full and len(self._idle_memos) < _MOST_IDLE_MEMOS:
             self._idle_memos.append(memo)
         return scan
@@ -181,7 +183,7 @@ class _Memo:
         return max(self.spellings, self._terms.weight) > MOST_SPELLINGS
 
     def scan(self, spans: Spans, consult: _Consult, in_order: bool) -> Scan:
-        count, done = len(spans.starts), 0
+        count, done, earlier = len(spans.starts), 0, self._terms.size
         offsets = np.zeros(count + 1, np.int64)
         most = (len(spans.data) + count) // 2  # Measuring spans would cost a short text too much.
         most = most if most < _SURE_ROOM else _most_words(spans)
@@ -205,7 +207,7 @@ class _Memo:
         numbers, known = numbers[: offsets[-1]], self._terms.size
         if self._has_acronyms:
             settle_capitals(spans, offsets, _ENGLISH, numbers)
-        if is_renumbered := in_order or len(numbers) < _WORDS_PER_TERM * known:
+        if is_renumbered := in_order or len(numbers) < _WORDS_PER_TERM * earlier:
             if len(self._places) < known:
                 self._places = np.zeros(2 * known, np.uint32)
             used = number_by_appearance(numbers, self._places)

@@ -47,7 +47,7 @@ class Glossary:
 
     @lazy
     def _stop_table(self) -> StringTable:
-        table = StringTable()
+        table = StringTable(8 * len(self._stopwords))  # Most other words meet a free slot at once.
         table.add(encode(self._stopwords))
         return table
 

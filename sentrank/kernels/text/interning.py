@@ -11,6 +11,7 @@ SHORT = 15  # Up to this many bytes, a string and its length fit in its key.
 GROUP = 64  # The bits of a mask.
 
 _LONG_MARK = np.uint64(0xFF << 56)
+_LONG_LENGTH = np.uint64(SHORT + 1 << 56)
 _BYTE_MASKS = np.array([2 ** (8 * min(size, 8)) - 1 for size in range(SHORT + 1)] + [0], np.uint64)
 _REST_MASKS = np.array(
     [2 ** (8 * max(size - 8, 0)) - 1 for size in range(SHORT + 1)] + [0], np.uint64
@@ -39,7 +40,7 @@ def intern(
     keys = np.empty(2 * GROUP, np.uint64)
     for group in range(first, len(numbers), GROUP):
         own = numbers[group : group + GROUP]
-        misses = try_home_slots(table, data, bounds[2 * group :], own, keys)
+        misses = try_home_slots(table, data, bounds[2 * group :], own, keys, insert)
         while misses:
             string = group + lowest_bit(misses)
             misses &= misses - ONE
@@ -60,10 +61,13 @@ def intern(
 
 
 @inline
-def try_home_slots(table: Table, data: Bytes, bounds: Ids, numbers: Ids, keys: Keys) -> np.uint64:
+def try_home_slots(
+    table: Table, data: Bytes, bounds: Ids, numbers: Ids, keys: Keys, insert: bool
+) -> np.uint64:
     """Number the short strings that are in their first slot, and return a mask of the others.
 
     That is nearly every word. In short loops with no branch, their cache misses overlap.
+    Unless strings are to be inserted, a short one whose first slot is free is done too.
     """
     for index in range(len(numbers)):
         start = signed(bounds[2 * index])
@@ -76,7 +80,8 @@ def try_home_slots(table: Table, data: Bytes, bounds: Ids, numbers: Ids, keys: K
     for index in range(len(numbers)):
         at = 2 * numbers[index]
         difference = table.keys[at] ^ keys[2 * index] | table.keys[at + 1] ^ keys[2 * index + 1]
-        misses |= np.uint64(difference != 0) << np.uint64(index)
+        is_open = insert | (at != 0) | (keys[2 * index + 1] >= _LONG_LENGTH)
+        misses |= np.uint64((difference != 0) & is_open) << np.uint64(index)
     return misses
 
 

@@ -11,6 +11,8 @@ from sentrank.jit.simd import (
     KEY_LANES,
     ONE,
     hash_key,
+    items_above,
+    low_bits,
     lowest_bit,
     prefetch,
     same_key,
@@ -202,8 +204,10 @@ def fill_in_terms(slots: Ids, numbers: Ids, fresh: Ids, terms: Ids) -> None:
     for index in range(len(terms)):
         if fresh[4 * index + 3] != NO_SLOT:
             slots[fresh[4 * index + 3] + TERM] = terms[index]
-    for index in range(len(numbers)):
-        if numbers[index] >= FRESH:
+    for at in range(0, len(numbers), BLOCK):
+        mask = items_above(numbers, at, np.uint32(FRESH - 1)) & low_bits(len(numbers) - at)
+        while mask:
+            index, mask = at + lowest_bit(mask), mask & mask - ONE
             numbers[index] = terms[numbers[index] - FRESH]
 
 
