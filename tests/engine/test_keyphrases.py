@@ -2,13 +2,19 @@ import math
 import random
 
 import networkx as nx
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import sentrank
 from sentrank import InputError
+from sentrank.engine.models import phrase
+from sentrank.engine.phrases import candidates
 from sentrank.errors import collecting
+from sentrank.kernels.phrases.features import NAMES
+from sentrank.run.job import open_run
+from sentrank.settings import Settings
 from tests.corpus import quietly
 from tests.support import command, documents, save
 
@@ -148,6 +154,24 @@ def test_a_phrase_is_shown_where_no_line_breaks_it(group):
     table = sentrank.keyphrases([{"text": text, "set": 0}], group_by=group)
     found = {row["phrase"]: row["count"] for row in table.to_pylist()}
     assert found == {"Salt marsh": 2, "sea": 1, "wall": 1}
+
+
+def test_phrases_and_their_names_are_the_same_wherever_in_a_block_of_words_they_lie():
+    text = "We saw Royal Bank of England state-of-the-art vaults, and the Bank of England\nmint."
+    columns = [NAMES.index(name) for name in ("count", "name", "cut_name", "nested", "fills")]
+
+    def described(batch):
+        found = batch.shared(candidates.phrases)
+        table = np.zeros((len(found.counts), len(NAMES)))
+        phrase.odds(batch, phrase.PHRASE.of(batch), table.ravel())
+        firsts = found.firsts - found.firsts[1]
+        return np.column_stack([firsts, found.broken, table[:, columns]])[1:].tolist()
+
+    texts = ["So.\n\n" * words + text for words in range(130)]
+    with open_run(texts, Settings(language="en", batch_size=1)) as run:
+        first, *others = run.map(described)
+    assert all(map(any, zip(*first, strict=True)))
+    assert all(other == first for other in others)
 
 
 def test_an_acronym_that_spells_a_stop_word_is_a_phrase():

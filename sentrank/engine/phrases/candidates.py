@@ -60,7 +60,7 @@ def phrases(batch: Batch) -> Phrases:
     offsets, room = np.empty(batch.size + 1, np.int64), LONGEST * len(batch.words.terms)
     numbers, firsts, counts = (scratch(size, np.uint32) for size in (room, room + 1, room + 1))
     found = Phrases(offsets, numbers, firsts, counts, scratch(room + 1, np.bool_))
-    fill_phrases(word_rows(batch), batch.shared(tokens), batch.words.vocabulary_size, found)
+    fill_phrases(word_rows(batch), batch.shared(tokens), found)
     return found._replace(
         firsts=firsts[: offsets[-1]],
         counts=counts[: offsets[-1]],

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.jit.compiler import Floats, Ids, Ints, inline, kernel, signed, step
-from sentrank.jit.simd import BLOCK, all_bits_if, count_bits, items_above, low_bits, write_places
+from sentrank.jit.simd import BLOCK, count_bits, items_above, low_bits, write_places
 from sentrank.kernels.offsets import longest_group
 from sentrank.kernels.phrases.candidates import LONGEST, Phrases, words_of
 from sentrank.kernels.phrases.notes import (
@@ -40,12 +40,19 @@ CONSTANT, COUNT, REPEATED, EARLINESS, EARLY, POSITION, SPREAD = range(7)
 TWO, THREE, MORE, COMPOUND, STOP_WORDS, LETTERS, SHORT_WORD, HAS_NUMBER = range(7, 15)
 FILLS, OPENS, CLOSES, NESTED, COHESION, FREQUENCY, LAST_FREQUENCY = range(15, 22)
 NAME, ACRONYM, CUT_NAME, COMMON_FIRST, COMMON_LAST, COMMON_ALL, SINGLE_COUNT, WIDTH = range(22, 30)
-TOTAL, _SIZE = WIDTH, WIDTH + 1  # Further columns: the score, and the terms of the phrase.
+TOTAL = WIDTH  # A further column has the score.
 _AT_ONCE, _STRIDE = 64, 72  # Phrases whose features are stored, a column after another.
 
 HALF_LONG = 800  # The words of a text that takes half of each set of weights.
 # What is counted over a phrase's occurrences.
 _FILLS, _OPENS, _CLOSES, _NAMES, _CUT_NAMES, _FIRST, _LAST, _LONGER, _SUMS = range(9)
+# Further facts of a phrase. Two have the halves of its tallies, and two the flags of its edges.
+_TIMES, _WORDS, _RAREST, _LOW, _HIGH, _OPENING, _CLOSING, _FACTS = range(_SUMS, _SUMS + 8)
+_SHARES = (
+    *((FILLS, _FILLS), (OPENS, _OPENS), (CLOSES, _CLOSES)),
+    *((NESTED, _LONGER), (NAME, _NAMES), (CUT_NAME, _CUT_NAMES)),
+)
+_WITHIN = np.repeat([0.0, 1.0], LONGEST)
 _LISTED = 16 * BLOCK  # Entries of `Phrases.numbers` whose occurrences are listed at once.
 
 
@@ -59,6 +66,7 @@ class Room(NamedTuple):
     sums: Ids  # `_SUMS` for each of the row's phrases.
     edges: np.ndarray  # For each: the weights of the words at the edges of its occurrences.
     listed: Ids
+    facts: Ids  # Of the phrases whose features are being made, a column after another.
 
 
 @kernel(writes="scores table")
@@ -79,8 +87,9 @@ def phrase_odds(text: Text, phrases: Phrases, model: Model, scores: Floats, tabl
         np.empty(_SUMS * most, np.uint32),
         np.empty(most, np.float32),
         np.empty(_LISTED + BLOCK, np.uint32),
+        np.empty(cell(_FACTS, 0), np.uint32),
     )
-    weights, cells = np.empty(WIDTH), np.empty(cell(_SIZE + 1, 0))
+    weights, cells = np.empty(WIDTH), np.empty(cell(TOTAL + 1, 0))
     scores[0] = 0.0
     for row in range(len(text.rows) - 1):
         start, end = text.words[row], text.words[row + 1]
@@ -94,7 +103,8 @@ def phrase_odds(text: Text, phrases: Phrases, model: Model, scores: Floats, tabl
         for first in range(lowest, highest, _AT_ONCE):
             count = min(_AT_ONCE, highest - first)
             read_phrases(phrases, first, count, start, first - lowest, notes, room, cells)
-            weigh_phrases(cells, count, 1 / length, weights)
+            finish_features(room.facts, count, 1 / length, cells)
+            weigh_features(cells, count, weights)
             for index in range(count):
                 scores[first + index] = cells[cell(TOTAL, index)]
             for item in range(count * WIDTH if len(table) else 0):
@@ -106,7 +116,7 @@ def add_occurrences(
     phrases: Phrases, row: int, start: int, end: int, notes: Notes, room: Room
 ) -> None:
     """Fill the sums of the phrases of a row, whose words are those from `start` to `end`."""
-    (sums, edges, listed), lowest, numbers = room, phrases.offsets[row], phrases.numbers
+    (sums, edges, listed, _), lowest, numbers = room, phrases.offsets[row], phrases.numbers
     for phrase in range(phrases.offsets[row + 1] - lowest):
         for at in range(_SUMS):
             sums[_SUMS * phrase + at] = 0xFFFFFFFF * (at == _FIRST)
@@ -153,73 +163,65 @@ def read_phrases(
     room: Room,
     cells: Floats,
 ) -> None:
-    """What `weigh_phrases` makes the features of, for the row's phrases from a `place` on.
+    """What `finish_features` makes the features of, for the row's phrases from a `place` on.
 
     No step depends on a phrase's length, which the CPU could not foresee.
     """
+    facts = room.facts
     for at in range(count):
-        found, times = room.sums[_SUMS * (place + at) :], signed(phrases.counts[lowest + at])
         first, last = words_of(phrases, lowest + at)
         first, last = first - start, last - start
-        tallies = notes.tallies[last + 1] - notes.tallies[first]
         frequency, rarest = notes.logs[first], notes.counts[first]
         for further in range(1, LONGEST):
-            frequency += notes.logs[first + further] * -all_bits_if(first + further <= last)
+            frequency += notes.logs[first + further] * _WITHIN[LONGEST + last - first - further]
             rarest = min(rarest, notes.counts[min(first + further, last)])
-        cells[cell(_SIZE, at)], cells[cell(TOTAL, at)] = (
-            lane(tallies, TERMS),
-            room.edges[place + at],
-        )
-        cells[cell(REPEATED, at)] = times
-        cells[cell(POSITION, at)], cells[cell(SPREAD, at)] = found[_FIRST], found[_LAST]
-        cells[cell(TWO, at)], cells[cell(COMPOUND, at)] = (
-            last + 1 - first,
-            lane(tallies, BOUND_WORDS),
-        )
-        cells[cell(STOP_WORDS, at)] = ~(notes.flags[first] & notes.flags[last]) // CAPITAL & 1
-        cells[cell(LETTERS, at)] = lane(tallies, LETTER_COUNT)
-        cells[cell(SHORT_WORD, at)] = lane(tallies, SHORT_WORDS)
-        cells[cell(HAS_NUMBER, at)] = lane(tallies, NUMBERS)
-        cells[cell(FILLS, at)], cells[cell(NESTED, at)] = found[_FILLS], found[_LONGER]
-        cells[cell(OPENS, at)], cells[cell(CLOSES, at)] = found[_OPENS], found[_CLOSES]
-        cells[cell(COHESION, at)], cells[cell(FREQUENCY, at)] = rarest, frequency
-        cells[cell(LAST_FREQUENCY, at)] = notes.logs[last]
-        cells[cell(NAME, at)], cells[cell(CUT_NAME, at)] = found[_NAMES], found[_CUT_NAMES]
-        cells[cell(ACRONYM, at)] = lane(tallies, CAPITAL_WORDS)
-        cells[cell(COMMON_FIRST, at)] = notes.flags[first] & COMMON != 0
-        cells[cell(COMMON_LAST, at)] = notes.flags[last] & COMMON != 0
-        cells[cell(COMMON_ALL, at)] = lane(tallies, COMMON_WORDS)
-    for at in range(count):  # The rare call would take the registers of the loop above.
-        cells[cell(COUNT, at)] = log(signed(phrases.counts[lowest + at]))
-        cells[cell(EARLINESS, at)] = log(signed(room.sums[_SUMS * (place + at) + _FIRST]) + 8)
+        cells[cell(FREQUENCY, at)], cells[cell(LAST_FREQUENCY, at)] = frequency, notes.logs[last]
+        tallies = notes.tallies[last + 1] - notes.tallies[first]
+        facts[cell(_LOW, at)], facts[cell(_HIGH, at)] = tallies, tallies >> np.uint64(32)
+        facts[cell(_WORDS, at)], facts[cell(_RAREST, at)] = last + 1 - first, rarest
+        facts[cell(_OPENING, at)], facts[cell(_CLOSING, at)] = notes.flags[first], notes.flags[last]
+    for at in range(count):
+        for column in range(_SUMS):
+            facts[cell(column, at)] = room.sums[_SUMS * (place + at) + column]
+    for at in range(count):
+        facts[cell(_TIMES, at)] = phrases.counts[lowest + at]
+        cells[cell(TOTAL, at)] = room.edges[place + at]
+    for at in range(count):  # The rare call would take the registers of the loops above.
+        cells[cell(COUNT, at)] = log(signed(facts[cell(_TIMES, at)]))
+        cells[cell(EARLINESS, at)] = log(signed(facts[cell(_FIRST, at)]) + 8)
 
 
 @step
-def weigh_phrases(cells: Floats, count: int, step_size: float, weights: Floats) -> None:
-    """Finish the features and sum them, in loops so plain that they run in vector steps."""
+def finish_features(facts: Ids, count: int, step_size: float, cells: Floats) -> None:
+    """The loop is so plain that it runs in vector steps."""
     for at in range(count):
-        times, size, first = (
-            cells[cell(REPEATED, at)],
-            cells[cell(_SIZE, at)],
-            cells[cell(POSITION, at)],
-        )
-        words, share = cells[cell(TWO, at)] - cells[cell(COMPOUND, at)], 1 / times
+        times, first = fact(facts, _TIMES, at), fact(facts, _FIRST, at)
+        size, bound = tally(facts, TERMS, at), tally(facts, BOUND_WORDS, at)
+        words, share = fact(facts, _WORDS, at) - bound, 1 / times
+        opening, closing = facts[cell(_OPENING, at)], facts[cell(_CLOSING, at)]
         cells[cell(CONSTANT, at)], cells[cell(REPEATED, at)] = 1, times > 1
         cells[cell(EARLY, at)], cells[cell(POSITION, at)] = 10 / (10 + first), first * step_size
-        cells[cell(SPREAD, at)] = (cells[cell(SPREAD, at)] - first) * step_size
+        cells[cell(SPREAD, at)] = (fact(facts, _LAST, at) - first) * step_size
         cells[cell(TWO, at)], cells[cell(THREE, at)] = words == 2, words == 3
-        cells[cell(MORE, at)] = words > 3
-        cells[cell(STOP_WORDS, at)] *= size < words
-        cells[cell(LETTERS, at)] /= 12 * size
-        cells[cell(COHESION, at)] = times / cells[cell(COHESION, at)] * (size > 1)
+        cells[cell(MORE, at)], cells[cell(COMPOUND, at)] = words > 3, bound > 0
+        cells[cell(STOP_WORDS, at)] = (opening & closing & CAPITAL == 0) & (size < words)
+        cells[cell(LETTERS, at)] = tally(facts, LETTER_COUNT, at) / (12 * size)
+        cells[cell(SHORT_WORD, at)] = tally(facts, SHORT_WORDS, at) > 0
+        cells[cell(HAS_NUMBER, at)] = tally(facts, NUMBERS, at) > 0
+        cells[cell(COHESION, at)] = times / fact(facts, _RAREST, at) * (size > 1)
         cells[cell(FREQUENCY, at)] /= size
+        cells[cell(ACRONYM, at)] = tally(facts, CAPITAL_WORDS, at) == size
+        cells[cell(COMMON_FIRST, at)] = opening & COMMON != 0
+        cells[cell(COMMON_LAST, at)] = closing & COMMON != 0
+        cells[cell(COMMON_ALL, at)] = tally(facts, COMMON_WORDS, at) == size
         cells[cell(SINGLE_COUNT, at)] = cells[cell(COUNT, at)] * (size == 1)
-        for column in (COMPOUND, SHORT_WORD, HAS_NUMBER):
-            cells[cell(column, at)] = cells[cell(column, at)] > 0
-        for column in (ACRONYM, COMMON_ALL):
-            cells[cell(column, at)] = cells[cell(column, at)] == size
-        for column in (FILLS, OPENS, CLOSES, NESTED, NAME, CUT_NAME, TOTAL):
-            cells[cell(column, at)] *= share
+        cells[cell(TOTAL, at)] *= share
+        for feature, column in _SHARES:
+            cells[cell(feature, at)] = fact(facts, column, at) * share
+
+
+@step
+def weigh_features(cells: Floats, count: int, weights: Floats) -> None:
     for feature in range(1, WIDTH, 4):
         one, two = weights[feature], weights[feature + 1]
         three, four = weights[feature + 2], weights[feature + 3]
@@ -236,5 +238,11 @@ def cell(column: int, index: int) -> int:
 
 
 @inline
-def lane(tallies: np.uint64, shift: int) -> int:
-    return signed(tallies >> np.uint64(shift)) & 0xFF
+def fact(facts: Ids, column: int, index: int) -> float:
+    """As a signed number it converts in one step."""
+    return np.int32(facts[cell(column, index)]) + 0.0
+
+
+@inline
+def tally(facts: Ids, shift: int, index: int) -> float:
+    return np.int32(facts[cell(_LOW + shift // 32, index)] >> shift % 32 & 0xFF) + 0.0

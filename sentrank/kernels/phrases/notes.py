@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.jit.compiler import Bools, Bytes, Floats, Ids, Ints, Keys, inline, signed, step
+from sentrank.jit.simd import BLOCK, ONE, items_above, low_bits, lowest_bit, masks_of
 from sentrank.kernels.arrays import STOP
 from sentrank.kernels.phrases.edges import AFTER, BEFORE, FIRST, LAST
 from sentrank.kernels.phrases.tokens import (
@@ -25,6 +26,9 @@ OPENS_RUN, CLOSES_RUN, CAPITAL, NAMED, CUTS_BEFORE, CUTS_AFTER, COMMON = (1 << n
 TERMS, LETTER_COUNT, SHORT_WORDS, NUMBERS, CAPITAL_WORDS, COMMON_WORDS, BOUND_WORDS = range(
     0, 56, 8
 )
+_REACH = 2  # Words to each side that tell whether a name goes on.
+_SHAPES = ((CAPITALISED, CAPITALS),), ((LINKING, LINKING),)
+_LINKS = ((SPACED, BOUND),), ((OPENING, OPENING),)
 _LOGS = np.log(np.arange(4096).clip(1))
 
 
@@ -79,6 +83,7 @@ def note_words(text: Text, edges: Floats, row: int, notes: Notes) -> int:
         total += notes.tallies[at]
         notes.tallies[at] = total
     note_edges(text, edges, start, end, notes)
+    note_names(tokens, start, end, notes.flags)
     return length
 
 
@@ -90,7 +95,7 @@ def note_edges(text: Text, edges: Floats, start: int, end: int, notes: Notes) ->
         before, after = max(word - 1, start), min(word + 1, end - 1)
         follows = tokens.links[word] >= SPACED
         goes_on = (tokens.links[after] >= SPACED) & (after > word)
-        own, is_capital = 4 * signed(entries[word]), is_capitalised(tokens, word)
+        own = 4 * signed(entries[word])
         notes.openings[word - start] = (
             edges[4 * entries[before] * follows + BEFORE] + edges[own + FIRST]
         )
@@ -99,29 +104,32 @@ def note_edges(text: Text, edges: Floats, start: int, end: int, notes: Notes) ->
         )
         flags = OPENS_RUN * ((not follows) | (tokens.terms[before] == STOP))
         flags |= CLOSES_RUN * ((not goes_on) | (tokens.terms[after] == STOP))
-        flags |= COMMON * text.common[word]
-        if is_capital:
-            is_name = tokens.links[word] != OPENING
-            flags |= CAPITAL | NAMED * is_name | CUTS_AFTER * name_goes_on(tokens, word, 1)
-            flags |= CUTS_BEFORE * (is_name and name_goes_on(tokens, word, -1))
-        notes.flags[word - start] = flags
+        notes.flags[word - start] = flags | COMMON * text.common[word]
+
+
+@step
+def note_names(tokens: Tokens, start: int, end: int, flags: Bytes) -> None:
+    """A name goes on if the neighbour has a capital too, or the one beyond a word such as "of"."""
+    for first in range(start, end, BLOCK - 2 * _REACH):
+        at = max(first - _REACH, start)
+        is_capital, is_linking = masks_of(tokens.shapes, at, _SHAPES)
+        is_linked, is_opening = masks_of(tokens.links, at, _LINKS)
+        is_name = is_capital & items_above(tokens.terms, at, np.uint32(STOP))
+        later, earlier = (is_linked & is_name) >> ONE, is_linked & is_name << ONE
+        later |= (is_linked & is_linking & later) >> ONE
+        earlier |= is_linked & (is_linking & earlier) << ONE
+        own = (
+            is_capital & low_bits(min(first + BLOCK - 2 * _REACH, end) - at) & ~low_bits(first - at)
+        )
+        while own:
+            word, own = lowest_bit(own), own & own - ONE
+            found = NAMED * bit(~is_opening, word) | CUTS_BEFORE * bit(earlier, word)
+            flags[at + word - start] |= CAPITAL | found | CUTS_AFTER * bit(later, word)
 
 
 @inline
-def name_goes_on(tokens: Tokens, word: int, direction: int) -> bool:
-    """Whether the neighbour has a capital too, or the one beyond a word such as "of"."""
-    for _ in range(2):
-        link, word = max(word, word + direction), word + direction
-        if link == len(tokens.links) or tokens.links[link] < SPACED:
-            return False
-        if tokens.shapes[word] != LINKING:
-            return is_capitalised(tokens, word) & (tokens.terms[word] != STOP)
-    return False
-
-
-@inline
-def is_capitalised(tokens: Tokens, word: int) -> bool:
-    return (tokens.shapes[word] == CAPITALISED) | (tokens.shapes[word] == CAPITALS)
+def bit(mask: np.uint64, place: int) -> int:
+    return signed(mask >> np.uint64(place) & ONE)
 
 
 @inline

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sentrank.jit.compiler import Bools, Bytes, Ids, Ints, kernel, signed, step
+from sentrank.jit.simd import all_bits_if
 from sentrank.kernels.arrays import STOP, Sentences, Words
 from sentrank.kernels.characters import (
     APOSTROPHE,
@@ -10,7 +11,6 @@ from sentrank.kernels.characters import (
     COMMA,
     NINE,
     SMALL_A,
-    is_capital,
     is_small,
     kind_before,
 )
@@ -18,6 +18,7 @@ from sentrank.kernels.phrases.symbols import add_symbols, bar, bar_addresses, ha
 from sentrank.kernels.phrases.tokens import (
     APART,
     BREAK_BEFORE,
+    CAPITALISED,
     LINKING,
     NUMBER,
     OPENING,
@@ -33,6 +34,9 @@ from sentrank.kernels.phrases.tokens import (
 from sentrank.kernels.text.words import SLACK, find_words
 
 _SMALL_S = SMALL_A + 18
+# By ASCII byte. A second capital makes `CAPITALS` of `CAPITALISED`.
+_CAPITALS = np.array([byte < 0x80 and chr(byte).isupper() for byte in range(256)], np.uint8)
+_SHAPES = np.where(np.arange(256) <= NINE, NUMBER, CAPITALISED * _CAPITALS).astype(np.uint8)
 
 
 @kernel(writes="tokens")
@@ -84,11 +88,9 @@ def add_words(
         start, end = signed(bounds[2 * (word - first)]), signed(bounds[2 * (word - first) + 1])
         if elides:
             start = after_elision(data, kinds, start, end)
-        if (
-            (data[end - 1] | 0x20 == _SMALL_S)
-            & (end - start > 2)
-            & (not is_small(data[max(end - 2, 0)]))
-        ):
+        # One test, as the CPU could not foresee a plural.
+        ends_in_s = all_bits_if(data[end - 1] | 0x20 == _SMALL_S)
+        if ends_in_s & all_bits_if(not is_small(data[max(end - 2, 0)])) and end - start > 2:
             kind, before = kind_before(data, kinds, end - 1, start)
             end = before if kind == APOSTROPHE else end
         link, wraps, term, lead = OPENING, 0, terms[word], data[start]
@@ -100,12 +102,9 @@ def add_words(
             link = link_of(data, kinds, gap, start)
             wraps = BREAK_BEFORE * (link == SPACED and has_break(data, kinds, gap, start))
         if lead < 0x80:
-            second = data[min(start + 1, end - 1)]
-            is_upper = is_capital(lead)
-            shape = is_upper * (1 + (is_capital(second) & (end - start > 1))) + NUMBER * (
-                lead <= NINE
-            )
-            if is_upper & (second >= 0x80):
+            second = data[min(start + 1, end - 1)] & all_bits_if(end - start > 1)
+            shape = signed(_SHAPES[lead]) + (_CAPITALS[lead] & _CAPITALS[second])
+            if second >= 0x80 and shape == CAPITALISED:
                 shape = shape_of(data, kinds, start, end)
         else:
             shape = shape_of(data, kinds, start, end)
