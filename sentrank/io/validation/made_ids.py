@@ -1,6 +1,7 @@
 """Ids for the rows that have none. They never repeat an id that the input gives."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -37,7 +38,7 @@ class MadeIds:
         """A chunk's ids. A bad row that has none stays so, and is named by its place alone."""
         if self._are_row_numbers and ids is None and count and not faults:
             self._check([first_row, first_row + count - 1], [])
-            return number_array(np.arange(first_row, first_row + count))
+            return _row_numbers(first_row, count)
         missing = np.ones(count, np.bool_) if ids is None else ~present(ids)
         missing[list(faults)] = False
         rows = np.flatnonzero(missing) + first_row
@@ -87,6 +88,12 @@ class MadeIds:
                 "some documents have no id, and the ids of others are like those that would be "
                 "made for them; give every document an id, or number all rows with --ignore id"
             )
+
+
+@lru_cache(4)
+def _row_numbers(first: int, count: int) -> pa.Array:
+    """Backends repeat calls on as many texts."""
+    return number_array(np.arange(first, first + count))
 
 
 def _ends(rows: Ints) -> list[int]:
