@@ -126,6 +126,11 @@ def test_enrich(peaks, name):
     assert_bounded(*peaks(name, sentrank.write, "blend", "out/", job=job))
 
 
+def test_questions(peaks):
+    job = "summarize", "--query", "Who won the election?"
+    assert_bounded(*peaks("corpus.parquet", sentrank.write, "blend", job=job))
+
+
 @pytest.mark.parametrize("methods", ["blend,textrank", "tfidf"])
 def test_growing_vocabulary(peaks, methods):
     def write(table, path):
