@@ -46,7 +46,7 @@ class Corpus:
     def request(self) -> Request:
         """With the types that hold the values of all inputs. JSON may be read through for them."""
         kinds = {reader.id_type for reader in self.readers}
-        has_ids = kinds != {None} and bool(kinds)
+        has_ids = bool(kinds - {None})
         id_type = _id_type(kinds) if has_ids else pa.int64()
         kept = _kept_schema(self.readers, self.asked)
         made_ids = MadeIds(id_type, has_ids, are_shown=not self.asked.keep_input)
