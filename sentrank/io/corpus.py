@@ -206,10 +206,9 @@ def _ignored(settings: Settings) -> list[str]:
 def locations_of(documents: Any) -> Sequence[str] | None:
     if isinstance(documents, Locations):
         return documents
-    if type(documents) is str:  # `PathLike` is slow to tell.
-        return None
     paths = documents if isinstance(documents, list | tuple) and documents else [documents]
-    if not all(isinstance(path, os.PathLike) for path in paths):
+    # `PathLike` is slow to tell.
+    if type(paths[0]) is str or not all(isinstance(path, os.PathLike) for path in paths):
         return None
     return ["./-" if name == "-" else name for name in map(os.fsdecode, paths)]
 

@@ -67,6 +67,8 @@ def object_readers(documents: Any, request: Request) -> list[Reader]:
 
 
 def has_splits(documents: Any) -> bool:
+    if type(documents) in (str, list):  # A `Mapping` is slow to tell.
+        return False
     parts = documents.values() if isinstance(documents, Mapping) else ()
     return bool(parts) and all("datasets" in _libraries(each) for each in parts)
 
@@ -79,10 +81,10 @@ def object_reader(documents: Any, request: Request) -> Reader:
     """The reader for anything that is not a path."""
     if isinstance(documents, str):
         return ListReader([documents], request)
-    if isinstance(documents, Mapping):
-        return _mapping_reader(documents, request)
     if isinstance(documents, list | tuple):
         return ListReader(documents, request)
+    if isinstance(documents, Mapping):
+        return _mapping_reader(documents, request)
     if isinstance(documents, pa.Array | pa.ChunkedArray):
         if pa.types.is_struct(documents.type):
             return TableReader(pa.Table.from_struct_array(documents), request)
