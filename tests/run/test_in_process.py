@@ -70,11 +70,16 @@ def rank(seed):
 @pytest.mark.parametrize("function", [sentrank.rank, sentrank.summarize])
 def test_a_call_frees_its_batches_without_the_garbage_collector(function, options):
     rows = [row | {"group": number // 4} for number, row in enumerate(ROWS[:20])]
-    gc.collect()
+
+    def alive():
+        return {each for each in gc.get_objects() if type(each) in (Batch, GroupBatch, Run)}
+
+    function(rows, **options)  # Compiling leaves garbage of its own.
+    of_other_calls = alive()
     gc.disable()
     try:
         function(rows, **options)
-        assert not [each for each in gc.get_objects() if type(each) in (Batch, GroupBatch, Run)]
+        assert not alive() - of_other_calls
     finally:
         gc.enable()
 
