@@ -35,6 +35,19 @@ def test_one_text_gives_what_a_table_of_it_does(text, method, has_query):
         assert alone.equals(table, check_metadata=True) and warnings == expected
 
 
+@pytest.mark.parametrize("texts", [["Go.", ""], ["Go.", "\ud800"], ["Go.", None], ["Go."] * 32])
+@pytest.mark.parametrize("options", [{}, {"on_error": "skip"}, {"keep": "*"}, {"method": "marcu"}])
+def test_a_short_list_gives_what_a_tuple_does(texts, options):
+    def outcome(documents):
+        with collecting() as warnings:
+            try:
+                return sentrank.summarize(documents, **options), warnings
+            except sentrank.InputError as error:
+                return str(error)
+
+    assert outcome(texts) == outcome(tuple(texts))
+
+
 def test_words_that_earlier_calls_met_change_no_score():
     rows, methods = documents(400), [name for name in METHODS if name != "tfidf"]
     shared_lexicon.cache_clear()
