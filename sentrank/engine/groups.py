@@ -82,7 +82,7 @@ class GroupBatch(Batch):
                 rows = np.where(_filled(table["query"]), asking, rows)
             table["language"] = repeated(given["language"], rows)
         firsts = {name: self._first(column) for name, column in kept.items()}
-        super().__init__(_batch_of(table), context, firsts, text)
+        super().__init__(pa.record_batch(table), context, firsts, text)
 
     @property
     def members(self) -> Batch:
@@ -168,16 +168,13 @@ def _filled(column: pa.Array) -> Bools:
 def _content_order(columns: dict[str, pa.Array], offsets: Ints) -> pa.Array:
     keys = {"group": number_array(owners(offsets))} if len(offsets) > 2 else {}
     keys |= {name: columns[name] for name in ("text", "title", "language", "id") if name in columns}
-    return pc.call_function("sort_indices", [_batch_of(keys)], _rising(len(keys))).view(pa.int64())
+    order = pc.call_function("sort_indices", [pa.record_batch(keys)], _rising(len(keys)))
+    return order.view(pa.int64())
 
 
 @cache
 def _rising(keys: int) -> pc.SortOptions:
     return pc.SortOptions([(key, "ascending") for key in range(keys)])
-
-
-def _batch_of(columns: dict[str, pa.Array]) -> pa.RecordBatch:
-    return pa.RecordBatch.from_arrays([*columns.values()], [*columns])
 
 
 def _input_order(batch: GroupBatch) -> Ints:

@@ -88,8 +88,6 @@ def array_bytes(array: pa.Array) -> int:
 
 def _bytes_before(array: pa.Array, rows: Ints) -> Ints:
     """A running size at some rows. Where offsets give it, the items between are not visited."""
-    if type(array) is pa.StringArray and len(array):
-        return _offsets(array)[rows].astype(np.int64)
     array = array.storage if isinstance(array, pa.ExtensionArray) else array
     kind = array.type
     if not len(array) or not (holds_bytes(kind) or kind.num_fields or types.is_dictionary(kind)):

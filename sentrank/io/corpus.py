@@ -47,8 +47,7 @@ class Corpus:
         """With the types that hold the values of all inputs. JSON may be read through for them."""
         kinds = {reader.id_type for reader in self.readers}
         has_ids = bool(kinds - {None})
-        id_type = _id_type(kinds) if has_ids else pa.int64()
-        kept = _kept_schema(self.readers, self.asked)
+        id_type, kept = _id_type(kinds), _kept_schema(self.readers, self.asked)
         made_ids = MadeIds(id_type, has_ids, are_shown=not self.asked.keep_input)
         types = {"id_type": id_type, "kept_schema": kept, "made_ids": made_ids}
         return Request(**vars(self.asked) | types)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sentrank.jit.compiler import Deferred, Ids, inline
+from sentrank.jit.compiler import Deferred, Ids, inline, signed
 from sentrank.jit.cpus import compiles_for
 
 BLOCK = 64
@@ -52,6 +52,11 @@ _look_up_places = _intrinsic("look_up_places")
 def low_bits(count: int) -> np.uint64:
     """A mask of the lowest `count` bits; all of them from 64 on."""
     return (ONE << np.uint64(count)) - ONE if count < 64 else ~np.uint64(0)
+
+
+@inline
+def bit_at(mask: np.uint64, place: int) -> int:
+    return signed(mask >> np.uint64(place) & ONE)
 
 
 @inline

@@ -20,7 +20,7 @@ def answers(batch: Batch, need: Need) -> tuple[Floats, Answering, Bools]:
     has_query = batch.shared(queries.wording).has_query
     if batch.context.reranker is None:
         asking, scores = question.matching_rows(batch), batch.shared(question.question_scores)
-        batch.note(queries.UNMATCHED, (has_query > asking).nonzero()[0])
+        batch.note(queries.UNMATCHED, (has_query & ~asking).nonzero()[0])
         known, is_near = None, question.near_the_query(batch)
     else:
         from sentrank.engine.interests.reranking import reranked

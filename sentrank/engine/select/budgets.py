@@ -22,8 +22,7 @@ Chooser = Callable[[Candidates], Choice]
 def limits_of(batch: Batch, budget: Budget, offsets: Ints) -> Ints:
     """The most that each summary may have, of the sentences that `offsets` group."""
     if budget.ratio is None:
-        (limits := np.empty(len(offsets) - 1, np.int64)).fill(vars(budget)[budget.unit])
-        return limits
+        return np.full(len(offsets) - 1, vars(budget)[budget.unit], np.int64)
     whole = lengths_of(offsets) if budget.unit == "sentences" else _characters(batch, offsets)
     # 0.29 · 100 is just under 29 in floating point.
     return (whole * budget.ratio + 1e-9).astype(np.int64).clip(1)

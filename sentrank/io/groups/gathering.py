@@ -12,7 +12,15 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import enlarged, gather, number_array, offsets_of, strings_of, values_of
+from sentrank.buffers import (
+    changes,
+    enlarged,
+    gather,
+    number_array,
+    offsets_of,
+    strings_of,
+    values_of,
+)
 from sentrank.errors import InputError
 from sentrank.io import arrow_types
 from sentrank.io.files.failures import temporary_files
@@ -45,9 +53,7 @@ class Groups(Documents):
     def offsets(self) -> Ints:
         """Groups the rows of `table`. A group that has lost them all is left out."""
         numbers = self.numbers[self.origins] if self.rejected else self.numbers
-        is_edge = np.empty(len(numbers) + 1, np.bool_)
-        is_edge[0], is_edge[1:-1], is_edge[-1] = True, numbers[1:] != numbers[:-1], True
-        return is_edge.nonzero()[0]
+        return np.concatenate([changes(numbers).nonzero()[0], [len(numbers)]])
 
     def portable(self) -> Self:
         return replace(super().portable(), numbers=self.numbers.copy())

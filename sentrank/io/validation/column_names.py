@@ -79,9 +79,10 @@ class _Index:
 
     def find(self, wanted: str) -> str | None:
         if matches := self._by_plain_name.get(plain_name(wanted)):
-            if len(matches) > 1 and matches.count(wanted) != 1:
+            matches = [name for name in matches if name == wanted] or matches
+            if len(matches) > 1:
                 raise self.failure(f"more than one column is named {excerpt(wanted)}")
-            return matches[matches.index(wanted) if len(matches) > 1 else 0]
+            return matches[0]
         if "." not in wanted:
             return None
         below = ((self.find(key), path) for key, path in splits(wanted))

@@ -138,7 +138,7 @@ def _convert(array: pa.Array, name: str, kind: pa.DataType) -> pa.Array:
     """Convert a whole array. Its structure is sound, but its text is yet to be checked."""
     if array.null_count == len(array):
         return pa.nulls(len(array), kind)
-    array = array if array.type == kind else arrow_types.expanded(array)
+    array = arrow_types.expanded(array)
     given = array.type
     if kind == pa.string() and arrow_types.holds_bytes(given):
         arrow_types.check_utf8(array := arrow_types.as_string(array))

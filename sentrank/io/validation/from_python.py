@@ -6,24 +6,23 @@ Arrow types, and hands everything else over.
 
 import base64
 import json
-from array import array
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
-from itertools import accumulate
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from sentrank.buffers import number_array
+from sentrank.buffers import encode, number_array, string_array
 from sentrank.errors import excerpt, warn
 from sentrank.io.arrow_types import VERBATIM
 from sentrank.io.reader import TOO_LARGE
 from sentrank.io.validation.dotted import ABSENT
 from sentrank.io.validation.sparse_keys import field_count, too_deep
+from sentrank.kernels.arrays import Strings
 from sentrank.schema import EDGE, HIGHLIGHT, MAX_DOCUMENT_BYTES
 
 LABELS = ("id", "reader", "relation", "speaker", "title")  # Strings that may be given as numbers.
@@ -42,7 +41,7 @@ def column_of(values: list[Any], name: str, kind: pa.DataType, faults: dict[int,
     """Convert a column. A row that does not fit becomes null and gets an entry in `faults`."""
     # Texts and ids go round `pa.array`, which imports pandas.
     if kind == pa.string() and (strings := _plain_strings(values)) is not None:
-        return strings
+        return string_array(strings)
     if kind == pa.int64() and all(type(value) is int for value in values):
         with suppress(OverflowError):
             return number_array(np.array(values, np.int64))
@@ -144,18 +143,14 @@ def describe(value: Any) -> str:
     return "a list" if is_list(value) else f"a value of type {type(value).__name__}"
 
 
-def _plain_strings(values: list[Any]) -> pa.Array | None:
+def _plain_strings(values: list[Any]) -> Strings | None:
     try:
         if sum(map(str.__len__, values)) > MAX_DOCUMENT_BYTES:
             return None
-        encoded = [*map(str.encode, values)]
+        strings = encode(values)
     except (TypeError, UnicodeError):
         return None
-    if len(data := b"".join(encoded)) > MAX_DOCUMENT_BYTES:
-        return None
-    offsets = array("i", accumulate(map(len, encoded), initial=0))
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.string(), len(values), buffers)
+    return strings if len(strings.data) <= MAX_DOCUMENT_BYTES else None
 
 
 def _converter(name: str, kind: pa.DataType) -> Callable[[Any], Any]:

@@ -42,10 +42,11 @@ class MadeIds:
         missing = np.ones(count, np.bool_) if ids is None else ~present(ids)
         missing[list(faults)] = False
         rows = np.flatnonzero(missing) + first_row
-        self._check(_ends(rows), _ends(self._rows_alike(ids)) if self._are_shown and ids else [])
+        if self._are_shown:
+            self._check(_ends(rows), [] if ids is None else _ends(self._rows_alike(ids)))
         if ids is not None and not len(rows):
             return ids
-        if self._step == 1 and self._kind == pa.int64() and len(rows) == count:
+        if self._are_row_numbers and len(rows) == count:
             return number_array(rows)
         values = [None] * count if ids is None else ids.to_pylist()
         for row in rows.tolist():

@@ -9,6 +9,7 @@ from sentrank.jit.simd import (
     BLOCK,
     ONE,
     all_bits_if,
+    bit_at,
     items_above,
     low_bits,
     lowest_bit,
@@ -47,7 +48,7 @@ class Tables(NamedTuple):
     listed: Ids  # Its phrases, each as 8 times its first word, plus its further words.
     prefixes: Keys  # The hash of all terms before each word.
     own_keys: Keys  # For each that is listed.
-    numbers: Ids  # Likewise.
+    numbers: Ids  # Likewise: its first slot, and then its number.
 
 
 @kernel(writes="phrases")
@@ -116,7 +117,7 @@ def list_phrases(tokens: Tokens, at: int, words: int, tables: Tables) -> int:
         first, firsts = lowest_bit(firsts), firsts & firsts - ONE
         for further in range(LONGEST):
             tables.listed[count] = 8 * first + further
-            count += signed(tables.endings[further] >> np.uint64(first) & ONE)
+            count += bit_at(tables.endings[further], first)
     return count
 
 
@@ -152,7 +153,7 @@ def count_phrases(wraps: Bytes, at: int, listed: int, tables: Tables, phrases: P
     for item in range(listed):
         first, further = signed(tables.listed[item]) >> 3, signed(tables.listed[item]) & 7
         later = breaks >> np.uint64(first + 1) & low_bits(further)
-        is_broken = breaks_within >> np.uint64(first) & ONE | later != 0
+        is_broken = bit_at(breaks_within, first) | (later != 0)
         index, number = LONGEST * (at + first) + further, tables.numbers[item]
         phrases.firsts[number] = min(phrases.firsts[number], index + _BROKEN * is_broken)
         phrases.counts[number] += 1

@@ -52,7 +52,7 @@ _SHARES = (
     *((FILLS, _FILLS), (OPENS, _OPENS), (CLOSES, _CLOSES)),
     *((NESTED, _LONGER), (NAME, _NAMES), (CUT_NAME, _CUT_NAMES)),
 )
-_WITHIN = np.repeat([0.0, 1.0], LONGEST)
+_WITHIN = np.repeat([0.0, 1.0], LONGEST)  # Looked up, so that a word past the end counts 0.
 _LISTED = 16 * BLOCK  # Entries of `Phrases.numbers` whose occurrences are listed at once.
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sentrank.jit.compiler import Bools, Bytes, Floats, Ids, Ints, Keys, inline, signed, step
-from sentrank.jit.simd import BLOCK, ONE, items_above, low_bits, lowest_bit, masks_of
+from sentrank.jit.simd import BLOCK, ONE, bit_at, items_above, low_bits, lowest_bit, masks_of
 from sentrank.kernels.arrays import STOP
 from sentrank.kernels.phrases.edges import AFTER, BEFORE, FIRST, LAST
 from sentrank.kernels.phrases.tokens import (
@@ -123,13 +123,8 @@ def note_names(tokens: Tokens, start: int, end: int, flags: Bytes) -> None:
         )
         while own:
             word, own = lowest_bit(own), own & own - ONE
-            found = NAMED * bit(~is_opening, word) | CUTS_BEFORE * bit(earlier, word)
-            flags[at + word - start] |= CAPITAL | found | CUTS_AFTER * bit(later, word)
-
-
-@inline
-def bit(mask: np.uint64, place: int) -> int:
-    return signed(mask >> np.uint64(place) & ONE)
+            found = NAMED * bit_at(~is_opening, word) | CUTS_BEFORE * bit_at(earlier, word)
+            flags[at + word - start] |= CAPITAL | found | CUTS_AFTER * bit_at(later, word)
 
 
 @inline

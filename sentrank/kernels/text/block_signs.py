@@ -8,6 +8,7 @@ from sentrank.jit.simd import (
     AHEAD,
     BLOCK,
     ONE,
+    bit_at,
     bytes_within,
     count_bits,
     low_bits,
@@ -93,7 +94,7 @@ def signs_of(data: Bytes, kinds: Bytes, start: int, end: int) -> int:
         places = (firsts | colons) & inside
         while places:
             bit, places = lowest_bit(places), places & places - ONE
-            if firsts >> np.uint64(bit) & ONE:
+            if bit_at(firsts, bit):
                 points += line_points(data, at + bit, end)
                 small_starts += kind_at(data, kinds, at + bit, end)[0] == LOWER
             else:

@@ -12,7 +12,6 @@ from sentrank.jit.simd import (
     ONE,
     hash_key,
     items_above,
-    low_bits,
     lowest_bit,
     prefetch,
     same_key,
@@ -205,7 +204,7 @@ def fill_in_terms(slots: Ids, numbers: Ids, fresh: Ids, terms: Ids) -> None:
         if fresh[4 * index + 3] != NO_SLOT:
             slots[fresh[4 * index + 3] + TERM] = terms[index]
     for at in range(0, len(numbers), BLOCK):
-        mask = items_above(numbers, at, np.uint32(FRESH - 1)) & low_bits(len(numbers) - at)
+        mask = items_above(numbers, at, np.uint32(FRESH - 1))
         while mask:
             index, mask = at + lowest_bit(mask), mask & mask - ONE
             numbers[index] = terms[numbers[index] - FRESH]
